@@ -1,0 +1,29 @@
+find_package(GTest REQUIRED)
+
+sources_under(support_sources support)
+add_library(test-support STATIC ${support_sources})
+target_link_libraries(test-support PUBLIC wavelens-engine GTest::gmock GTest::gtest)
+
+# A test program made of the current folder's sources. It runs as SHARDS processes, not one for each case, since a
+# process pays for opening the device and loading kernels.
+function(add_test_program name)
+    cmake_parse_arguments(ARG "" "SHARDS" "LIBRARIES" ${ARGN})
+    sources_under(sources .)
+    add_executable(${name} ${sources})
+    target_link_libraries(${name} PRIVATE test-support ${ARG_LIBRARIES})
+    if(NOT ARG_SHARDS)
+        set(ARG_SHARDS 1)
+    endif()
+    foreach(number RANGE 1 ${ARG_SHARDS})
+        math(EXPR index "${number} - 1")
+        add_test(NAME ${name}-${number} COMMAND ${name} --gtest_brief=1)
+        set_tests_properties(${name}-${number} PROPERTIES TIMEOUT 1200
+            ENVIRONMENT "GTEST_TOTAL_SHARDS=${ARG_SHARDS};GTEST_SHARD_INDEX=${index}")
+    endforeach()
+endfunction()
+
+foreach(part engine io cli gui bench fuzz)
+    if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt)
+        add_subdirectory(${part})
+    endif()
+endforeach()
