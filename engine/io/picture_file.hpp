@@ -36,6 +36,8 @@ struct WriteOptions {
     /// Empty for the format's default.
     std::string compression;
     bool overwrite = false;
+    /// For lossy compression, from 1 to 100.
+    int quality = 95;
 };
 
 /// Writes in the format that the suffix names, all or nothing. Returns one sentence for each thing that the format
@@ -51,6 +53,8 @@ struct FileFormat {
     /// Lower case, with the dot; the usual one first.
     std::vector<std::string> suffixes;
     bool writable = false;
+    /// What WriteOptions::compression may be, besides empty.
+    std::vector<std::string> compressions;
 };
 
 const std::vector<FileFormat>& file_formats();

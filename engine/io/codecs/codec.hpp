@@ -1,0 +1,37 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "engine/io/bytes.hpp"
+#include "engine/io/file_access.hpp"
+#include "engine/io/picture_file.hpp"
+#include "engine/io/pixels/fit.hpp"
+
+namespace wavelens {
+
+/// One file format. Its functions throw Errors that give the cause alone; picture_file.cpp adds the file's name.
+struct Codec {
+    std::string name;
+    std::vector<std::string> suffixes;
+    /// From the content. "Not this format" is said here, so `decode` may take any fault for damage.
+    bool (*recognise)(Bytes content) = nullptr;
+    /// A format with pages sets LoadedPicture::page_count and calls check_page().
+    LoadedPicture (*decode)(Bytes content, int page) = nullptr;
+    /// Gets only what `capacity` allows. Null where the format is only read.
+    void (*encode)(const Picture& picture, const WriteOptions& options, AtomicFile& file, Notes& notes) = nullptr;
+    Capacity capacity;
+    std::vector<std::string> compressions;
+};
+
+inline void check_page(int page, int page_count) {
+    if (page < 1 || page > page_count) {
+        throw Error("there is no page {}: the file has {} page{}", page, page_count, page_count == 1 ? "" : "s");
+    }
+}
+
+Codec tiff_codec();
+Codec png_codec();
+Codec jpeg_codec();
+
+}  // namespace wavelens

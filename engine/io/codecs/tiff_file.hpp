@@ -1,0 +1,55 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include <tiffio.h>
+
+#include "engine/io/codecs/codec.hpp"
+
+namespace wavelens {
+
+/// An open libtiff handle, and what libtiff has said about it. One at a time on a thread.
+class TiffFile {
+public:
+    struct Message {
+        bool is_error = false;
+        std::string text;
+    };
+
+    /// For reading. `content` must outlive this.
+    explicit TiffFile(Bytes content);
+    /// For writing.
+    TiffFile(AtomicFile& file, bool big_tiff);
+    TiffFile(const TiffFile&) = delete;
+    TiffFile& operator=(const TiffFile&) = delete;
+
+    TIFF* handle() const { return tiff_.get(); }
+    Bytes content() const { return content_; }
+
+    /// The tag's value, or else TIFF's default for it, or else `absent`. `Value` must be libtiff's type for the tag.
+    template <typename Value>
+    Value field(ttag_t tag, Value absent = {}) const {
+        TIFFGetFieldDefaulted(handle(), tag, &absent);
+        return absent;
+    }
+
+    /// Those since the last call.
+    std::vector<Message> take_messages();
+    /// libtiff's reason for the call that has just failed.
+    std::string failure();
+    /// The same as an Error, for a file that is being read.
+    [[noreturn]] void throw_unreadable();
+
+private:
+    Bytes content_;
+    std::uint64_t position_ = 0;
+    bool read_past_end_ = false;
+    std::unique_ptr<TIFF, decltype(&TIFFCleanup)> tiff_{nullptr, TIFFCleanup};
+};
+
+LoadedPicture decode_tiff(Bytes content, int page);
+void encode_tiff(const Picture& picture, const WriteOptions& options, AtomicFile& file, Notes& notes);
+
+}  // namespace wavelens

@@ -1,0 +1,144 @@
+#include "engine/io/file_access.hpp"
+
+#include <cerrno>
+#include <random>
+#include <system_error>
+#include <utility>
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "engine/base/error.hpp"
+
+namespace wavelens {
+namespace {
+
+std::string cause_of(int error_number) {
+    switch (error_number) {
+        case ENOSPC: return "the disk is full. Free some space or choose another place";
+        case EDQUOT: return "your disk quota is used up. Free some space or choose another place";
+        case EFBIG: return "the file is larger than the system allows here. Compress it or choose another place";
+        case EACCES: return "permission denied";
+        case ENOMEM: return "out of memory. Close other images or programs";
+        default: return std::generic_category().message(error_number);
+    }
+}
+
+[[noreturn]] void throw_unreadable(const std::filesystem::path& path, int error_number) {
+    if (error_number == ENOENT) throw FileError("{}: there is no such file. Check the name", path.string());
+    throw FileError("{}: cannot be read: {}", path.string(), cause_of(error_number));
+}
+
+}  // namespace
+
+MappedFile::MappedFile(const std::filesystem::path& path) {
+    struct stat status {};
+    if (stat(path.c_str(), &status) != 0) throw_unreadable(path, errno);
+    if (S_ISDIR(status.st_mode)) throw FileError("{}: this is a folder, not a file", path.string());
+    if (!S_ISREG(status.st_mode)) throw FileError("{}: this is a pipe or a device. Save it to a file", path.string());
+    size_ = status.st_size;
+    if (size_ == 0) return;
+
+    const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) throw_unreadable(path, errno);
+    void* start = mmap(nullptr, size_, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    const int error_number = errno;
+    close(descriptor);
+    if (start == MAP_FAILED) throw_unreadable(path, error_number);
+    start_.reset(static_cast<std::byte*>(start), [size = size_](std::byte* mapped) { munmap(mapped, size); });
+}
+
+AtomicFile::AtomicFile(const std::filesystem::path& path, bool overwrite) : name_(path), overwrite_(overwrite) {
+    std::error_code error;
+    target_ = std::filesystem::weakly_canonical(std::filesystem::absolute(path, error), error);
+    error_number_ = error.value();
+    check();
+    check_target();
+    const std::filesystem::path folder = target_.parent_path();
+    std::random_device random;
+    temporary_ = folder / fmt::format(".wavelens-{:08x}{:08x}.part", random(), random());
+
+    // A file without a name leaves nothing behind after a kill, but memory sticks and network shares have none.
+    int descriptor = open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
+    if (descriptor < 0) {
+        descriptor = open(temporary_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666);
+        temporary_has_name_ = descriptor >= 0;
+    }
+    if (descriptor < 0 && errno == ENOENT) {
+        throw FileError("{}: cannot be written: the folder {} does not exist", name_.string(), folder.string());
+    }
+    require(descriptor >= 0);
+    stream_ = fdopen(descriptor, "wb");
+    require(stream_ != nullptr);
+}
+
+AtomicFile::~AtomicFile() {
+    if (stream_ != nullptr) std::fclose(stream_);
+    if (temporary_has_name_) unlink(temporary_.c_str());
+}
+
+bool AtomicFile::write(const void* data, std::size_t size) noexcept {
+    return error_number_ == 0 && succeeded(size == 0 || std::fwrite(data, 1, size, stream_) == size);
+}
+
+std::int64_t AtomicFile::seek(std::int64_t offset, int whence) noexcept {
+    return succeeded(fseeko(stream_, offset, whence) == 0) ? ftello(stream_) : -1;
+}
+
+void AtomicFile::check() const {
+    if (error_number_ != 0) throw FileError("{}: cannot be written: {}", name_.string(), cause_of(error_number_));
+}
+
+void AtomicFile::commit() {
+    require(std::fflush(stream_) == 0);
+    const int descriptor = fileno(stream_);
+    if (check_target()) {
+        // Best effort: some file systems have no permissions.
+        fchmod(descriptor, static_cast<mode_t>(std::filesystem::status(target_).permissions()));
+        // Waiting for the disk is worth its time only where a power cut could take an older file with it.
+        require(fsync(descriptor) == 0);
+    }
+    if (!temporary_has_name_) {
+        const std::string self = fmt::format("/proc/self/fd/{}", descriptor);
+        require(linkat(AT_FDCWD, self.c_str(), AT_FDCWD, temporary_.c_str(), AT_SYMLINK_FOLLOW) == 0);
+        temporary_has_name_ = true;
+    }
+    require(std::fclose(std::exchange(stream_, nullptr)) == 0);
+    require(std::rename(temporary_.c_str(), target_.c_str()) == 0);
+    temporary_has_name_ = false;
+}
+
+bool AtomicFile::succeeded(bool success) noexcept {
+    if (!success && error_number_ == 0) error_number_ = errno;
+    return success;
+}
+
+void AtomicFile::require(bool success) {
+    succeeded(success);
+    check();
+}
+
+/// Whether there is a file to replace. Throws if it may not be replaced.
+bool AtomicFile::check_target() const {
+    struct stat status {};
+    if (stat(target_.c_str(), &status) != 0) return false;
+    const std::string name = name_.string();
+    if (!S_ISREG(status.st_mode)) throw FileError("{}: this is a folder or a device. Choose another name", name);
+    if (!overwrite_) throw FileError("{}: the file already exists. Choose another name, or use --overwrite", name);
+    if (access(target_.c_str(), W_OK) != 0) throw FileError("{}: the file is read-only. Choose another name", name);
+    return true;
+}
+
+void write_file(const std::filesystem::path& path, std::span<const std::byte> content, bool overwrite) {
+    AtomicFile file(path, overwrite);
+    file.write(content.data(), content.size());
+    file.commit();
+}
+
+void write_file(const std::filesystem::path& path, std::string_view text, bool overwrite) {
+    write_file(path, std::as_bytes(std::span(text)), overwrite);
+}
+
+}  // namespace wavelens

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <cstdio>
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <string_view>
+
+// Whole files in and out. Failures are FileErrors that name the file and the cause.
+namespace wavelens {
+
+/// A file's content, mapped into memory, so that only the parts that are looked at are read. Copies share it.
+class MappedFile {
+public:
+    explicit MappedFile(const std::filesystem::path& path);
+
+    std::span<const std::byte> bytes() const { return {start_.get(), size_}; }
+    std::string_view text() const { return {reinterpret_cast<const char*>(start_.get()), size_}; }
+
+private:
+    std::shared_ptr<const std::byte> start_;
+    std::size_t size_ = 0;
+};
+
+/// A file that appears under its name, whole, at commit(). Until then, whatever had that name is untouched.
+class AtomicFile {
+public:
+    /// Throws if the file exists and `overwrite` is false. A link is followed, and permissions are kept.
+    AtomicFile(const std::filesystem::path& path, bool overwrite);
+    ~AtomicFile();
+    AtomicFile(const AtomicFile&) = delete;
+    AtomicFile& operator=(const AtomicFile&) = delete;
+
+    /// These are called from C libraries, so they keep a failure for check() and commit() to throw.
+    bool write(const void* data, std::size_t size) noexcept;
+    bool write(std::string_view text) noexcept { return write(text.data(), text.size()); }
+    /// As lseek.
+    std::int64_t seek(std::int64_t offset, int whence) noexcept;
+
+    void check() const;
+    void commit();
+
+private:
+    bool succeeded(bool success) noexcept;
+    void require(bool success);
+    bool check_target() const;
+
+    std::filesystem::path name_;
+    std::filesystem::path target_;
+    std::filesystem::path temporary_;
+    bool overwrite_;
+    bool temporary_has_name_ = false;
+    std::FILE* stream_ = nullptr;
+    int error_number_ = 0;
+};
+
+/// All or nothing, through an AtomicFile.
+void write_file(const std::filesystem::path& path, std::span<const std::byte> content, bool overwrite);
+void write_file(const std::filesystem::path& path, std::string_view text, bool overwrite);
+
+}  // namespace wavelens
