@@ -10,7 +10,12 @@ namespace {
 
 /// Formats with the weakest signatures come last.
 const std::vector<Codec>& codecs() {
-    static const std::vector<Codec> all = {tiff_codec(), png_codec(), jpeg_codec()};
+    static const std::vector<Codec> all = [] {
+        std::vector<Codec> list = {tiff_codec(), png_codec(), jpeg_codec(), bmp_codec(), webp_codec(), gif_codec()};
+        std::ranges::copy(pnm_codecs(), std::back_inserter(list));
+        list.insert(list.end(), {npy_codec(), mrc_codec()});
+        return list;
+    }();
     return all;
 }
 

@@ -7,6 +7,7 @@
 #include "engine/io/file_access.hpp"
 #include "engine/io/picture_file.hpp"
 #include "engine/io/pixels/fit.hpp"
+#include "engine/io/pixels/samples.hpp"
 
 namespace wavelens {
 
@@ -30,8 +31,23 @@ inline void check_page(int page, int page_count) {
     }
 }
 
+/// Every row from the top, with nothing between.
+inline void write_rows(const Image& image, SampleCoding coding, AtomicFile& file) {
+    std::vector<std::uint8_t> row(coding.bytes_for(image.size().width * image.format().samples_per_pixel()));
+    for (int y = 0; y < image.size().height; ++y) {
+        pack_row(image, y, coding, row.data());
+        file.write(as_text(row));
+    }
+}
+
 Codec tiff_codec();
 Codec png_codec();
 Codec jpeg_codec();
+Codec bmp_codec();
+Codec webp_codec();
+Codec gif_codec();
+std::vector<Codec> pnm_codecs();
+Codec npy_codec();
+Codec mrc_codec();
 
 }  // namespace wavelens

@@ -1,5 +1,3 @@
-#include <algorithm>
-#include <cmath>
 #include <cstring>
 
 #include <png.h>
@@ -240,10 +238,7 @@ private:
 
     void set_calibration(const Calibration& calibration) {
         if (const auto& dpi = calibration.dpi) {
-            const auto per_metre = [](double value) {
-                return std::lround(std::clamp(value / kInchInMetres, 1.0, 2e9));
-            };
-            png_set_pHYs(png_, info_, per_metre(dpi->x), per_metre(dpi->y), PNG_RESOLUTION_METER);
+            png_set_pHYs(png_, info_, pixels_per_metre(dpi->x), pixels_per_metre(dpi->y), PNG_RESOLUTION_METER);
         }
         if (const auto& size = calibration.pixel_size) {
             const std::string width = format_number(size->x);

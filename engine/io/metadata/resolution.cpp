@@ -1,5 +1,6 @@
 #include "engine/io/metadata/resolution.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <map>
 
@@ -70,6 +71,8 @@ std::optional<PerAxis> dpi_from_metric(PerAxis pixels_per_metre) {
     };
     return plausible({converted(pixels_per_metre.x), converted(pixels_per_metre.y)});
 }
+
+std::uint32_t pixels_per_metre(double dpi) { return std::lround(std::clamp(dpi / kInchInMetres, 1.0, 2e9)); }
 
 double to_seven_digits(double value) { return parse_number(fmt::format("{:.7g}", value)).value_or(0); }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -16,6 +17,9 @@ std::optional<PerAxis> plausible(PerAxis pair);
 
 /// Undoes the rounding of a whole dpi to pixels per metre, so 11811 is 300.
 std::optional<PerAxis> dpi_from_metric(PerAxis pixels_per_metre);
+
+/// A dpi as PNG and BMP store it.
+std::uint32_t pixels_per_metre(double dpi);
 
 /// The decimal that a 32-bit float was meant to be: 0.1, not 0.100000001.
 double to_seven_digits(double value);

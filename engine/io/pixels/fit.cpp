@@ -160,7 +160,12 @@ private:
             note("colour", "the luminance was written");
             image = with_channels(image, 1);
         }
-        if (capacity_.colours == Capacity::RgbOnly && image.format().channels == 1) image = with_channels(image, 3);
+        const bool needs_rgb = capacity_.colours == Capacity::RgbOnly ||
+                               (capacity_.colours == Capacity::AlphaOnlyWithRgb && image.format().alpha);
+        if (needs_rgb && image.format().channels == 1) {
+            note(image.format().describe(), "it was written as RGB");
+            image = with_channels(image, 3);
+        }
         if (capacity_.samples != Capacity::OneBit) return image;
         note("shades of grey", "they were split at middle grey. A threshold step gives more control");
         return split_at_middle_grey(image);

@@ -10,7 +10,7 @@ namespace wavelens {
 /// What a file format can hold.
 struct Capacity {
     enum Samples { OneBit, UpTo8Bits, UpTo16Bits, FloatOnly, Any };
-    enum Colours { GreyOnly, RgbOnly, GreyOrRgb };
+    enum Colours { GreyOnly, RgbOnly, AlphaOnlyWithRgb, GreyOrRgb };
 
     Samples samples = UpTo8Bits;
     Colours colours = GreyOrRgb;

@@ -11,11 +11,6 @@ namespace {
 constexpr PaletteColour kBlack{0, 0, 0};
 constexpr PaletteColour kWhite{65535, 65535, 65535};
 
-const PaletteColour& colour_at(const Palette& palette, std::size_t index) {
-    if (index >= palette.size()) throw_damaged("a pixel's colour is not in the palette");
-    return palette[index];
-}
-
 Bitmap expand_to_bitmap(const Image& indices, const Palette& palette) {
     Bitmap bitmap({indices.size()}, Foreground::Dark);
     for (int y = 0; y < indices.size().height; ++y) {

@@ -23,6 +23,11 @@ struct PaletteColour {
 
 using Palette = std::vector<PaletteColour>;
 
+inline const PaletteColour& colour_at(const Palette& palette, std::size_t index) {
+    if (index >= palette.size()) throw_damaged("a pixel's colour is not in the palette");
+    return palette[index];
+}
+
 /// The plainest picture that shows the palette's colours exactly: a Bitmap for black and white, else grey or RGB.
 /// The first channel of `indices` is looked up; their alpha and metadata are kept.
 Picture expand_palette(const Image& indices, const Palette& palette, Notes& notes);

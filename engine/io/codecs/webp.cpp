@@ -1,0 +1,132 @@
+#include <cstring>
+
+#include <webp/decode.h>
+#include <webp/demux.h>
+#include <webp/encode.h>
+#include <webp/mux.h>
+
+#include "engine/io/codecs/codec.hpp"
+#include "engine/io/metadata/exif.hpp"
+
+namespace wavelens {
+namespace {
+
+Bytes webp_chunk(const WebPDemuxer* demuxer, const char* name) {
+    WebPChunkIterator iterator{};
+    if (WebPDemuxGetChunk(demuxer, name, 1, &iterator) == 0) return {};
+    const Bytes chunk(iterator.chunk.bytes, iterator.chunk.size);
+    WebPDemuxReleaseChunkIterator(&iterator);
+    return chunk;
+}
+
+void read_webp_still(Bytes content, Image& image) {
+    const auto decode = image.format().alpha ? WebPDecodeRGBAInto : WebPDecodeRGBInto;
+    const int stride = static_cast<int>(image.row_bytes());
+    if (decode(content.data(), content.size(), image.row<std::uint8_t>(0), image.bytes().size(), stride) == nullptr) {
+        throw_damaged("its pixels cannot be decoded");
+    }
+}
+
+/// A frame is drawn over those before it.
+void read_webp_frame(const WebPData& data, int page, Image& image) {
+    const std::unique_ptr<WebPAnimDecoder, decltype(&WebPAnimDecoderDelete)> decoder(WebPAnimDecoderNew(&data, nullptr),
+                                                                                     WebPAnimDecoderDelete);
+    std::uint8_t* canvas = nullptr;
+    int time = 0;
+    int frame = 0;
+    do {
+        if (!decoder || WebPAnimDecoderGetNext(decoder.get(), &canvas, &time) == 0)
+            throw_damaged("a frame cannot be decoded");
+    } while (++frame < page);
+    const std::size_t samples = image.format().samples_per_pixel();
+    auto* pixels = image.row<std::uint8_t>(0);
+    for (std::size_t i = 0, count = image.size().area(); i < count; ++i)
+        std::memcpy(pixels + i * samples, canvas + i * 4, samples);
+}
+
+LoadedPicture decode_webp(Bytes content, int page) {
+    slice(content, 8, Fields{content}.u32(4));
+    const WebPData data{content.data(), content.size()};
+    const std::unique_ptr<WebPDemuxer, decltype(&WebPDemuxDelete)> demuxer(WebPDemux(&data), WebPDemuxDelete);
+    WebPBitstreamFeatures features{};
+    if (!demuxer || WebPGetFeatures(content.data(), content.size(), &features) != VP8_STATUS_OK)
+        throw_damaged("its chunks are not valid");
+    LoadedPicture loaded{.page_count = static_cast<int>(WebPDemuxGetI(demuxer.get(), WEBP_FF_FRAME_COUNT))};
+    check_page(page, loaded.page_count);
+
+    Image image(checked_size(features.width, features.height), {.channels = 3, .alpha = features.has_alpha != 0});
+    features.has_animation != 0 ? read_webp_frame(data, page, image) : read_webp_still(content, image);
+    image.metadata.icc_profile = make_blob(webp_chunk(demuxer.get(), "ICCP"));
+    loaded.picture = with_exif(image, webp_chunk(demuxer.get(), "EXIF"));
+    return loaded;
+}
+
+/// Calls a libwebp function on a structure when it goes out of scope.
+template <typename Structure>
+using WebpCleaner = std::unique_ptr<Structure, void (*)(Structure*)>;
+
+void compress_webp(const Image& image, const WriteOptions& options, WebPMemoryWriter& output) {
+    if (image.size().width > WEBP_MAX_DIMENSION || image.size().height > WEBP_MAX_DIMENSION) {
+        throw Error("WebP's limit is {} pixels on a side. Use PNG or TIFF", WEBP_MAX_DIMENSION);
+    }
+    WebPConfig config;
+    WebPPicture pixels;
+    if (WebPConfigInit(&config) == 0 || WebPPictureInit(&pixels) == 0)
+        throw Error("libwebp is not the version built for");
+    const WebpCleaner<WebPPicture> cleaner(&pixels, WebPPictureFree);
+    config.quality = static_cast<float>(options.quality);
+    if (options.compression != "lossy") WebPConfigLosslessPreset(&config, 1);
+    config.exact = 1;  // Keeps the colour of transparent pixels.
+    pixels.use_argb = 1;
+    pixels.width = image.size().width;
+    pixels.height = image.size().height;
+    pixels.writer = WebPMemoryWrite;
+    pixels.custom_ptr = &output;
+    const auto import = image.format().alpha ? WebPPictureImportRGBA : WebPPictureImportRGB;
+    if (import(&pixels, image.row<std::uint8_t>(0), static_cast<int>(image.row_bytes())) == 0 ||
+        WebPEncode(&config, &pixels) == 0) {
+        throw Error("libwebp failed with error {}. Use PNG or TIFF", static_cast<int>(pixels.error_code));
+    }
+}
+
+void encode_webp(const Picture& picture, const WriteOptions& options, AtomicFile& file, Notes& /*notes*/) {
+    const auto& image = std::get<Image>(picture);
+    WebPMemoryWriter compressed{};
+    const WebpCleaner<WebPMemoryWriter> compressed_cleaner(&compressed, WebPMemoryWriterClear);
+    compress_webp(image, options, compressed);
+
+    const WebPData pixels{compressed.mem, compressed.size};
+    const WebpCleaner<WebPMux> mux(WebPMuxCreate(&pixels, 0), WebPMuxDelete);
+    const auto require = [](WebPMuxError status) {
+        if (status != WEBP_MUX_OK)
+            throw Error("libwebpmux failed with error {}. Use PNG or TIFF", static_cast<int>(status));
+    };
+    const auto attach = [&](const char* name, Bytes bytes) {
+        const WebPData chunk{bytes.data(), bytes.size()};
+        require(WebPMuxSetChunk(mux.get(), name, &chunk, 1));
+    };
+    if (image.metadata.icc_profile) attach("ICCP", *image.metadata.icc_profile);
+    if (image.metadata.exif) attach("EXIF", exif_to_write(image.metadata));
+    WebPData whole{};
+    const WebpCleaner<WebPData> whole_cleaner(&whole, WebPDataClear);
+    require(WebPMuxAssemble(mux.get(), &whole));
+    file.write(whole.bytes, whole.size);
+}
+
+bool recognise_webp(Bytes content) {
+    return content.size() >= 12 && as_text(content).starts_with("RIFF") && as_text(content).substr(8, 4) == "WEBP";
+}
+
+}  // namespace
+
+Codec webp_codec() {
+    return {.name = "WebP",
+            .suffixes = {".webp"},
+            .recognise = recognise_webp,
+            .decode = decode_webp,
+            .encode = encode_webp,
+            .capacity = {.colours = Capacity::RgbOnly, .alpha = true, .icc_profile = true, .exif = true},
+            .compressions = {"lossless", "lossy"}};
+}
+
+}  // namespace wavelens
