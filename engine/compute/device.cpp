@@ -1,0 +1,277 @@
+#include "engine/compute/device.hpp"
+
+#include <bit>
+#include <utility>
+
+#include "engine/base/text.hpp"
+#include "engine/compute/buffer_pool.hpp"
+#include "engine/compute/opencl.hpp"
+#include "engine/compute/programs.hpp"
+
+namespace wavelens {
+namespace {
+
+cl::NDRange to_nd_range(const std::vector<std::size_t>& sizes) {
+    if (sizes.size() == 1) return {sizes[0]};
+    if (sizes.size() == 2) return {sizes[0], sizes[1]};
+    return {sizes[0], sizes[1], sizes[2]};
+}
+
+double milliseconds_between(cl_ulong start_ns, cl_ulong end_ns) {
+    return end_ns > start_ns ? static_cast<double>(end_ns - start_ns) / 1e6 : 0;
+}
+
+/// Waits for the command, and returns how long it ran.
+double finish(const cl::Event& event) {
+    event.wait();
+    return milliseconds_between(event.getProfilingInfo<CL_PROFILING_COMMAND_START>(),
+                                event.getProfilingInfo<CL_PROFILING_COMMAND_END>());
+}
+
+void set_arguments(cl::Kernel& kernel, const std::vector<KernelArgument>& arguments) {
+    for (cl_uint index = 0; index < arguments.size(); ++index) {
+        const KernelArgument& argument = arguments[index];
+        if (argument.buffer != nullptr) {
+            cl_mem memory = argument.buffer->handle();
+            kernel.setArg(index, sizeof(cl_mem), &memory);
+        } else {
+            kernel.setArg(index, argument.bytes, argument.is_local ? nullptr : argument.value.data());
+        }
+    }
+}
+
+}  // namespace
+
+struct Device::State {
+    State(const Device& device, DeviceInfo device_info, const DeviceOptions& options, Monitor device_monitor)
+        : owner(device),
+          info(std::move(device_info)),
+          gpu_shape(options.gpu_shape.value_or(info.kind != DeviceKind::Cpu)),
+          lanes(options.lanes.value_or(gpu_shape || info.native_float_width >= 16 ? 16 : 8)),
+          monitor(std::move(device_monitor)),
+          handle(opencl_devices().at(info.index)),
+          context(handle),
+          queue(context, handle, CL_QUEUE_PROFILING_ENABLE),
+          pool(std::make_shared<BufferPool>(context, queue, info, options.canaries)),
+          programs(device, context, handle) {}
+
+    /// Runs `action`, turning OpenCL's failures into ours and logging them.
+    template <typename Action>
+    auto checked(const std::string& name, const Action& action) const {
+        try {
+            try {
+                return action();
+            } catch (const cl::Error& error) {
+                throw_device_error(error.err(), fmt::format("calling {} for {}", error.what(), name));
+            }
+        } catch (const DeviceError& error) {
+            owner.log({.type = LogType::Error, .name = name, .start_ms = log_clock_ms(), .text = error.what()});
+            throw;
+        }
+    }
+
+    /// Runs `command`, which waits for the device and returns the device's time, and logs it.
+    template <typename Command>
+    void timed(LogRecord record, const Command& command) const {
+        record.start_ms = log_clock_ms();
+        record.device_ms = checked(record.name, command);
+        record.wall_ms = log_clock_ms() - record.start_ms;
+        owner.log(std::move(record));
+    }
+
+    template <typename Enqueue>
+    void transfer(const char* name, std::size_t bytes, const Enqueue& enqueue) const {
+        if (bytes == 0) return;
+        timed({.type = LogType::Transfer, .name = name, .bytes = bytes}, [&] {
+            cl::Event event;
+            enqueue(&event);
+            return finish(event);
+        });
+    }
+
+    void check_limits(const Kernel& kernel, const BuiltKernel& built, const Range& range,
+                      const std::vector<KernelArgument>& arguments) const {
+        if (range.global.empty() || range.global.size() > 3 || range.global.size() != range.local.size()) {
+            throw DeviceError("{} needs global and local sizes of the same one to three dimensions", kernel.name);
+        }
+        std::size_t group = 1;
+        for (const std::size_t side : range.local) group *= side;
+        if (group == 0 || group > built.max_work_group) {
+            throw DeviceError("{} asks for work-groups of {}, and {} allows it 1 to {} (CL_INVALID_WORK_GROUP_SIZE)",
+                              kernel.name, group, info.name, built.max_work_group);
+        }
+        std::size_t local_bytes = 0;
+        for (const KernelArgument& argument : arguments) local_bytes += argument.is_local ? argument.bytes : 0;
+        if (local_bytes > info.local_memory_bytes) {
+            throw DeviceError("{} asks for {} of local memory, and {} has {}", kernel.name, format_bytes(local_bytes),
+                              info.name, format_bytes(info.local_memory_bytes));
+        }
+    }
+
+    void check_canaries(const Kernel& kernel, const std::vector<KernelArgument>& arguments) const {
+        for (std::size_t index = 0; index < arguments.size(); ++index) {
+            if (arguments[index].buffer != nullptr && !pool->canaries_intact(*arguments[index].buffer)) {
+                throw DeviceError("{} wrote outside its argument {}", kernel.name, index);
+            }
+        }
+    }
+
+    const Device& owner;
+    DeviceInfo info;
+    bool gpu_shape;
+    int lanes;
+    Monitor monitor;
+    std::string step;
+    cl::Device handle;
+    cl::Context context;
+    cl::CommandQueue queue;
+    std::shared_ptr<BufferPool> pool;
+    Programs programs;
+};
+
+Device::Device(const DeviceInfo& info, const DeviceOptions& options, Monitor monitor) {
+    try {
+        state_ = std::make_unique<State>(*this, info, options, std::move(monitor));
+    } catch (const cl::Error& error) {
+        throw_device_error(error.err(), "opening " + info.name);
+    }
+}
+
+Device::~Device() = default;
+
+const DeviceInfo& Device::info() const { return state_->info; }
+bool Device::gpu_shape() const { return state_->gpu_shape; }
+int Device::lanes() const { return state_->lanes; }
+_cl_context* Device::context_handle() const { return state_->context(); }
+_cl_command_queue* Device::queue_handle() const { return state_->queue(); }
+std::uint64_t Device::bytes_in_use() const { return state_->pool->bytes_in_use(); }
+void Device::release_spare_memory() { state_->pool->release_spares(); }
+
+Buffer Device::allocate(std::size_t bytes) {
+    return state_->checked("allocate", [&] { return state_->pool->allocate(bytes); });
+}
+
+Planes Device::allocate_planes(Size size, int count) {
+    return {allocate(size.area() * count * sizeof(float)), size, count};
+}
+
+Buffer Device::upload_bytes(std::span<const std::byte> bytes) {
+    Buffer buffer = allocate(bytes.size());
+    write_bytes(buffer, bytes);
+    return buffer;
+}
+
+void Device::write_bytes(const Buffer& buffer, std::span<const std::byte> bytes, std::size_t offset) {
+    state_->transfer("upload", bytes.size(), [&](cl::Event* event) {
+        const cl::Buffer& memory = buffer.allocation().memory;
+        state_->queue.enqueueWriteBuffer(memory, CL_FALSE, offset, bytes.size(), bytes.data(), nullptr, event);
+    });
+}
+
+void Device::download_bytes(const Buffer& buffer, std::span<std::byte> bytes, std::size_t offset) {
+    state_->transfer("download", bytes.size(), [&](cl::Event* event) {
+        const cl::Buffer& memory = buffer.allocation().memory;
+        state_->queue.enqueueReadBuffer(memory, CL_FALSE, offset, bytes.size(), bytes.data(), nullptr, event);
+    });
+}
+
+void Device::fill(const Buffer& buffer, std::uint32_t word) {
+    const auto words = static_cast<std::int64_t>(buffer.bytes() / sizeof(word));
+    constexpr int kRowWords = 4096;
+    const Size rows{kRowWords, static_cast<int>(divide_up<std::int64_t>(words, kRowWords))};
+    launch({"common/fill.cl", "fill"}, cover(rows), buffer.bytes(), {buffer, words, word});
+}
+
+Buffer Device::copy(const Buffer& buffer) {
+    Buffer twin = allocate(buffer.bytes());
+    state_->transfer("copy", 2 * buffer.bytes(), [&](cl::Event* event) {
+        state_->queue.enqueueCopyBuffer(buffer.allocation().memory, twin.allocation().memory, 0, 0, buffer.bytes(),
+                                        nullptr, event);
+    });
+    return twin;
+}
+
+Range Device::cover(Size size, int planes) const {
+    const std::size_t limit = std::bit_floor(info().max_work_group);
+    const std::size_t across = std::min<std::size_t>(64, limit);
+    const std::size_t down = gpu_shape() && limit >= 256 ? 2 : 1;
+    return {{std::size_t(size.width), std::size_t(size.height), std::size_t(planes)}, {across, down, 1}};
+}
+
+void Device::launch(const Kernel& kernel, const Range& range, std::size_t bytes_moved,
+                    const std::vector<KernelArgument>& arguments) {
+    throw_if_cancelled();
+    BuiltKernel& built = *state_->checked(kernel.name, [&] {
+        BuiltKernel& found = state_->programs.find(kernel);
+        state_->check_limits(kernel, found, range, arguments);
+        return &found;
+    });
+    std::vector<std::size_t> global = range.global;
+    for (std::size_t axis = 0; axis < global.size(); ++axis) {
+        if (global[axis] == 0) return;
+        global[axis] = round_up(global[axis], range.local[axis]);
+    }
+
+    const bool first_run = !std::exchange(built.has_run, true);
+    if (first_run) {
+        throw_if_cancelled();
+        report_activity("Compiling " + kernel.name);
+    }
+    state_->timed({.type = LogType::Kernel,
+                   .name = kernel.name,
+                   .file = kernel.file,
+                   .options = built.options,
+                   .global = global,
+                   .local = range.local,
+                   .bytes = bytes_moved},
+                  [&] {
+                      set_arguments(built.handle, arguments);
+                      cl::Event event;
+                      state_->queue.enqueueNDRangeKernel(built.handle, cl::NullRange, to_nd_range(global),
+                                                         to_nd_range(range.local), nullptr, &event);
+                      const double device_ms = finish(event);
+                      state_->check_canaries(kernel, arguments);
+                      return device_ms;
+                  });
+    if (first_run) report_activity(state_->step);
+}
+
+void Device::launch_library(const std::string& name, const Range& range, std::size_t bytes_moved,
+                            const std::function<void()>& enqueue) {
+    throw_if_cancelled();
+    state_->timed(
+        {.type = LogType::Kernel, .name = name, .global = range.global, .local = range.local, .bytes = bytes_moved},
+        [&] {
+            cl::Event before;
+            cl::Event after;
+            state_->queue.enqueueMarkerWithWaitList(nullptr, &before);
+            enqueue();
+            state_->queue.enqueueMarkerWithWaitList(nullptr, &after);
+            after.wait();
+            return milliseconds_between(before.getProfilingInfo<CL_PROFILING_COMMAND_END>(),
+                                        after.getProfilingInfo<CL_PROFILING_COMMAND_END>());
+        });
+}
+
+void Device::log(LogRecord record) const {
+    if (!state_->monitor.log) return;
+    record.step = state_->step;
+    state_->monitor.log(record);
+}
+
+void Device::report_activity(const std::string& activity) const {
+    if (state_->monitor.activity) state_->monitor.activity(activity);
+}
+
+void Device::throw_if_cancelled() const {
+    if (state_->monitor.cancelled && state_->monitor.cancelled()) throw Cancelled();
+}
+
+Device::StepLabel::StepLabel(Device& device, std::string step)
+    : device_(device), outer_step_(std::exchange(device.state_->step, std::move(step))) {
+    device.report_activity(device.state_->step);
+}
+
+Device::StepLabel::~StepLabel() { device_.state_->step = std::move(outer_step_); }
+
+}  // namespace wavelens

@@ -1,0 +1,108 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "engine/base/error.hpp"
+#include "engine/compute/buffer.hpp"
+#include "engine/compute/device_info.hpp"
+#include "engine/compute/launch.hpp"
+#include "engine/compute/log.hpp"
+
+struct _cl_context;
+struct _cl_command_queue;
+
+namespace wavelens {
+
+/// Worth another try once cached stages have been freed.
+struct OutOfDeviceMemory : DeviceError {
+    using DeviceError::DeviceError;
+};
+
+struct DeviceOptions {
+    /// Surround every buffer with canaries that each launch checks, and start it full of NaNs. For tests.
+    bool canaries = false;
+    /// Tests set these to run one device's kernel variants on another.
+    std::optional<bool> gpu_shape;
+    std::optional<int> lanes;
+};
+
+/// An open OpenCL device, used from one thread. Every call returns once the device has finished, is written to the
+/// log, and throws DeviceError on failure.
+class Device {
+public:
+    Device(const DeviceInfo& info, const DeviceOptions& options, Monitor monitor);
+    ~Device();
+
+    const DeviceInfo& info() const;
+    /// Whether kernels should use many small work-items and local memory (GPU_SHAPE), not few long vectorised ones.
+    bool gpu_shape() const;
+    /// The floats in the kernels' `lanes` vector type (LANES): 8 or 16.
+    int lanes() const;
+
+    /// The content is undefined.
+    Buffer allocate(std::size_t bytes);
+    Planes allocate_planes(Size size, int count);
+    std::uint64_t bytes_in_use() const;
+    /// Frees the memory that is kept for reuse.
+    void release_spare_memory();
+
+    Buffer upload_bytes(std::span<const std::byte> bytes);
+    void write_bytes(const Buffer& buffer, std::span<const std::byte> bytes, std::size_t offset = 0);
+    void download_bytes(const Buffer& buffer, std::span<std::byte> bytes, std::size_t offset = 0);
+    /// Repeats a 4-byte value through the buffer.
+    void fill(const Buffer& buffer, std::uint32_t word);
+    Buffer copy(const Buffer& buffer);
+
+    template <typename Value>
+    Buffer upload(const std::vector<Value>& values) {
+        return upload_bytes(std::as_bytes(std::span(values)));
+    }
+    template <typename Value>
+    std::vector<Value> download(const Buffer& buffer) {
+        std::vector<Value> values(buffer.bytes() / sizeof(Value));
+        download_bytes(buffer, std::as_writable_bytes(std::span(values)));
+        return values;
+    }
+
+    /// A three-dimensional range with a work-item for each (x, y, plane), in work-groups that suit the device.
+    Range cover(Size size, int planes = 1) const;
+
+    /// The one way to run a kernel: builds it if need be, checks the device's limits, runs it and logs it.
+    /// `bytes_moved` is for the log's GB/s. Throws Cancelled instead if the monitor says so.
+    void launch(const Kernel& kernel, const Range& range, std::size_t bytes_moved,
+                const std::vector<KernelArgument>& arguments);
+
+    /// For a library that enqueues kernels of its own: times them between markers, and logs them as one launch.
+    void launch_library(const std::string& name, const Range& range, std::size_t bytes_moved,
+                        const std::function<void()>& enqueue);
+    _cl_context* context_handle() const;
+    _cl_command_queue* queue_handle() const;
+
+    /// Adds the current step to the record and sends it to the monitor.
+    void log(LogRecord record) const;
+    void report_activity(const std::string& activity) const;
+    void throw_if_cancelled() const;
+
+    /// While it lives, log records belong to this step.
+    class StepLabel {
+    public:
+        StepLabel(Device& device, std::string step);
+        ~StepLabel();
+        StepLabel(const StepLabel&) = delete;
+        StepLabel& operator=(const StepLabel&) = delete;
+
+    private:
+        Device& device_;
+        std::string outer_step_;
+    };
+
+private:
+    struct State;
+    std::unique_ptr<State> state_;
+};
+
+}  // namespace wavelens

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace wavelens {
+
+enum class LogType { Build, Transfer, Kernel, Message, Error };
+
+/// One thing that happened on the device.
+struct LogRecord {
+    LogType type = LogType::Message;
+    /// The kernel, the file that was built, or the kind of transfer.
+    std::string name;
+    /// The recipe step or other task that it served.
+    std::string step;
+    /// For builds and kernels: the file under kernels/ and the compiler's options.
+    std::string file;
+    std::string options;
+    /// Work sizes, one for each dimension. Empty where a library chooses them.
+    std::vector<std::size_t> global;
+    std::vector<std::size_t> local;
+    /// Since the program started.
+    double start_ms = 0;
+    double device_ms = 0;
+    /// Includes what the device's clock misses, such as PoCL compiling a kernel at its first launch.
+    double wall_ms = 0;
+    /// Memory read plus written, at the least.
+    std::size_t bytes = 0;
+    /// The compiler's whole log, or the message.
+    std::string text;
+
+    double gigabytes_per_second() const { return device_ms > 0 ? static_cast<double>(bytes) / device_ms / 1e6 : 0; }
+};
+
+/// "build", "transfer", "kernel", "message" or "error".
+const char* name_of(LogType type);
+
+/// One JSON object, without a line end.
+std::string to_json_line(const LogRecord& record);
+
+/// The clock of LogRecord::start_ms.
+double log_clock_ms();
+
+/// How the outside follows and stops the work on a device. Called on the thread that does the work; any may be empty.
+struct Monitor {
+    std::function<void(const LogRecord&)> log;
+    /// What is about to take time: "Compiling fft/fused.cl", "notch".
+    std::function<void(const std::string&)> activity;
+    /// Asked before every launch; true makes it throw Cancelled.
+    std::function<bool()> cancelled;
+};
+
+}  // namespace wavelens

@@ -1,0 +1,40 @@
+#include "engine/compute/programs.hpp"
+
+#include "engine/base/text.hpp"
+#include "engine/compute/kernel_files.hpp"
+
+namespace wavelens {
+
+BuiltKernel& Programs::find(const Kernel& kernel) {
+    const std::pair key(kernel.file, kernel.defines);
+    if (!programs_.contains(key)) programs_.emplace(key, build(kernel));
+    Program& program = programs_.at(key);
+
+    if (!program.kernels.contains(kernel.name)) {
+        const cl::Kernel handle(program.handle, kernel.name.c_str());
+        const std::size_t max_work_group = handle.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device_);
+        program.kernels.emplace(kernel.name, BuiltKernel{handle, program.options, max_work_group});
+    }
+    return program.kernels.at(kernel.name);
+}
+
+Programs::Program Programs::build(const Kernel& kernel) const {
+    owner_.report_activity("Compiling " + kernel.file);
+    const std::string options(trim(fmt::format("-cl-std=CL1.2 -DLANES={} -DGPU_SHAPE={:d} {}", owner_.lanes(),
+                                               owner_.gpu_shape(), kernel.defines)));
+    const double start_ms = log_clock_ms();
+    const cl::Program program(context_, kernel_source("common/prelude.h") + kernel_source(kernel.file));
+    const cl_int status = clBuildProgram(program(), 1, &device_(), options.c_str(), nullptr, nullptr);
+    const std::string compiler_log(trim(program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_)));
+    owner_.log({.type = LogType::Build,
+                .name = kernel.file,
+                .file = kernel.file,
+                .options = options,
+                .start_ms = start_ms,
+                .wall_ms = log_clock_ms() - start_ms,
+                .text = compiler_log});
+    if (status != CL_SUCCESS) throw_device_error(status, fmt::format("building {}:\n{}", kernel.file, compiler_log));
+    return {program, options};
+}
+
+}  // namespace wavelens

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <utility>
+
+#include "engine/compute/device.hpp"
+#include "engine/compute/opencl.hpp"
+
+namespace wavelens {
+
+struct BuiltKernel {
+    cl::Kernel handle;
+    std::string options;
+    std::size_t max_work_group = 0;
+    bool has_run = false;
+};
+
+/// Builds each kernel file once for each set of defines, and logs the build.
+class Programs {
+public:
+    Programs(const Device& owner, cl::Context context, cl::Device device)
+        : owner_(owner), context_(std::move(context)), device_(std::move(device)) {}
+
+    BuiltKernel& find(const Kernel& kernel);
+
+private:
+    struct Program {
+        cl::Program handle;
+        std::string options;
+        std::map<std::string, BuiltKernel> kernels;
+    };
+
+    Program build(const Kernel& kernel) const;
+
+    const Device& owner_;
+    cl::Context context_;
+    cl::Device device_;
+    /// By file and defines.
+    std::map<std::pair<std::string, std::string>, Program> programs_;
+};
+
+}  // namespace wavelens

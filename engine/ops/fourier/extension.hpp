@@ -1,0 +1,15 @@
+#pragma once
+
+#include "engine/compute/device.hpp"
+
+namespace wavelens {
+
+/// The size, quick to transform, that extend() gives planes of `size`.
+Size extended_size(Size size);
+
+/// Continues finite planes past their right and bottom edges until they meet the left and top ones again, so that a
+/// circular filter sees no seam. The picture stays in the top-left corner. The margin comes from linear prediction, so
+/// waves and ramps run on in phase, where mirroring or padding would leave a residue along the border.
+Planes extend(Device& device, const Planes& planes);
+
+}  // namespace wavelens

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "engine/ops/context.hpp"
+
+// What every frequency step shares: the treatment of edges, of the mean, and of values that are not finite.
+namespace wavelens {
+
+enum class Edge {
+    /// A spectrum without the edge cross; a filter without wrap-around.
+    Auto,
+    /// The plain circular DFT.
+    Wrap,
+};
+
+Parameter edge_parameter();
+Edge edge_of(const Step& step);
+
+/// `edge` and `mean`, which every operation with multiply_gain has.
+std::vector<Parameter> filter_parameters();
+
+/// Whether two neighbouring steps can share one pair of transforms.
+bool share_transforms(const Step& first, const Step& second);
+
+/// Planes that are safe to transform: one NaN would otherwise reach every pixel.
+struct FinitePlanes {
+    /// NaNs and infinities are replaced by their plane's mean.
+    Planes planes;
+    std::int64_t replaced = 0;
+};
+
+/// Of the stage's own image, and cached. Throws StepError for complex values.
+FinitePlanes finite_planes(StageContext& context, const DeviceImage& image);
+
+/// Puts the NaNs and infinities of the step's input `image` back into `result`, and notes how many there are.
+void restore_non_finite(StepContext& context, const DeviceImage& image, const Planes& result);
+
+/// The spectrum of the stage's own image at its own size, a plane for each channel, and cached. With Edge::Auto it is
+/// that of the periodic part in Moisan's periodic-plus-smooth split.
+Spectrum spectrum_of(StageContext& context, const DeviceImage& image, Edge edge);
+
+/// The same for any finite planes, not cached.
+Spectrum periodic_spectrum(Device& device, Fft& fft, const Planes& planes);
+
+/// The product of the steps' gains, for a transform of `size`.
+Gain combined_gain(std::span<StepContext> steps, Size size);
+
+/// Runs neighbouring steps that share_transforms(). With `keep_spectrum` the forward transform stays in the cache, so
+/// that changing a step costs only the inverse.
+DeviceImage apply_filters(std::span<StepContext> steps, const DeviceImage& image, bool keep_spectrum);
+
+}  // namespace wavelens

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <variant>
+
+#include "engine/compute/buffer.hpp"
+#include "engine/image/picture.hpp"
+
+namespace wavelens {
+
+class Device;
+
+/// An Image on the device. Values keep the file's units, and are neither rounded nor clamped until download().
+struct DeviceImage {
+    /// `format.channels` of them.
+    Planes planes;
+    /// One plane where `format.alpha`, else none. Filters pass it on untouched.
+    Planes alpha;
+    /// What download() makes.
+    PixelFormat format;
+    Metadata metadata;
+
+    Size size() const { return planes.size; }
+    /// The same image with other values.
+    DeviceImage with(Planes other) const { return {std::move(other), alpha, format, metadata}; }
+};
+
+/// A Bitmap on the device.
+struct DeviceBitmap {
+    Buffer words;
+    BitmapLayout layout;
+    Foreground foreground = Foreground::Dark;
+    Metadata metadata;
+
+    Size size() const { return layout.size; }
+};
+
+/// What flows from step to step.
+using Frame = std::variant<DeviceImage, DeviceBitmap>;
+
+Size size_of(const Frame& frame);
+const Metadata& metadata_of(const Frame& frame);
+
+Frame upload(Device& device, const Picture& picture);
+/// Integer samples are rounded to nearest and clamped.
+Picture download(Device& device, const Frame& frame);
+
+/// An image as it is; a bitmap as the 8-bit grey that it looks like.
+DeviceImage as_image(Device& device, const Frame& frame);
+
+/// Float planes that are no longer a picture in the file's units, such as a correlation. Only `calibration` is kept.
+DeviceImage float_image(Planes planes, const Calibration& calibration = {});
+
+/// One plane: grey as it is, RGB by the Rec. 601 weights. Throws StepError for complex values.
+Planes luminance(Device& device, const DeviceImage& image);
+
+}  // namespace wavelens

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/base/registry.hpp"
+#include "engine/ops/frame.hpp"
+#include "engine/ops/parameter.hpp"
+
+namespace wavelens {
+
+class Step;
+class StepContext;
+struct Gain;
+
+/// Groups operations in menus and in the reference, in this order.
+enum class Family { Restore, Mask, Fourier, Threshold, Logic, Shape, Geometry, Custom };
+
+/// "Frequency masks".
+const char* title_of(Family family);
+
+/// The one declaration of a step. Forms, parsing, validation, JSON and the reference derive from it.
+/// A file adds one with `const Registered<Operation> kName(declare_name);`.
+struct Operation {
+    std::string name;
+    /// For menus: "Low-pass".
+    std::string title;
+    Family family = Family::Fourier;
+    /// A sentence or two.
+    std::string help;
+    std::vector<Parameter> parameters;
+
+    /// Makes a new frame, and never writes to the input's buffers. Set this or `multiply_gain`.
+    Frame (*run)(StepContext& context, const Frame& input) = nullptr;
+
+    /// For a pure frequency filter: multiplies `gain` in place. Neighbouring steps of this kind share one pair of
+    /// transforms. They have the parameters of filter_parameters().
+    void (*multiply_gain)(StepContext& context, const Gain& gain) = nullptr;
+
+    /// Optional. Throws UsageError for values that are wrong together.
+    void (*check)(const Step& step) = nullptr;
+
+    /// Throws UsageError, listing the parameters that exist.
+    const Parameter& parameter(std::string_view parameter_name) const;
+};
+
+/// By family, then by name.
+const std::vector<Operation>& all_operations();
+
+/// Ignores letter case. Throws UsageError, with a suggestion where one is near.
+const Operation& find_operation(std::string_view name);
+
+}  // namespace wavelens

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "engine/ops/operation.hpp"
+
+namespace wavelens {
+
+/// An operation with values for its parameters. Each value is valid on its own; check() judges them together.
+class Step {
+public:
+    explicit Step(const Operation& operation) : operation_(&operation) {}
+
+    /// For a form to start from: required parameters are set to their suggestions, where they have one.
+    static Step suggested(const Operation& operation);
+
+    const Operation& operation() const { return *operation_; }
+
+    /// These throw UsageError for an unknown name or a value that the parameter refuses.
+    void set(std::string_view name, Value value);
+    void set_text(std::string_view name, std::string_view text);
+    void unset(std::string_view name);
+
+    /// Whether the value was given, as opposed to being the default or absent.
+    bool is_set(std::string_view name) const;
+    /// The given value, or else the default.
+    std::optional<Value> value(std::string_view name) const;
+    /// False while the choice that the parameter depends on rules it out.
+    bool applies(const Parameter& parameter) const;
+
+    /// value() as its type. These throw UsageError where there is none.
+    double number(std::string_view name) const;
+    int integer(std::string_view name) const;
+    Length length(std::string_view name) const;
+    bool flag(std::string_view name) const;
+    /// For a Choice, Text or Operand.
+    std::string text(std::string_view name) const;
+    Strokes strokes(std::string_view name) const;
+
+    /// Throws UsageError if a required value is missing, or values contradict each other.
+    void check() const;
+
+    bool operator==(const Step&) const = default;
+
+    bool enabled = true;
+
+private:
+    Value needed(std::string_view name) const;
+
+    const Operation* operation_;
+    std::map<std::string, Value, std::less<>> values_;
+};
+
+/// Reads and checks `name` or `name:key=value,key=value`. A value with commas stands in double quotes, where "" is one
+/// quote. Throws UsageError.
+Step parse_step(std::string_view text);
+
+/// The inverse of parse_step(), with only the values that were given.
+std::string to_text(const Step& step);
+
+}  // namespace wavelens

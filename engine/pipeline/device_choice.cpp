@@ -1,0 +1,64 @@
+#include "engine/pipeline/device_choice.hpp"
+
+#include "engine/base/text.hpp"
+#include "engine/compute/self_test.hpp"
+#include "engine/fft/self_test.hpp"
+
+namespace wavelens {
+namespace {
+
+std::vector<DeviceInfo> candidate_devices(const DeviceChoice& choice) {
+    std::vector<DeviceInfo> devices = list_devices();
+    if (devices.empty()) throw DeviceError(kNoDeviceAdvice);
+    if (!choice.device) return devices;
+    if (*choice.device < 0 || *choice.device >= std::ssize(devices)) {
+        throw UsageError("there is no device {}: the last is {}. wavelens-cli devices lists them", *choice.device,
+                         devices.size() - 1);
+    }
+    return {devices[*choice.device]};
+}
+
+std::vector<FftBackend> candidate_backends(const DeviceChoice& choice, const Device& device) {
+    if (choice.fft) return {*choice.fft};
+    if (device.gpu_shape()) return {FftBackend::Clfft, FftBackend::Fused};
+    return {FftBackend::Fused, FftBackend::Clfft};
+}
+
+/// Null if no back end works.
+std::unique_ptr<Fft> working_fft(Device& device, const DeviceChoice& choice, std::vector<std::string>& warnings) {
+    for (const FftBackend backend : candidate_backends(choice, device)) {
+        try {
+            std::unique_ptr<Fft> fft = make_fft(device, backend);
+            check_known_transform(device, *fft);
+            return fft;
+        } catch (const DeviceError& error) {
+            warnings.push_back(fmt::format("The {} transform failed its self-test on {}: {}", name_of(backend),
+                                           device.info().name, error.what()));
+        }
+    }
+    return nullptr;
+}
+
+}  // namespace
+
+OpenDevice open_working_device(const DeviceChoice& choice, const DeviceOptions& options, const Monitor& monitor) {
+    std::vector<std::string> warnings;
+    for (const DeviceInfo& info : candidate_devices(choice)) {
+        try {
+            auto device = std::make_unique<Device>(info, options, monitor);
+            const Device::StepLabel label(*device, "self-test");
+            check_data_layout(*device);
+            if (std::unique_ptr<Fft> fft = working_fft(*device, choice, warnings)) {
+                for (const std::string& warning : warnings) {
+                    device->log({.name = "passed over", .start_ms = log_clock_ms(), .text = warning});
+                }
+                return {std::move(device), std::move(fft), std::move(warnings)};
+            }
+        } catch (const DeviceError& error) {
+            warnings.push_back(fmt::format("{} failed its self-test: {}", info.name, error.what()));
+        }
+    }
+    throw DeviceError(join(warnings, "\n"));
+}
+
+}  // namespace wavelens

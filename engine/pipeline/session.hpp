@@ -1,0 +1,81 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <map>
+
+#include "engine/ops/context.hpp"
+#include "engine/pipeline/device_choice.hpp"
+#include "engine/pipeline/document.hpp"
+#include "engine/pipeline/stage_cache.hpp"
+
+namespace wavelens {
+
+struct SessionOptions {
+    DeviceChoice choice;
+    DeviceOptions device;
+    /// Reads a step's second picture. The engine links no codecs, so the program lends it one.
+    std::function<Picture(const std::filesystem::path&)> read_file;
+    /// Whether recipes will be edited and run again, which makes forward transforms worth keeping.
+    bool interactive = false;
+    /// By default a third of the device's memory, and at most 4 GiB.
+    std::optional<std::uint64_t> cache_bytes;
+};
+
+/// The picture after some of a recipe's steps.
+struct Stage {
+    Frame frame;
+    StageKey key;
+    /// By the step's index, for those that have something to say.
+    std::map<int, StepReport> reports;
+};
+
+/// A step that failed, and which.
+struct FailedStep : StepError {
+    FailedStep(int step_index, const Step& step, const std::string& cause)
+        : StepError("step {} ({}): {}", step_index + 1, step.operation().name, cause), index(step_index) {}
+
+    int index;
+};
+
+/// A working device with its transforms and stage cache: the thing that runs recipes. Used from one thread.
+class Session {
+public:
+    Session(SessionOptions options, const Monitor& monitor);
+
+    Device& device() { return *open_.device; }
+    Fft& fft() { return *open_.fft; }
+    /// What was passed over in choosing the device.
+    const std::vector<std::string>& warnings() const { return open_.warnings; }
+
+    /// Runs the first `step_count` steps, starting from the latest cached stage. Throws FailedStep.
+    Stage evaluate(const Document& document, int step_count);
+    Stage evaluate(const Document& document) { return evaluate(document, document.recipe.size()); }
+
+    /// The whole recipe's result, on the host.
+    Picture result(const Document& document);
+
+    /// The combined gain of the frequency steps in `run` that are switched on, at the size of their input.
+    Gain gain_of(const Document& document, StepSpan run);
+
+    /// For deriving things from a stage, and caching them with it.
+    StageContext context_of(const Stage& stage);
+
+    /// Frees what is cached for a source that will not be used again.
+    void forget(const Source& source) { cache_.forget_source(source.id()); }
+
+private:
+    /// One for each number of steps from 0 to `step_count`.
+    std::vector<StageKey> stage_keys(const Document& document, int step_count) const;
+    std::string operand_identity(const Document& document, const std::string& reference) const;
+    Frame find_operand(const Document& document, int step_index, const std::string& reference);
+    std::vector<StepContext> step_contexts(const Document& document, StepSpan span, const Stage& input);
+    Stage run_steps(const Document& document, StepSpan span, const Stage& input);
+    Stage evaluate_once(const Document& document, int step_count);
+
+    SessionOptions options_;
+    OpenDevice open_;
+    StageCache cache_;
+};
+
+}  // namespace wavelens

@@ -1,0 +1,12 @@
+// Comes before every program. The build also defines LANES (8 or 16), and GPU_SHAPE as 1 or 0.
+
+// Vectors wider than the CPU's registers draw a warning about calling conventions, which cannot matter inside one
+// program.
+#if defined(__has_warning)
+#if __has_warning("-Wpsabi")
+#pragma clang diagnostic ignored "-Wpsabi"
+#endif
+#endif
+
+// For helpers that must melt into their caller, so that constant arguments fold and vectors stay in registers.
+#define INLINE static inline __attribute__((always_inline))

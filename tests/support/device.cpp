@@ -1,0 +1,49 @@
+#include "tests/support/device.hpp"
+
+namespace wavelens {
+
+// The sessions and devices below are never destroyed: drivers may be gone by the time that statics are.
+
+bool simulated() {
+    static const bool oclgrind = list_devices().at(0).platform == "Oclgrind";
+    return oclgrind;
+}
+
+SessionOptions test_options() {
+    // Oclgrind checks every access itself, which canaries would only blunt.
+    if (simulated()) return {.choice = {.device = 0, .fft = FftBackend::Fused}};
+    return {.choice = {.device = 0}, .device = {.canaries = true}};
+}
+
+std::vector<LogRecord>& test_log() {
+    static std::vector<LogRecord> records;
+    return records;
+}
+
+Session& test_session() {
+    static auto* const session =
+        new Session(test_options(), {.log = [](const LogRecord& record) { test_log().push_back(record); }});
+    return *session;
+}
+
+Device& device_shaped(bool gpu_shape) {
+    if (test_device().gpu_shape() == gpu_shape) return test_device();
+    static auto* const other =
+        new Device(test_device().info(), {.canaries = test_options().device.canaries, .gpu_shape = gpu_shape}, {});
+    return *other;
+}
+
+Document document_of(const Picture& source, const std::vector<std::string>& steps) {
+    Document document{Source(source)};
+    for (const std::string& step : steps) document.recipe.append(parse_step(step));
+    return document;
+}
+
+Picture run_steps(const Picture& source, const std::vector<std::string>& steps) {
+    const Document document = document_of(source, steps);
+    Picture result = test_session().result(document);
+    test_session().forget(document.source);
+    return result;
+}
+
+}  // namespace wavelens
