@@ -21,8 +21,10 @@ std::uint32_t last_word_mask(BitmapLayout layout) { return ~0U >> (-(layout.size
 }  // namespace
 
 Bitmap unpack_bitmap(BitmapLayout layout, const std::uint8_t* top, std::ptrdiff_t stride, ZeroIs zero) {
-    Bitmap bitmap(layout, Foreground::Dark);
-    const std::uint32_t inversion = zero == ZeroIs::Black ? ~0U : 0;
+    // Ink is the foreground of a page. Greys count up from black, as they do in every deeper file.
+    const bool dark = layout.depth == 1;
+    Bitmap bitmap(layout, dark ? Foreground::Dark : Foreground::Light);
+    const std::uint32_t inversion = (zero == ZeroIs::Black) == dark ? ~0U : 0;
     for (int y = 0; y < layout.size.height; ++y) {
         const std::span words(bitmap.row(y), layout.words_per_row());
         std::memcpy(words.data(), top + stride * y, packed_row_bytes(layout));
