@@ -3,9 +3,7 @@
 #include "engine/base/text.hpp"
 
 namespace wavelens {
-namespace {
 
-/// The exception being handled, as a value.
 Failure current_failure() {
     try {
         throw;
@@ -19,8 +17,6 @@ Failure current_failure() {
         return {.message = error.what()};
     }
 }
-
-}  // namespace
 
 EngineThread::EngineThread(SessionOptions options, EngineListener listener)
     : options_(std::move(options)), listener_(std::move(listener)) {

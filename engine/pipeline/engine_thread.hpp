@@ -23,6 +23,9 @@ struct Failure {
     bool cancelled = false;
 };
 
+/// The exception being handled, as a value.
+Failure current_failure();
+
 template <typename Result>
 using Outcome = std::variant<Result, Failure>;
 

@@ -1,0 +1,63 @@
+#include "gui/app/icons.hpp"
+
+#include <QFile>
+#include <QGuiApplication>
+#include <QIconEngine>
+#include <QPainter>
+#include <QPalette>
+#include <QPixmapCache>
+#include <QSvgRenderer>
+
+namespace wavelens {
+namespace {
+
+class TintedSvgEngine : public QIconEngine {
+public:
+    TintedSvgEngine(QString path, const QColor& colour) : path_(std::move(path)), colour_(colour) {}
+
+    QIconEngine* clone() const override { return new TintedSvgEngine(path_, colour_); }
+
+    void paint(QPainter* painter, const QRect& rect, QIcon::Mode mode, QIcon::State state) override {
+        painter->drawPixmap(rect, pixmap(rect.size() * painter->device()->devicePixelRatio(), mode, state));
+    }
+
+    QPixmap pixmap(const QSize& size, QIcon::Mode mode, QIcon::State /*state*/) override {
+        const QColor colour = colour_for(mode);
+        const int side = std::min(size.width(), size.height());
+        const QString key = QString("%1 %2 %3").arg(path_, colour.name(QColor::HexArgb)).arg(side);
+        QPixmap drawn;
+        if (QPixmapCache::find(key, &drawn)) return drawn;
+        QFile file(path_);
+        if (side <= 0 || !file.open(QIODevice::ReadOnly)) return {};
+        drawn = QPixmap(side, side);
+        drawn.fill(Qt::transparent);
+        QPainter painter(&drawn);
+        painter.setOpacity(colour.alphaF());
+        QSvgRenderer(file.readAll().replace("currentColor", colour.name().toLatin1())).render(&painter);
+        painter.end();
+        QPixmapCache::insert(key, drawn);
+        return drawn;
+    }
+
+private:
+    QColor colour_for(QIcon::Mode mode) const {
+        const QPalette palette = QGuiApplication::palette();
+        if (mode == QIcon::Selected) return palette.color(QPalette::HighlightedText);
+        if (mode != QIcon::Disabled && colour_.isValid()) return colour_;
+        QColor text = palette.color(QPalette::WindowText);
+        text.setAlphaF(mode == QIcon::Disabled ? 0.28F : 0.8F);
+        return text;
+    }
+
+    QString path_;
+    QColor colour_;
+};
+
+}  // namespace
+
+QIcon icon(const QString& name, const QColor& colour) {
+    if (name.isEmpty()) return {};
+    return QIcon(new TintedSvgEngine(":/icons/" + name + ".svg", colour));
+}
+
+}  // namespace wavelens

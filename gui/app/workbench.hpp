@@ -1,0 +1,102 @@
+#pragma once
+
+#include <QObject>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "engine/base/registry.hpp"
+#include "engine/image/picture.hpp"
+
+class QAction;
+class QDockWidget;
+class QWidget;
+
+namespace wavelens {
+
+class DocumentModel;
+class EngineBridge;
+class Step;
+
+enum class Menu { Import, Export, File, Edit, Image, Recipe, Measure, View, Help };
+
+enum class Placement {
+    MenuOnly,
+    /// Also a button with its text in the tool bar.
+    ToolBar,
+    /// The same, in the accent colour.
+    Prominent,
+};
+
+enum class Severity { Note, Problem };
+
+/// What a command or a panel sees of the main window.
+class Workbench : public QObject {
+    Q_OBJECT
+
+public:
+    /// The parent for dialogs.
+    virtual QWidget* window() = 0;
+    virtual EngineBridge& engine() = 0;
+
+    /// Null while no tab is open.
+    virtual DocumentModel* current_document() const = 0;
+    virtual std::vector<DocumentModel*> documents() const = 0;
+    /// The content of the document's tab: a DocumentView.
+    virtual QWidget* view_of(const DocumentModel& document) const = 0;
+
+    /// Reads an image or a project in the background, and opens a tab or shows a message.
+    virtual void open_file(const std::filesystem::path& path) = 0;
+    /// A new tab, which becomes the current one.
+    virtual DocumentModel& open_picture(Picture picture, const QString& title) = 0;
+
+    /// In a bar above the tabs, as plain text. It blocks nothing. `button`, if not empty, offers `action`.
+    virtual void show_message(Severity severity, const QString& text, const QString& button = {},
+                              std::function<void()> action = {}) = 0;
+
+    /// The status bar shows `text` and progress while the result, or a copy of it, is held. For run_in_background();
+    /// the engine's work shows by itself. Cancel calls `cancel`.
+    [[nodiscard]] virtual std::shared_ptr<void> show_progress(const QString& text,
+                                                              std::function<void()> cancel = {}) = 0;
+
+    virtual void add_action(Menu menu, QAction* action, Placement placement = Placement::MenuOnly) = 0;
+
+    /// A new action that is enabled while a tab is open, and calls `run` with the current document. An Error that it
+    /// throws becomes a message. `icon_name` may be empty.
+    virtual QAction* add_command(Menu menu, const QString& text, const QString& icon_name,
+                                 std::function<void(DocumentModel&)> run,
+                                 Placement placement = Placement::MenuOnly) = 0;
+
+    /// Docks `content`, hidden at first, as a tab beside the recipe (right) or the kernel log (bottom), and lists it
+    /// in the View menu. `name` identifies it in the settings. Bring it up with show() and raise().
+    virtual QDockWidget* add_panel(const QString& name, const QString& title, QWidget* content,
+                                   Qt::DockWidgetArea area) = 0;
+
+signals:
+    /// `document` is null once the last tab has closed. A closed tab's model is deleted after this.
+    void current_document_changed(wavelens::DocumentModel* document);
+    /// Its view exists by now.
+    void document_opened(wavelens::DocumentModel* document);
+};
+
+/// Adds commands and panels to each new window. A file adds one with
+/// `const Registered<Extension> kName([] { return Extension{.order = 50, .install = install_name}; });`.
+struct Extension {
+    /// Lower ones come first in menus and in the tool bar.
+    int order = 50;
+    void (*install)(Workbench& workbench) = nullptr;
+};
+
+/// A widget under the generated form of a step, registered in the same way.
+struct StepEditor {
+    /// The operation's name.
+    std::string operation;
+    /// Called when such a step is selected. The widget is deleted when another is, or when steps are added, removed or
+    /// moved. That happens a moment after DocumentModel::changed(), so check `step` against the recipe in such a slot.
+    QWidget* (*make)(Workbench& workbench, DocumentModel& document, int step) = nullptr;
+    /// Parameters that the widget edits, and the form leaves out.
+    std::vector<std::string> replaces;
+};
+
+}  // namespace wavelens

@@ -1,0 +1,185 @@
+#include "gui/model/document_model.hpp"
+
+#include <algorithm>
+
+#include "gui/model/qt_text.hpp"
+
+namespace wavelens {
+namespace {
+
+bool same_content(const Document& first, const Document& second) {
+    return first.source.id() == second.source.id() && first.recipe == second.recipe &&
+           first.attachments == second.attachments;
+}
+
+bool same_operations(const Recipe& first, const Recipe& second) {
+    const auto operation = [](const Step& step) { return &step.operation(); };
+    return std::ranges::equal(first.steps(), second.steps(), {}, operation, operation);
+}
+
+QString title_of_step(const Step& step) { return to_qt(step.operation().title); }
+
+}  // namespace
+
+/// Holds whole states, which are small: pixels are shared.
+class DocumentModel::Change : public QUndoCommand {
+public:
+    Change(DocumentModel& model, const QString& text, State after, QString merge_key)
+        : QUndoCommand(text),
+          model_(model),
+          before_(model.state_),
+          after_(std::move(after)),
+          merge_key_(std::move(merge_key)) {}
+
+    void undo() override { model_.restore(before_); }
+    void redo() override { model_.restore(after_); }
+    int id() const override { return merge_key_.isEmpty() ? -1 : 0; }
+
+    bool mergeWith(const QUndoCommand* other) override {
+        const auto& next = static_cast<const Change&>(*other);
+        if (next.merge_key_ != merge_key_) return false;
+        after_ = next.after_;
+        setObsolete(same_content(before_.document, after_.document));
+        return true;
+    }
+
+private:
+    DocumentModel& model_;
+    State before_;
+    State after_;
+    QString merge_key_;
+};
+
+DocumentModel::DocumentModel(Document document, Origin origin, QObject* parent)
+    : QObject(parent), state_{std::move(document), std::move(origin)} {
+    state_.selected_step = recipe().size() - 1;
+}
+
+// The stack announces that it is being emptied, which must not reach listeners who would look at this model.
+DocumentModel::~DocumentModel() { undo_stack_.blockSignals(true); }
+
+void DocumentModel::commit(const QString& text, State next, const QString& merge_key) {
+    if (same_content(next.document, document())) return;
+    next.selected_step = std::min(next.selected_step, next.document.recipe.size() - 1);
+    const QString key = dragging_ ? QString("drag %1").arg(drag_count_) : merge_key;
+    undo_stack_.push(new Change(*this, text, std::move(next), key));
+}
+
+void DocumentModel::restore(State state) {
+    const State former = std::exchange(state_, std::move(state));
+    const bool rearranged = !same_operations(former.document.recipe, recipe());
+    if (rearranged) outcome_ = {.bitmap = outcome_.bitmap};
+    if (former.document.source.id() != source().id()) emit source_changed(former.document.source);
+    emit changed();
+    if (rearranged || former.selected_step != selected_step()) emit selection_changed(selected_step());
+    if (rearranged) emit outcome_changed();
+}
+
+void DocumentModel::edit(const QString& text, const std::function<void(Document&)>& change, const QString& merge_key) {
+    State next = state_;
+    change(next.document);
+    commit(text, std::move(next), merge_key);
+}
+
+int DocumentModel::insert_step(int index, Step step) {
+    const QString text = tr("add %1").arg(title_of_step(step));
+    State next = state_;
+    next.document.recipe.insert(index, std::move(step));
+    next.selected_step = index;
+    commit(text, std::move(next));
+    return index;
+}
+
+int DocumentModel::add_step(Step step) {
+    const Family family = step.operation().family;
+    const std::vector<Step>& steps = recipe().steps();
+    auto place = steps.end();
+    if (family == Family::Restore || family == Family::Mask) {
+        place = std::ranges::find(steps, Family::Threshold, [](const Step& other) { return other.operation().family; });
+    }
+    return insert_step(static_cast<int>(place - steps.begin()), std::move(step));
+}
+
+void DocumentModel::replace_step(int index, Step step, const QString& merge_key) {
+    const QString text = tr("change %1").arg(title_of_step(step));
+    edit(
+        text, [&](Document& document) { document.recipe[index] = std::move(step); }, merge_key);
+}
+
+void DocumentModel::set_value(int index, std::string_view parameter, Value value) {
+    Step step = recipe()[index];
+    step.set(parameter, std::move(value));
+    replace_step(index, std::move(step));
+}
+
+void DocumentModel::set_step_enabled(int index, bool enabled) {
+    const QString text = enabled ? tr("switch on %1") : tr("switch off %1");
+    edit(text.arg(title_of_step(recipe()[index])),
+         [&](Document& document) { document.recipe[index].enabled = enabled; });
+}
+
+void DocumentModel::remove_step(int index) {
+    State next = state_;
+    next.document.recipe.erase(index);
+    if (next.selected_step > index) --next.selected_step;
+    commit(tr("delete %1").arg(title_of_step(recipe()[index])), std::move(next));
+}
+
+void DocumentModel::move_step(int from, int to) {
+    State next = state_;
+    next.document.recipe.move(from, to);
+    next.selected_step = to;
+    commit(tr("move %1").arg(title_of_step(recipe()[from])), std::move(next));
+}
+
+void DocumentModel::set_calibration(const Calibration& calibration) {
+    if (calibration == this->calibration()) return;
+    Picture picture = source().picture();
+    metadata_of(picture).calibration = calibration;
+    replace_source(tr("set the calibration"), std::move(picture), origin());
+}
+
+void DocumentModel::replace_source(const QString& text, Picture picture, Origin origin) {
+    State next = state_;
+    next.document.source = Source(std::move(picture));
+    next.origin = std::move(origin);
+    commit(text, std::move(next));
+}
+
+void DocumentModel::begin_drag() {
+    ++drag_count_;
+    if (!std::exchange(dragging_, true)) emit dragging_changed(true);
+}
+
+void DocumentModel::end_drag() {
+    if (std::exchange(dragging_, false)) emit dragging_changed(false);
+}
+
+void DocumentModel::select_step(int index) {
+    if (index < 0 || index >= recipe().size()) index = -1;
+    if (std::exchange(state_.selected_step, index) != index) emit selection_changed(index);
+}
+
+void DocumentModel::set_outcome(RecipeOutcome outcome) {
+    outcome_ = std::move(outcome);
+    emit outcome_changed();
+}
+
+const StepReport* DocumentModel::report(int index) const {
+    const auto found = outcome_.reports.find(index);
+    return found == outcome_.reports.end() ? nullptr : &found->second;
+}
+
+QVariant DocumentModel::view_value(const QString& key, const QVariant& fallback) const {
+    return view_state_.value(key, fallback);
+}
+
+void DocumentModel::set_view_value(const QString& key, const QVariant& value) {
+    if (view_state_.value(key) == value) return;
+    view_state_.insert(key, value);
+    emit view_value_changed(key);
+}
+
+void DocumentModel::set_project_path(std::filesystem::path path) { project_path_ = std::move(path); }
+
+}  // namespace wavelens

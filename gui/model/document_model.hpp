@@ -1,0 +1,135 @@
+#pragma once
+
+#include <QObject>
+#include <QUndoStack>
+#include <QVariantMap>
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <optional>
+
+#include "engine/ops/context.hpp"
+#include "engine/pipeline/document.hpp"
+
+namespace wavelens {
+
+/// Where a document's source came from.
+struct Origin {
+    /// For the tab: "scan.tif", "Pasted image".
+    QString title;
+    /// Empty where reading no file would give the source again: pasted, generated or imported from raw bytes.
+    std::filesystem::path path;
+    int page = 1;
+    int page_count = 1;
+    /// What the source said before the user corrected it.
+    Calibration calibration;
+};
+
+/// What came of running the recipe.
+struct RecipeOutcome {
+    /// By the step's index. After a failure, those of the steps before it.
+    std::map<int, StepReport> reports;
+    /// Empty when the recipe ran.
+    QString failure;
+    std::optional<int> failed_step;
+    /// Whether the result is a bitmap.
+    bool bitmap = false;
+};
+
+/// One tab's state. Every edit can be undone. Lives on the GUI thread; a copy of document() may go to any other.
+class DocumentModel : public QObject {
+    Q_OBJECT
+
+public:
+    DocumentModel(Document document, Origin origin, QObject* parent = nullptr);
+    ~DocumentModel() override;
+
+    /// The source in it carries the user's calibration.
+    const Document& document() const { return state_.document; }
+    const Source& source() const { return document().source; }
+    const Recipe& recipe() const { return document().recipe; }
+    const Calibration& calibration() const { return metadata_of(source().picture()).calibration; }
+    const Origin& origin() const { return state_.origin; }
+    QUndoStack& undo_stack() { return undo_stack_; }
+
+    /// The one way to change the document; the methods below are its common cases. `text` follows "Undo" in the menu.
+    /// If `change` throws, or changes nothing, nothing happens. Edits in a row with the same `merge_key`, if it is not
+    /// empty, are undone as one.
+    void edit(const QString& text, const std::function<void(Document&)>& change, const QString& merge_key = {});
+
+    /// These select the step, and return its index. They throw UsageError when the recipe is full.
+    int insert_step(int index, Step step);
+    /// Appends, except that a frequency or restoring step goes before the first step that makes a bitmap.
+    int add_step(Step step);
+
+    void replace_step(int index, Step step, const QString& merge_key = {});
+    /// Throws UsageError for a value that the parameter refuses.
+    void set_value(int index, std::string_view parameter, Value value);
+    void set_step_enabled(int index, bool enabled);
+    void remove_step(int index);
+    void move_step(int from, int to);
+    void set_calibration(const Calibration& calibration);
+    /// Another page, for one. The recipe stays.
+    void replace_source(const QString& text, Picture picture, Origin origin);
+
+    /// Round a drag of a handle, brush or slider: all edits between the two are undone as one.
+    void begin_drag();
+    void end_drag();
+    /// While true, submit work with Succession::Wait, and put off whatever is slow until dragging_changed(false).
+    bool dragging() const { return dragging_; }
+
+    /// -1 for none.
+    int selected_step() const { return state_.selected_step; }
+    void select_step(int index);
+
+    /// The window keeps this up to date, except during a drag. Its indices are always those of today's recipe: it is
+    /// emptied when steps are added, removed or moved.
+    const RecipeOutcome& outcome() const { return outcome_; }
+    void set_outcome(RecipeOutcome outcome);
+    /// Null if the step had nothing to say.
+    const StepReport* report(int index) const;
+
+    /// How the document is looked at: zoom, view mode, colour map. Kept in projects, so use strings, numbers and bools.
+    /// Not undone, and no reason to save.
+    const QVariantMap& view_state() const { return view_state_; }
+    QVariant view_value(const QString& key, const QVariant& fallback = {}) const;
+    void set_view_value(const QString& key, const QVariant& value);
+
+    /// Empty until the document has been saved as a project, or if it did not come from one.
+    const std::filesystem::path& project_path() const { return project_path_; }
+    void set_project_path(std::filesystem::path path);
+
+    /// Emits changed(), so that cancelled work is taken up again.
+    void recompute() { emit changed(); }
+
+signals:
+    /// The result may differ: the source, recipe, attachments or calibration changed.
+    void changed();
+    /// Before changed(), where the source has a new id: another page or calibration.
+    void source_changed(const wavelens::Source& former);
+    void selection_changed(int step);
+    void dragging_changed(bool dragging);
+    void outcome_changed();
+    void view_value_changed(const QString& key);
+
+private:
+    struct State {
+        Document document;
+        Origin origin;
+        int selected_step = -1;
+    };
+    class Change;
+
+    void commit(const QString& text, State next, const QString& merge_key = {});
+    void restore(State state);
+
+    State state_;
+    RecipeOutcome outcome_;
+    QVariantMap view_state_;
+    std::filesystem::path project_path_;
+    bool dragging_ = false;
+    int drag_count_ = 0;
+    QUndoStack undo_stack_;
+};
+
+}  // namespace wavelens

@@ -1,0 +1,22 @@
+#include "gui/model/qt_text.hpp"
+
+namespace wavelens {
+
+QString as_sentence(std::string_view message) {
+    QString text = to_qt(message).trimmed();
+    if (text.isEmpty()) return text;
+    // A file's name keeps its spelling.
+    const QString first_word = text.section(' ', 0, 0);
+    if (!first_word.contains('.') && !first_word.contains('/') && !first_word.endsWith(':')) {
+        text[0] = text[0].toUpper();
+    }
+    if (!text.contains('\n') && !QStringView(u".?!").contains(text.back())) text += '.';
+    return text;
+}
+
+QString plain_tool_tip(const QString& text) {
+    if (text.isEmpty()) return text;
+    return "<qt>" + text.toHtmlEscaped().replace('\n', "<br>") + "</qt>";
+}
+
+}  // namespace wavelens
