@@ -55,6 +55,9 @@ private:
     int error_number_ = 0;
 };
 
+/// Throws what AtomicFile would, so that this is known before any work is done.
+inline void check_writable(const std::filesystem::path& path, bool overwrite) { AtomicFile(path, overwrite).check(); }
+
 /// All or nothing, through an AtomicFile.
 void write_file(const std::filesystem::path& path, std::span<const std::byte> content, bool overwrite);
 void write_file(const std::filesystem::path& path, std::string_view text, bool overwrite);

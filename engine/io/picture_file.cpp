@@ -67,6 +67,15 @@ LoadedPicture decode_picture(std::span<const std::byte> content, const std::stri
     }
 }
 
+bool holds_picture(const std::filesystem::path& path) {
+    try {
+        codec_for_content(as_octets(MappedFile(path).bytes()));
+        return true;
+    } catch (const Error&) {
+        return false;
+    }
+}
+
 std::vector<std::string> write_picture(const std::filesystem::path& path, const Picture& picture,
                                        const WriteOptions& options) {
     check_write_options(path, options);

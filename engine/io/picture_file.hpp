@@ -32,6 +32,9 @@ LoadedPicture read_picture(const std::filesystem::path& path, const ReadOptions&
 LoadedPicture decode_picture(std::span<const std::byte> content, const std::string& name,
                              const ReadOptions& options = {});
 
+/// Whether the file starts as one of the known formats does. Throws nothing.
+bool holds_picture(const std::filesystem::path& path);
+
 struct WriteOptions {
     /// Empty for the format's default.
     std::string compression;

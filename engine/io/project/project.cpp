@@ -1,0 +1,86 @@
+#include "engine/io/project/project.hpp"
+
+#include <zlib.h>
+
+#include "engine/base/error.hpp"
+#include "engine/io/bytes.hpp"
+#include "engine/io/file_access.hpp"
+#include "engine/io/pixels/samples.hpp"
+#include "engine/ops/raw/unpack_raw.hpp"
+
+namespace wavelens {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Keeps a search that starts in a home folder short.
+constexpr int kDeepestSearch = 2;
+constexpr int kMostSearchedEntries = 100'000;
+
+bool has_fingerprint(const fs::path& path, const Fingerprint& fingerprint) {
+    std::error_code error;
+    if (fs::file_size(path, error) != fingerprint.bytes) return false;
+    try {
+        return fingerprint_of(path) == fingerprint;
+    } catch (const FileError&) {
+        return false;
+    }
+}
+
+/// Whether float may have rounded some of the file's numbers.
+bool may_be_rounded(const Image& image) {
+    constexpr double kLargestExactInteger = 1 << 24;
+    const StoredType type = image.metadata.stored_type;
+    if (type != StoredType::Int32 && type != StoredType::Uint32) return type == StoredType::Double;
+    const ValueRange range = value_range(image);
+    return std::max(-range.low, range.high) >= kLargestExactInteger;
+}
+
+}  // namespace
+
+Fingerprint fingerprint_of(const fs::path& path) {
+    const MappedFile file(path);
+    const Bytes content = as_octets(file.bytes());
+    return {content.size(), static_cast<std::uint32_t>(crc32_z(0, content.data(), content.size()))};
+}
+
+SourceState check_source(const SourceFile& source) {
+    std::error_code error;
+    if (!fs::is_regular_file(source.path, error)) return SourceState::Missing;
+    const bool same = !source.fingerprint || has_fingerprint(source.path, *source.fingerprint);
+    return same ? SourceState::Same : SourceState::Changed;
+}
+
+std::optional<fs::path> find_moved_source(const SourceFile& source, const fs::path& folder) {
+    if (!source.fingerprint) return std::nullopt;
+    // The same name comes first: of two equal files, it is the one that the user means.
+    const fs::path namesake = folder / source.path.filename();
+    if (has_fingerprint(namesake, *source.fingerprint)) return namesake;
+    std::error_code error;
+    fs::recursive_directory_iterator entry(folder, fs::directory_options::skip_permission_denied, error);
+    for (int seen = 0; !error && entry != fs::end(entry) && seen < kMostSearchedEntries;
+         entry.increment(error), ++seen) {
+        if (entry.depth() == kDeepestSearch) entry.disable_recursion_pending();
+        if (has_fingerprint(entry->path(), *source.fingerprint)) return entry->path();
+    }
+    return std::nullopt;
+}
+
+LoadedPicture read_raw(const fs::path& path, const RawLayout& layout, const std::function<Device&()>& device) {
+    const MappedFile file(path);
+    const std::size_t file_bytes = file.bytes().size();
+    try {
+        layout.check(file_bytes);
+    } catch (const Error& error) {
+        throw FileError("{}: {}", path.string(), error.what());
+    }
+    const Image image = unpack_raw(device(), file.bytes(), layout);
+    LoadedPicture loaded{.picture = image, .format = "Raw"};
+    if (const std::uint64_t used = layout.offset + layout.row_step() * layout.size.height; file_bytes > used) {
+        loaded.notes.push_back(fmt::format("The file's last {} bytes were not read.", file_bytes - used));
+    }
+    if (may_be_rounded(image)) loaded.notes.emplace_back("Values are held as 32-bit floats, with about 7 digits.");
+    return loaded;
+}
+
+}  // namespace wavelens
