@@ -1,0 +1,111 @@
+#include <nlohmann/json.hpp>
+
+#include "engine/cli/output.hpp"
+#include "engine/cli/workbench.hpp"
+#include "engine/io/metadata/icc.hpp"
+
+namespace wavelens {
+namespace {
+
+/// The samples as the file has them.
+struct SampleFacts {
+    const char* kind = "unsigned";
+    int bits = 1;
+};
+
+SampleFacts sample_facts(const Picture& picture) {
+    const auto* image = std::get_if<Image>(&picture);
+    if (image == nullptr) return {.bits = std::get<Bitmap>(picture).layout().depth};
+    switch (image->metadata.stored_type) {
+        case StoredType::Int8: return {"signed", 8};
+        case StoredType::Int16: return {"signed", 16};
+        case StoredType::Int32: return {"signed", 32};
+        case StoredType::Uint32: return {"unsigned", 32};
+        case StoredType::Half: return {"float", 16};
+        case StoredType::Double: return {"float", 64};
+        case StoredType::Native: break;
+    }
+    const PixelFormat& format = image->format();
+    if (format.type == SampleType::F32) return {"float", 32};
+    return {.bits = format.significant_bits > 0 ? format.significant_bits : 8 * format.bytes_per_sample()};
+}
+
+nlohmann::ordered_json pair_or_null(const std::optional<PerAxis>& pair) {
+    return pair ? nlohmann::ordered_json{pair->x, pair->y} : nlohmann::ordered_json();
+}
+
+nlohmann::ordered_json info_json(const std::string& file, const LoadedPicture& loaded) {
+    const Metadata& metadata = metadata_of(loaded.picture);
+    const auto* image = std::get_if<Image>(&loaded.picture);
+    const PixelFormat format = image != nullptr ? image->format() : PixelFormat();
+    const SampleFacts samples = sample_facts(loaded.picture);
+    nlohmann::ordered_json profile;
+    if (metadata.icc_profile) profile = profile_description(metadata.icc_profile);
+    return {{"file", file},
+            {"format", loaded.format},
+            {"pages", loaded.page_count},
+            {"width", size_of(loaded.picture).width},
+            {"height", size_of(loaded.picture).height},
+            {"channels", format.complex ? format.channels / 2 : format.channels},
+            {"alpha", format.alpha},
+            {"bits", samples.bits},
+            {"samples", samples.kind},
+            {"complex", format.complex},
+            {"bitmap", image == nullptr},
+            {"dpi", pair_or_null(metadata.calibration.dpi)},
+            {"pixel_size_m", pair_or_null(metadata.calibration.pixel_size)},
+            {"icc_profile", profile},
+            {"exif", metadata.exif != nullptr},
+            {"notes", loaded.notes}};
+}
+
+std::string pair_text(PerAxis pair, double unit = 1) {
+    return pair.x == pair.y ? fmt::format("{:.6g}", pair.x / unit)
+                            : fmt::format("{:.6g} × {:.6g}", pair.x / unit, pair.y / unit);
+}
+
+std::string pixel_size_text(PerAxis metres) {
+    if (metres.x >= 1e-3) return pair_text(metres, 1e-3) + " mm";
+    return metres.x >= 1e-7 ? pair_text(metres, 1e-6) + " µm" : pair_text(metres, 1e-9) + " nm";
+}
+
+void print_info(const std::string& file, const LoadedPicture& loaded) {
+    const auto line = [](const char* label, const std::string& value) { fmt::print("{:<12}{}\n", label, value); };
+    const Metadata& metadata = metadata_of(loaded.picture);
+    const Calibration& calibration = metadata.calibration;
+    const Size size = size_of(loaded.picture);
+    const SampleFacts samples = sample_facts(loaded.picture);
+    line("File", file);
+    line("Format", loaded.format);
+    line("Pages", std::to_string(loaded.page_count));
+    line("Size", fmt::format("{} × {}", size.width, size.height));
+    line("Pixels", describe(loaded.picture));
+    if (metadata.stored_type != StoredType::Native)
+        line("Stored as", fmt::format("{}-bit {}", samples.bits, samples.kind));
+    line("Dpi", calibration.dpi ? pair_text(*calibration.dpi) : "none");
+    line("Pixel size", calibration.pixel_size ? pixel_size_text(*calibration.pixel_size) : "none");
+    const std::string profile = profile_description(metadata.icc_profile);
+    line("Profile", !metadata.icc_profile ? "none" : profile.empty() ? "unnamed" : profile);
+    line("EXIF", metadata.exif ? "yes" : "none");
+    for (const std::string& note : loaded.notes) line("Note", note);
+}
+
+ExitStatus run_info(const Arguments& arguments) {
+    const std::string file = arguments.text("IN");
+    const LoadedPicture loaded = Workbench(arguments).read(file);
+    if (arguments.has("--json")) {
+        print_json(info_json(file, loaded));
+    } else {
+        print_info(file, loaded);
+    }
+    return ExitStatus::Done;
+}
+
+Command declare_info() {
+    return {"info", "Describe an image file", {single_input(), json_option(), reading_options()}, run_info};
+}
+
+const Registered<Command> kInfo(declare_info);
+
+}  // namespace
+}  // namespace wavelens

@@ -1,0 +1,200 @@
+#include "engine/cli/workbench.hpp"
+
+#include <cerrno>
+#include <climits>
+#include <cstring>
+
+#include "engine/base/text.hpp"
+#include "engine/cli/output.hpp"
+#include "engine/io/file_access.hpp"
+#include "engine/io/metadata/resolution.hpp"
+#include "engine/io/project/project_file.hpp"
+
+namespace wavelens {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// "0.31nm" in metres.
+std::optional<double> parse_metres(std::string_view text) {
+    const std::size_t unit_start = text.find_last_of("0123456789.") + 1;
+    const std::optional<double> amount = parse_number(text.substr(0, unit_start));
+    const std::optional<double> unit = unit_in_metres(trim(text.substr(unit_start)));
+    return amount && unit ? std::optional(*amount * *unit) : std::nullopt;
+}
+
+/// "X", or "XxY" where the axes differ.
+std::optional<PerAxis> pair_option(const Arguments& arguments, const std::string& name,
+                                   std::optional<double> (*parse)(std::string_view), const char* examples) {
+    if (!arguments.has(name)) return std::nullopt;
+    const std::string text = arguments.text(name);
+    const std::vector<std::string_view> halves = split(text, 'x');
+    const std::optional<PerAxis> pair =
+        plausible({parse(halves.front()).value_or(0), parse(halves.back()).value_or(0)});
+    if (halves.size() > 2 || !pair) throw UsageError("{} must be like {}, not \"{}\"", name, examples, text);
+    return pair;
+}
+
+Recipe recipe_from(const Arguments& arguments) {
+    Recipe recipe = arguments.has("--recipe") ? read_recipe(arguments.text("--recipe")) : Recipe();
+    for (const std::string& step : arguments.all("--step")) recipe.append(parse_step(step));
+    return recipe;
+}
+
+DeviceChoice choice_from(const Arguments& arguments) {
+    DeviceChoice choice{.device = arguments.integer("--device", 0, INT_MAX)};
+    for (const FftBackend backend : {FftBackend::Fused, FftBackend::Clfft}) {
+        if (arguments.text("--fft") == name_of(backend)) choice.fft = backend;
+    }
+    return choice;
+}
+
+Picture read_operand(const fs::path& path) {
+    LoadedPicture loaded = read_picture(path);
+    print_notes(path, loaded.notes);
+    return std::move(loaded.picture);
+}
+
+bool holds_other_than_a_log(const fs::path& path) {
+    std::error_code missing;
+    if (!fs::is_regular_file(path, missing)) return false;
+    const MappedFile file(path);
+    return !file.text().empty() && !file.text().starts_with(R"({"type":)");
+}
+
+}  // namespace
+
+std::vector<Option> single_input() { return {{.name = "IN", .help = "An image", .required = true}}; }
+
+std::vector<Option> reading_options() {
+    return {{"--page", "N", "The page of a file that has several, from 1"},
+            {"--raw", "LAYOUT", "Read bare pixels: width=W,height=H[,type=uint16,channels=,order=,offset=,stride=]"},
+            {"--dpi", "X[xY]", "Set the resolution: 300, 204x196"},
+            {"--pixel-size", "X[xY]", "Set the size of a pixel: 0.31nm, 2umx3um"}};
+}
+
+std::vector<Option> recipe_options() {
+    return {{.name = "--step",
+             .value_name = "STEP",
+             .help = "name or name:key=value,key=value; may be repeated. wavelens-cli ops lists the steps",
+             .short_name = "-s",
+             .repeats = true},
+            {"--recipe", "FILE", "The steps of a recipe or project, before any given with -s"}};
+}
+
+std::vector<Option> device_options() {
+    return {{"--device", "N", "A number from wavelens-cli devices. By default the first that works, GPUs first"},
+            {.name = "--fft", .value_name = "NAME", .help = "The transform", .choices = {"auto", "fused", "clfft"}},
+            {"--log", "FILE.jsonl", "Record every build, transfer and kernel"}};
+}
+
+Workbench::Workbench(const Arguments& arguments)
+    : reading_{.page = arguments.integer("--page", 1, INT_MAX).value_or(1)},
+      calibration_{pair_option(arguments, "--dpi", parse_number, "300 or 204x196"),
+                   pair_option(arguments, "--pixel-size", parse_metres, "0.31nm or 2umx3um")},
+      recipe_(recipe_from(arguments)),
+      choice_(choice_from(arguments)) {
+    if (arguments.has("--raw")) {
+        if (arguments.has("--page")) throw UsageError("raw data has no pages. Use offset= in --raw");
+        reading_.raw = parse_raw_layout(arguments.text("--raw"));
+    }
+    if (arguments.has("--log")) open_log(arguments.text("--log"));
+}
+
+Session& Workbench::session() {
+    if (!session_) {
+        session_ = std::make_unique<Session>(SessionOptions{.choice = choice_, .read_file = read_operand},
+                                             Monitor{.log = [this](const LogRecord& record) { write_log(record); }});
+        print_notes("wavelens-cli", session_->warnings());
+    }
+    return *session_;
+}
+
+LoadedPicture Workbench::read(const fs::path& input) {
+    SourceFile source = reading_;
+    source.path = input;
+    LoadedPicture loaded = read_source(source);
+    calibrate(loaded.picture);
+    return loaded;
+}
+
+Document Workbench::open(const fs::path& input) {
+    if (!is_project_name(input)) {
+        LoadedPicture loaded = read(input);
+        print_notes(input, loaded.notes);
+        return {Source(std::move(loaded.picture)), recipe_};
+    }
+    if (reading_.page != 1 || reading_.raw) {
+        throw FileError("{}: a project names its own page and raw layout. Leave out --page and --raw", input.string());
+    }
+    Document document = open_project(input, read_project(input));
+    Picture picture = document.source.picture();
+    calibrate(picture);
+    document.source = Source(std::move(picture));
+    for (const Step& step : recipe_.steps()) document.recipe.append(step);
+    return document;
+}
+
+Stage Workbench::evaluate(const fs::path& input, const Document& document) {
+    Session& opened = session();
+    try {
+        Stage stage = opened.evaluate(document);
+        for (const auto& [index, report] : stage.reports) {
+            for (const std::string& note : report.notes) {
+                print_notes(input, {fmt::format("{}: {}", document.recipe[index].operation().name, note)});
+            }
+        }
+        return stage;
+    } catch (const Error& error) {
+        throw StepError("{}: {}", input.string(), error.what());
+    }
+}
+
+LoadedPicture Workbench::read_source(const SourceFile& source) {
+    if (!source.raw) return read_picture(source.path, {.page = source.page});
+    return read_raw(source.path, *source.raw, [this]() -> Device& { return session().device(); });
+}
+
+Document Workbench::open_project(const fs::path& file, const Project& project) {
+    const SourceState state = check_source(project.source);
+    if (state == SourceState::Missing) {
+        throw FileError(
+            "{}: its source, {}, is missing. Open the project in the window to locate it, or give the "
+            "image as IN and the project as --recipe",
+            file.string(), project.source.path.string());
+    }
+    if (state == SourceState::Changed) {
+        print_notes(file, {fmt::format("{} has changed since the project was saved.", project.source.path.string())});
+    }
+    LoadedPicture loaded = read_source(project.source);
+    print_notes(project.source.path, loaded.notes);
+    if (project.calibration) metadata_of(loaded.picture).calibration = *project.calibration;
+    Document document{Source(std::move(loaded.picture)), project.recipe};
+    for (const Project& attached : project.attachments) {
+        document.attachments[attached.name] = std::make_shared<const Document>(open_project(file, attached));
+    }
+    return document;
+}
+
+void Workbench::calibrate(Picture& picture) const {
+    if (calibration_ != Calibration()) metadata_of(picture).calibration = calibration_;
+}
+
+void Workbench::open_log(const fs::path& path) {
+    if (holds_other_than_a_log(path)) {
+        throw FileError("{}: the file already exists and is not a log. Give --log another name", path.string());
+    }
+    log_path_ = path;
+    log_ = {std::fopen(path.c_str(), "we"), [](std::FILE* file) { return std::fclose(file); }};
+    if (!log_) throw FileError("{}: cannot be written: {}", path.string(), std::strerror(errno));
+}
+
+/// Flushes each line, since a log is most wanted after a crash.
+void Workbench::write_log(const LogRecord& record) {
+    if (!log_) return;
+    if (std::fprintf(log_.get(), "%s\n", to_json_line(record).c_str()) >= 0 && std::fflush(log_.get()) == 0) return;
+    print_notes(log_path_, {fmt::format("The log stops here: {}.", std::strerror(errno))});
+    log_.reset();
+}
+
+}  // namespace wavelens

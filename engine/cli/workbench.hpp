@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdio>
+#include <filesystem>
+#include <memory>
+
+#include "engine/cli/command.hpp"
+#include "engine/io/picture_file.hpp"
+#include "engine/io/project/project.hpp"
+#include "engine/pipeline/session.hpp"
+
+namespace wavelens {
+
+/// The positional IN, for a command that takes one picture.
+std::vector<Option> single_input();
+/// --page, --raw, --dpi and --pixel-size.
+std::vector<Option> reading_options();
+/// -s and --recipe.
+std::vector<Option> recipe_options();
+/// --device, --fft and --log.
+std::vector<Option> device_options();
+
+/// What the options above ask for: reads inputs and runs the recipe on them. A command may leave out any group.
+///
+///     Workbench bench(arguments);
+///     const Stage stage = bench.evaluate(arguments.text("IN"));
+///     StageContext context = bench.session().context_of(stage);
+class Workbench {
+public:
+    /// Checks the options and reads the recipe, so that a mistake is known before any work is done.
+    explicit Workbench(const Arguments& arguments);
+
+    /// Opens the device at the first call.
+    Session& session();
+
+    /// A picture's file, calibrated as the options say. Prints nothing.
+    LoadedPicture read(const std::filesystem::path& input);
+
+    /// A picture's file with the recipe; or a project, with the recipe after its own. Prints the notes of reading.
+    Document open(const std::filesystem::path& input);
+
+    /// Prints the steps' notes. Errors name `input`.
+    Stage evaluate(const std::filesystem::path& input, const Document& document);
+    Stage evaluate(const std::filesystem::path& input) { return evaluate(input, open(input)); }
+
+private:
+    LoadedPicture read_source(const SourceFile& source);
+    Document open_project(const std::filesystem::path& file, const Project& project);
+    void calibrate(Picture& picture) const;
+    void open_log(const std::filesystem::path& path);
+    void write_log(const LogRecord& record);
+
+    /// The page and raw layout of every input.
+    SourceFile reading_;
+    /// What is set here replaces a file's own.
+    Calibration calibration_;
+    Recipe recipe_;
+    DeviceChoice choice_;
+    std::filesystem::path log_path_;
+    std::unique_ptr<std::FILE, int (*)(std::FILE*)> log_{nullptr, nullptr};
+    std::unique_ptr<Session> session_;
+};
+
+}  // namespace wavelens
