@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/ops/patterns/pattern.hpp"
+
+// The `descreen` step, as the window sees it. Its parameters:
+//   strength   0 to 2;
+//   keep       frequencies: the pattern that has a peak at each is switched off;
+//   add        frequencies: the peak nearest to each is removed too;
+//   protect    strokes, in pixels, under which nothing changes.
+namespace wavelens {
+
+/// The step's StepReport::finding.
+struct DescreenFinding {
+    /// In the step's input, with the added peaks.
+    PatternSet found;
+    /// For each pattern.
+    std::vector<bool> removed;
+};
+
+/// Reads "FX FY; FX FY", as `keep` and `add` are spelt. Throws UsageError.
+std::vector<Point> parse_frequencies(std::string_view text);
+std::string frequencies_text(const std::vector<Point>& frequencies);
+
+}  // namespace wavelens
