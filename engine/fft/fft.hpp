@@ -33,6 +33,9 @@ Spectrum allocate_spectrum(Device& device, Size size, int count);
 /// A gain of 1 everywhere.
 Gain unit_gain(Device& device, Size size);
 
+/// A work-item for each (row, panel, plane): one vector of bins.
+Range cover_panel_rows(const Device& device, int height, int panels, int planes = 1);
+
 /// The stored bins in the order of NumPy's rfft2: plane, row, then columns 0 to width / 2.
 std::vector<std::complex<float>> download_spectrum(Device& device, const Spectrum& spectrum);
 

@@ -10,3 +10,6 @@
 
 // For helpers that must melt into their caller, so that constant arguments fold and vectors stay in registers.
 #define INLINE static inline __attribute__((always_inline))
+
+// For large helpers with several callers, each copy of which would lengthen the build.
+#define NOT_INLINE static __attribute__((noinline))

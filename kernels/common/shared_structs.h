@@ -6,10 +6,19 @@
 
 // clang-format off
 
-// One pass of butterflies in the fused transform. `span` is the distance between a butterfly's legs, and `twiddles` is
+// The fused transform handles larger prime factors by Bluestein's method.
+#define FFT_LARGEST_RADIX 61
+
+// One pass of butterflies in the fused transform. `span` is the distance between a butterfly's legs, and `roots` is
 // where its factors start in the plan's table.
 #define FFT_PASS_FIELDS(FIELD) \
-    FIELD(FftPass, int, radix) FIELD(FftPass, int, span) FIELD(FftPass, int, twiddles)
+    FIELD(FftPass, int, radix) FIELD(FftPass, int, span) FIELD(FftPass, int, roots)
+
+// A one-dimensional fused transform. The passes run at `work_length`, which only Bluestein's method makes longer than
+// `length`; its tables then start at factor number `chirp`. `block` elements fit the nearest cache.
+#define FFT_LINE_FIELDS(FIELD) \
+    FIELD(FftLine, int, length) FIELD(FftLine, int, work_length) FIELD(FftLine, int, block) \
+    FIELD(FftLine, int, pass_count) FIELD(FftLine, int, chirp)
 
 // Of the finite values in one row of a plane.
 #define ROW_STATISTICS_FIELDS(FIELD) \
@@ -23,6 +32,7 @@
 
 #define SHARED_STRUCTS(STRUCT) \
     STRUCT(FftPass, FFT_PASS_FIELDS) \
+    STRUCT(FftLine, FFT_LINE_FIELDS) \
     STRUCT(RowStatistics, ROW_STATISTICS_FIELDS) \
     STRUCT(StrokeSegment, STROKE_SEGMENT_FIELDS)
 

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "engine/fft/fft.hpp"
+
+// What make_fft() and the back ends share.
+namespace wavelens {
+
+std::unique_ptr<Fft> make_fused_fft(Device& device);
+std::unique_ptr<Fft> make_clfft_fft(Device& device);
+
+inline float inverse_scale(Size size) { return static_cast<float>(1.0 / static_cast<double>(size.area())); }
+
+}  // namespace wavelens

@@ -1,0 +1,157 @@
+#include "engine/fft/clfft_rows.hpp"
+
+#include <bit>
+#include <clocale>
+#include <mutex>
+#include <numbers>
+
+#include "engine/compute/opencl.hpp"
+#include "engine/fft/line_plan.hpp"
+
+// After our OpenCL header, which chooses the version.
+#include <clFFT.h>
+
+namespace wavelens {
+namespace {
+
+constexpr int kLargestClfftRadix = 13;
+
+void check_clfft(clfftStatus status, const char* call) {
+    if (status != CLFFT_SUCCESS) throw_device_error(status, fmt::format("calling {}", call));
+}
+
+/// Never torn down: that would take the plans of every other device in the process with it.
+void set_up_clfft() {
+    static std::once_flag once;
+    std::call_once(once, [] {
+        clfftSetupData data;
+        check_clfft(clfftInitSetupData(&data), "clfftInitSetupData");
+        check_clfft(clfftSetup(&data), "clfftSetup");
+    });
+}
+
+/// clFFT prints constants into its kernels with the C library, so a decimal comma would break them.
+class ThreadInCLocale {
+public:
+    ThreadInCLocale() : plain_(newlocale(LC_ALL_MASK, "C", nullptr)), before_(uselocale(plain_)) {}
+    ~ThreadInCLocale() {
+        uselocale(before_);
+        freelocale(plain_);
+    }
+    ThreadInCLocale(const ThreadInCLocale&) = delete;
+    ThreadInCLocale& operator=(const ThreadInCLocale&) = delete;
+
+private:
+    locale_t plain_;
+    locale_t before_;
+};
+
+}  // namespace
+
+void launch_stage(Device& device, const char* name, Size size, const std::vector<KernelArgument>& arguments) {
+    std::vector<KernelArgument> all = {size.width, size.height};
+    all.insert(all.end(), arguments.begin(), arguments.end());
+    device.launch({"fft/staged.cl", name}, device.cover(size), 2 * size.area() * sizeof(std::complex<float>), all);
+}
+
+Buffer allocate_complex(Device& device, Size size) {
+    return device.allocate(size.area() * sizeof(std::complex<float>));
+}
+
+class ClfftRows::Plan {
+public:
+    Plan(Device& device, Size size) : device_(device), size_(size) {
+        set_up_clfft();
+        const std::size_t length = size.width;
+        check_clfft(clfftCreateDefaultPlan(&handle_, device.context_handle(), CLFFT_1D, &length),
+                    "clfftCreateDefaultPlan");
+    }
+    ~Plan() { clfftDestroyPlan(&handle_); }
+    Plan(const Plan&) = delete;
+    Plan& operator=(const Plan&) = delete;
+
+    void bake() {
+        const std::string name = fmt::format("clFFT, {} rows of {}", size_.height, size_.width);
+        device_.throw_if_cancelled();
+        device_.report_activity("Compiling " + name);
+        const double start_ms = log_clock_ms();
+        check_clfft(clfftSetResultLocation(handle_, CLFFT_OUTOFPLACE), "clfftSetResultLocation");
+        check_clfft(clfftSetPlanBatchSize(handle_, size_.height), "clfftSetPlanBatchSize");
+        check_clfft(clfftSetPlanDistance(handle_, size_.width, size_.width), "clfftSetPlanDistance");
+        cl_command_queue queue = device_.queue_handle();
+        const ThreadInCLocale locale;
+        check_clfft(clfftBakePlan(handle_, 1, &queue, nullptr, nullptr), "clfftBakePlan");
+        device_.log({.type = LogType::Build, .name = name, .start_ms = start_ms, .wall_ms = log_clock_ms() - start_ms});
+    }
+
+    /// clfftBakePlan reports success even when its kernels failed to build.
+    void verify() const {
+        const Buffer impulses = allocate_complex(device_, size_);
+        launch_stage(device_, "row_impulses", size_, {impulses});
+        const Buffer bins = run(impulses);
+        std::vector<std::complex<float>> last_row(size_.width);
+        const std::span bytes = std::as_writable_bytes(std::span(last_row));
+        device_.download_bytes(bins, bytes, bins.bytes() - bytes.size());
+        for (int bin = 0; bin < size_.width; ++bin) {
+            const std::complex<double> turn = std::polar(1.0, -2 * std::numbers::pi * bin / size_.width);
+            const std::complex<double> expected = std::complex(1.0, 1.0) * turn + (size_.width > 2 ? 1.0 / turn : 0.0);
+            if (!(std::abs(std::complex<double>(last_row[bin]) - expected) < 1e-4)) {
+                throw DeviceError("clFFT gets a known transform of length {} wrong on {}. Try the fused back end",
+                                  size_.width, device_.info().name);
+            }
+        }
+    }
+
+    Buffer run(const Buffer& matrix) const {
+        Buffer bins = allocate_complex(device_, size_);
+        device_.launch_library("clfft_rows", {}, 2 * bins.bytes(), [&] {
+            cl_command_queue queue = device_.queue_handle();
+            cl_mem input = matrix.handle();
+            cl_mem output = bins.handle();
+            check_clfft(
+                clfftEnqueueTransform(handle_, CLFFT_FORWARD, 1, &queue, 0, nullptr, nullptr, &input, &output, nullptr),
+                "clfftEnqueueTransform");
+        });
+        return bins;
+    }
+
+private:
+    Device& device_;
+    Size size_;
+    clfftPlanHandle handle_ = 0;
+};
+
+Buffer ClfftRows::transform(const Buffer& matrix, Size size) {
+    if (size.width == 1) return matrix;
+    const bool direct = prime_factors(size.width).back() <= kLargestClfftRadix;
+    return direct ? transform_directly(matrix, size) : transform_by_bluestein(matrix, size);
+}
+
+Buffer ClfftRows::transform_directly(const Buffer& matrix, Size size) {
+    const auto make_plan = [&] {
+        auto plan = std::make_shared<Plan>(device_, size);
+        plan->bake();
+        plan->verify();
+        return plan;
+    };
+    return plans_.find_or_make(size, make_plan)->run(matrix);
+}
+
+Buffer ClfftRows::transform_by_bluestein(const Buffer& matrix, Size size) {
+    // A power of two: clFFT is quickest and most exact there, and few of them have to be compiled.
+    const Size padded{static_cast<int>(std::bit_ceil(2U * size.width - 1)), size.height};
+    const Chirp& tables = chirps_.find_or_make(size.width, [&] {
+        const BluesteinTables host = bluestein_tables(size.width, padded.width);
+        return Chirp{device_.upload(host.chirp), device_.upload(host.response)};
+    });
+    Buffer work = allocate_complex(device_, padded);
+    launch_stage(device_, "multiply_rows", padded, {work, matrix, size.width, tables.chirp, 1.0F, 1.0F});
+    work = transform_directly(work, padded);
+    // Between two conjugations, the forward transform is the inverse.
+    launch_stage(device_, "multiply_rows", padded, {work, work, padded.width, tables.response, 1.0F, -1.0F});
+    work = transform_directly(work, padded);
+    launch_stage(device_, "multiply_rows", size, {matrix, work, padded.width, tables.chirp, -1.0F, 1.0F});
+    return matrix;
+}
+
+}  // namespace wavelens

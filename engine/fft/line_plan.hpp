@@ -1,0 +1,36 @@
+#pragma once
+
+#include <complex>
+#include <vector>
+
+#include "kernels/common/shared_structs.h"
+
+// Tables for one-dimensional transforms. They are worked out in double precision and rounded once.
+namespace wavelens {
+
+/// What kernels/fft/line.h needs to transform lines of one length.
+struct LinePlan {
+    FftLine shape{};
+    std::vector<FftPass> passes;
+    std::vector<std::complex<float>> factors;
+    /// Where the forward transform leaves each bin.
+    std::vector<int> places;
+};
+
+/// `element_bytes` is the size of one element of a line, all lanes together.
+LinePlan plan_line(int length, int element_bytes);
+
+/// Bluestein's transform of x is chirp * idft(dft(chirp * x, padded with zeros) * response), with idft unscaled.
+struct BluesteinTables {
+    std::vector<std::complex<float>> chirp;
+    /// In natural order.
+    std::vector<std::complex<float>> response;
+};
+
+/// `work_length` is at least 2 * length - 1, and has only small factors.
+BluesteinTables bluestein_tables(int length, int work_length);
+
+/// From the least up, with repeats.
+std::vector<int> prime_factors(int number);
+
+}  // namespace wavelens

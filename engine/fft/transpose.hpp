@@ -1,0 +1,14 @@
+#pragma once
+
+#include "engine/compute/device.hpp"
+
+// Exact at any size: bits are moved, never computed with.
+namespace wavelens {
+
+/// Each plane with its rows and columns exchanged.
+Planes transpose(Device& device, const Planes& planes);
+
+/// The same for one matrix of interleaved complex floats.
+Buffer transpose_complex(Device& device, const Buffer& matrix, Size size);
+
+}  // namespace wavelens

@@ -1,0 +1,88 @@
+// spectrum, and inverse, which undoes it.
+
+#include <algorithm>
+
+#include "engine/ops/fourier/filtering.hpp"
+#include "engine/ops/statistics.hpp"
+
+namespace wavelens {
+namespace {
+
+Frame run_spectrum(StepContext& context, const Frame& input) {
+    Device& device = context.device;
+    const Step& step = context.step;
+    const DeviceImage image = as_image(device, input);
+    const Spectrum spectrum = spectrum_of(context, image, edge_of(step));
+    if (const std::int64_t replaced = finite_planes(context, image).replaced; replaced > 0) {
+        context.note(fmt::format("{} NaN or infinite {} counted as the mean", replaced,
+                                 replaced == 1 ? "value was" : "values were"));
+    }
+
+    const std::vector<std::string>& kinds = step.operation().parameter("kind").choices;
+    const auto kind = static_cast<int>(std::ranges::find(kinds, step.text("kind")) - kinds.begin());
+    const bool complex = step.text("kind") == "complex";
+    const bool logarithmic = step.applies(step.operation().parameter("scale")) && step.text("scale") == "log";
+    DeviceImage picture = float_image(device.allocate_planes(spectrum.size, spectrum.count * (complex ? 2 : 1)));
+    picture.format.complex = complex;
+    device.launch({"fourier/spectrum_picture.cl", "spectrum_picture"}, device.cover(spectrum.size, spectrum.count),
+                  spectrum.buffer.bytes() + picture.planes.bytes(),
+                  {picture.planes, spectrum.buffer, spectrum.size.width, spectrum.size.height, kind, int{logarithmic}});
+    return picture;
+}
+
+Operation declare_spectrum() {
+    return {.name = "spectrum",
+            .title = "Spectrum",
+            .family = Family::Fourier,
+            .help =
+                "The DFT of each channel as a float picture, with NumPy's sign and scale, and zero frequency at "
+                "(width/2, height/2).",
+            .parameters = {{.name = "kind",
+                            .type = ParameterType::Choice,
+                            .help = "What to take from each bin. Phase is in radians; complex can be saved as .npy.",
+                            .default_text = "magnitude",
+                            .choices = {"magnitude", "power", "phase", "real", "imag", "complex"}},
+                           {.name = "scale",
+                            .type = ParameterType::Choice,
+                            .help = "log is ln(1 + |value|), with the value's sign.",
+                            .default_text = "log",
+                            .choices = {"log", "linear"},
+                            .depends_on = "kind",
+                            .depends_on_values = {"magnitude", "power", "real", "imag"}},
+                           edge_parameter()},
+            .run = run_spectrum};
+}
+
+Frame run_inverse(StepContext& context, const Frame& input) {
+    Device& device = context.device;
+    const auto* picture = std::get_if<DeviceImage>(&input);
+    if (picture == nullptr || !picture->format.complex) {
+        throw StepError("this needs a complex spectrum, as spectrum:kind=complex makes or a complex .npy file holds");
+    }
+    for (const PlaneStatistics& plane : plane_statistics(device, picture->planes)) {
+        if (plane.non_finite > 0) throw StepError("the spectrum holds NaN or infinity, which would reach every pixel");
+    }
+    const Size size = picture->size();
+    const Spectrum spectrum = allocate_spectrum(device, size, picture->planes.count / 2);
+    device.launch({"fourier/spectrum_picture.cl", "picture_to_spectrum"},
+                  device.cover({panel_count(device, size.width) * device.lanes(), size.height}, spectrum.count),
+                  spectrum.buffer.bytes() + picture->planes.bytes(),
+                  {spectrum.buffer, picture->planes, size.width, size.height});
+    return float_image(context.fft.inverse(spectrum, nullptr, size));
+}
+
+Operation declare_inverse() {
+    return {.name = "inverse",
+            .title = "Inverse transform",
+            .family = Family::Fourier,
+            .help =
+                "The real part of a centred complex spectrum's inverse DFT. It undoes "
+                "spectrum:kind=complex,edge=wrap.",
+            .run = run_inverse};
+}
+
+const Registered<Operation> kSpectrum(declare_spectrum);
+const Registered<Operation> kInverse(declare_inverse);
+
+}  // namespace
+}  // namespace wavelens

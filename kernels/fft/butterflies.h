@@ -1,0 +1,98 @@
+// Small forward DFTs in registers. Each lane is a separate transform, so nothing is ever shuffled.
+
+#include "common/lanes.h"
+
+typedef struct {
+    lanes re, im;
+} Complex;
+
+INLINE Complex complex_of(lanes re, lanes im) {
+    Complex z;
+    z.re = re;
+    z.im = im;
+    return z;
+}
+
+INLINE Complex plus(Complex a, Complex b) { return complex_of(a.re + b.re, a.im + b.im); }
+INLINE Complex minus(Complex a, Complex b) { return complex_of(a.re - b.re, a.im - b.im); }
+INLINE Complex scaled(Complex z, lanes factor) { return complex_of(z.re * factor, z.im * factor); }
+INLINE Complex times_minus_i(Complex z) { return complex_of(z.im, -z.re); }
+
+INLINE Complex times(Complex z, float2 factor) {
+    return complex_of(z.re * factor.x - z.im * factor.y, z.re * factor.y + z.im * factor.x);
+}
+
+// A forward transform between two of these is the inverse transform, unscaled.
+INLINE Complex swapped(Complex z) { return complex_of(z.im, z.re); }
+
+INLINE void dft2(Complex* a, Complex* b) {
+    const Complex sum = plus(*a, *b);
+    *b = minus(*a, *b);
+    *a = sum;
+}
+
+INLINE void dft4(Complex* legs) {
+    const Complex even_sum = plus(legs[0], legs[2]), even_difference = minus(legs[0], legs[2]);
+    const Complex odd_sum = plus(legs[1], legs[3]), odd_difference = times_minus_i(minus(legs[1], legs[3]));
+    legs[0] = plus(even_sum, odd_sum);
+    legs[1] = plus(even_difference, odd_difference);
+    legs[2] = minus(even_sum, odd_sum);
+    legs[3] = minus(even_difference, odd_difference);
+}
+
+INLINE void dft8(Complex* legs) {
+    Complex even[4], odd[4];
+#pragma unroll
+    for (int i = 0; i < 4; ++i) {
+        even[i] = legs[2 * i];
+        odd[i] = legs[2 * i + 1];
+    }
+    dft4(even);
+    dft4(odd);
+    odd[1] = scaled(plus(times_minus_i(odd[1]), odd[1]), M_SQRT1_2_F);
+    odd[2] = times_minus_i(odd[2]);
+    odd[3] = scaled(minus(times_minus_i(odd[3]), odd[3]), M_SQRT1_2_F);
+#pragma unroll
+    for (int i = 0; i < 4; ++i) {
+        legs[i] = plus(even[i], odd[i]);
+        legs[i + 4] = minus(even[i], odd[i]);
+    }
+}
+
+// Odd radices pair leg j with leg radix - j, whose factors are conjugates. Given the pairs' sums in legs[j] and their
+// differences in legs[radix - j], this makes bins `bin` and radix - `bin`. roots[j] is exp(-2πi j / radix).
+INLINE void odd_bins(const Complex* legs, int radix, int bin, global const float2* roots, Complex* low, Complex* high) {
+    Complex cosines = plus(legs[0], scaled(legs[1], roots[bin].x));
+    Complex sines = scaled(legs[radix - 1], roots[bin].y);
+    for (int leg = 2, root = bin; 2 * leg < radix; ++leg) {
+        root += root + bin < radix ? bin : bin - radix;
+        cosines = plus(cosines, scaled(legs[leg], roots[root].x));
+        sines = plus(sines, scaled(legs[radix - leg], roots[root].y));
+    }
+    *low = minus(cosines, times_minus_i(sines));
+    *high = plus(cosines, times_minus_i(sines));
+}
+
+// `radix` is a constant: 2, 3, 4, 5 or 8.
+INLINE void small_dft(Complex* legs, int radix, global const float2* roots) {
+    if (radix == 2) dft2(&legs[0], &legs[1]);
+    if (radix == 4) dft4(legs);
+    if (radix == 8) dft8(legs);
+    if (radix == 3) {
+        dft2(&legs[1], &legs[2]);
+        const Complex total = plus(legs[0], legs[1]);
+        odd_bins(legs, 3, 1, roots, &legs[1], &legs[2]);
+        legs[0] = total;
+    }
+    if (radix == 5) {
+        dft2(&legs[1], &legs[4]);
+        dft2(&legs[2], &legs[3]);
+        const Complex total = plus(legs[0], plus(legs[1], legs[2]));
+        Complex first, fourth;
+        odd_bins(legs, 5, 1, roots, &first, &fourth);
+        odd_bins(legs, 5, 2, roots, &legs[2], &legs[3]);
+        legs[0] = total;
+        legs[1] = first;
+        legs[4] = fourth;
+    }
+}

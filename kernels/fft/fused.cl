@@ -1,0 +1,203 @@
+// The fused 2-D real transform, shaped for CPUs: a filter is three passes over memory.
+//
+// Each work-item is a worker with a work-group and a scratch line of its own. It draws tasks from a shared counter
+// until none is left: 2 * LANES rows, of which two ride each complex lane, or one panel of columns.
+
+#include "common/streaming.h"
+#include "fft/line.h"
+#include "fft/spectrum.h"
+
+#define BATCH_ROWS (2 * LANES)
+// A whole number of cache lines in a row of floats, and of tiles.
+#define STRIP 16
+
+#define WORKER_PARAMETERS volatile global int *counter, global Complex *scratch, LINE_PARAMETERS
+
+// Each worker draws one ticket too many, and whoever draws the very last leaves the counter at 0 for the next launch.
+INLINE bool draw_task(volatile global int* counter, int task_count, int* task) {
+    *task = atomic_inc(counter);
+    if (*task == task_count + (int)get_global_size(0) - 1) atomic_xchg(counter, 0);
+    return *task < task_count;
+}
+
+INLINE global Complex* own_scratch(global Complex* scratch, const Line* line) {
+    return scratch + get_global_id(0) * line->shape.work_length;
+}
+
+INLINE void stream_complex(Complex value, global Complex* to) {
+    stream_out(value.re, &to->re);
+    stream_out(value.im, &to->im);
+}
+
+// Puts up to LANES rows, a row a lane, into every second vector of `parts`: the real or the imaginary parts of a line.
+NOT_INLINE void rows_to_lanes(global lanes* parts, global const float* rows, int width, int row_count) {
+    int x = 0;
+    for (; row_count >= LANES && x + LANES <= width; x += LANES) {
+        lanes tile[LANES];
+#pragma unroll
+        for (int i = 0; i < LANES; ++i) tile[i] = load_lanes(0, rows + (size_t)i * width + x);
+        transpose_tile(tile);
+#pragma unroll
+        for (int i = 0; i < LANES; ++i) parts[2 * (x + i)] = tile[i];
+    }
+    for (; x < width; ++x) {
+        global float* column = (global float*)(parts + 2 * x);
+        for (int i = 0; i < LANES; ++i) column[i] = i < row_count ? rows[(size_t)i * width + x] : 0.0f;
+    }
+}
+
+NOT_INLINE void lanes_to_rows(global float* rows, global const lanes* parts, int width, int row_count) {
+    const bool whole_cache_lines = width % STRIP == 0;
+    int x = 0;
+    for (; row_count >= LANES && x + STRIP <= width; x += STRIP) {
+        lanes tiles[STRIP];
+#pragma unroll
+        for (int i = 0; i < STRIP; ++i) tiles[i] = parts[2 * (x + i)];
+#pragma unroll
+        for (int first = 0; first < STRIP; first += LANES) transpose_tile(tiles + first);
+#pragma unroll
+        for (int i = 0; i < LANES; ++i) {
+            global float* to = rows + (size_t)i * width + x;
+#pragma unroll
+            for (int first = 0; first < STRIP; first += LANES) {
+                if (whole_cache_lines) {
+                    stream_out(tiles[first + i], (global lanes*)(to + first));
+                } else {
+                    store_lanes(tiles[first + i], 0, to + first);
+                }
+            }
+        }
+    }
+    for (; x < width; ++x) {
+        global const float* column = (global const float*)(parts + 2 * x);
+        for (int i = 0; i < LANES && i < row_count; ++i) rows[(size_t)i * width + x] = column[i];
+    }
+}
+
+// Parts the two real rows' bins of one panel, and turns lanes from rows into columns.
+INLINE void untangle_panel(global Complex* to, global const Complex* work, const Line* line, int panel, int row_count) {
+    const int width = line->shape.length;
+    lanes re[BATCH_ROWS], im[BATCH_ROWS];
+#pragma unroll
+    for (int i = 0; i < LANES; ++i) {
+        const int column = min(panel * LANES + i, width / 2);
+        const Complex bin = work[line->places[column]], mirror = work[line->places[mirrored_bin(column, width)]];
+        re[i] = 0.5f * (bin.re + mirror.re);
+        im[i] = 0.5f * (bin.im - mirror.im);
+        re[LANES + i] = 0.5f * (bin.im + mirror.im);
+        im[LANES + i] = 0.5f * (mirror.re - bin.re);
+    }
+#pragma nounroll
+    for (int first = 0; first < BATCH_ROWS; first += LANES) {
+        transpose_tile(re + first);
+        transpose_tile(im + first);
+    }
+    for (int i = 0; i < BATCH_ROWS && i < row_count; ++i) stream_complex(complex_of(re[i], im[i]), to + i);
+}
+
+INLINE void tangle_panel(global Complex* work, global const Complex* from, const Line* line, int panel, int row_count) {
+    const int width = line->shape.length;
+    lanes re[BATCH_ROWS], im[BATCH_ROWS];
+#pragma nounroll
+    for (int first = 0; first < BATCH_ROWS; first += LANES) {
+#pragma unroll
+        for (int i = 0; i < LANES; ++i) {
+            const Complex row = from[min(first + i, row_count - 1)];
+            re[first + i] = row.re;
+            im[first + i] = row.im;
+        }
+        transpose_tile(re + first);
+        transpose_tile(im + first);
+    }
+    for (int i = 0, column = panel * LANES; i < LANES && column <= width / 2; ++i, ++column) {
+        const int mirror = mirrored_bin(column, width);
+        if (mirror == column) {
+            work[line->places[column]] = complex_of(re[i], re[LANES + i]);
+        } else {
+            work[line->places[column]] = complex_of(re[i] - im[LANES + i], re[LANES + i] + im[i]);
+            work[line->places[mirror]] = complex_of(re[i] + im[LANES + i], re[LANES + i] - im[i]);
+        }
+    }
+}
+
+kernel void rows_forward(WORKER_PARAMETERS, global Complex* spectrum, global const float* planes, int height,
+                         int count) {
+    const Line line = line_of(shape, passes, factors, places);
+    global Complex* work = own_scratch(scratch, &line);
+    const int width = shape.length, batches = (height + BATCH_ROWS - 1) / BATCH_ROWS;
+    for (int task; draw_task(counter, batches * count, &task);) {
+        const int plane = task / batches, top = task % batches * BATCH_ROWS;
+        global const float* rows = planes + ((size_t)plane * height + top) * width;
+        rows_to_lanes(&work->re, rows, width, height - top);
+        rows_to_lanes(&work->im, rows + (size_t)LANES * width, width, height - top - LANES);
+        forward_line(work, &line);
+        for (int panel = 0; panel < panel_count(width); ++panel) {
+            global Complex* to = spectrum + panel_row_index(panel, top, plane, width, height);
+            untangle_panel(to, work, &line, panel, height - top);
+        }
+    }
+}
+
+kernel void rows_inverse(WORKER_PARAMETERS, global float* planes, global const Complex* spectrum, int height, int count,
+                         int kept_width, int kept_height) {
+    const Line line = line_of(shape, passes, factors, places);
+    global Complex* work = own_scratch(scratch, &line);
+    const int width = shape.length, batches = (kept_height + BATCH_ROWS - 1) / BATCH_ROWS;
+    for (int task; draw_task(counter, batches * count, &task);) {
+        const int plane = task / batches, top = task % batches * BATCH_ROWS;
+        for (int panel = 0; panel < panel_count(width); ++panel) {
+            global const Complex* from = spectrum + panel_row_index(panel, top, plane, width, height);
+            fetch_ahead(from + 2 * (size_t)height, BATCH_ROWS * sizeof(Complex));
+            tangle_panel(work, from, &line, panel, height - top);
+        }
+        inverse_line(work, &line);
+        global float* rows = planes + ((size_t)plane * kept_height + top) * kept_width;
+        lanes_to_rows(rows, &work->re, kept_width, kept_height - top);
+        lanes_to_rows(rows + (size_t)LANES * kept_width, &work->im, kept_width, kept_height - top - LANES);
+    }
+}
+
+kernel void columns_forward(WORKER_PARAMETERS, global Complex* spectrum, int panels, int count) {
+    const Line line = line_of(shape, passes, factors, places);
+    global Complex* work = own_scratch(scratch, &line);
+    const int height = shape.length;
+    for (int task; draw_task(counter, panels * count, &task);) {
+        global Complex* panel = spectrum + (size_t)task * height;
+        for (int y = 0; y < height; ++y) work[y] = panel[y];
+        forward_line(work, &line);
+        for (int row = 0; row < height; ++row) panel[row] = work[places[row]];
+    }
+}
+
+// `gain` may be null.
+kernel void columns_inverse(WORKER_PARAMETERS, global Complex* columns, global const Complex* spectrum,
+                            global const lanes* gain, float scale, int panels, int count) {
+    const Line line = line_of(shape, passes, factors, places);
+    global Complex* work = own_scratch(scratch, &line);
+    const int height = shape.length;
+    for (int task; draw_task(counter, panels * count, &task);) {
+        const size_t first = (size_t)task * height, first_gain = (size_t)(task % panels) * height;
+        for (int row = 0; row < height; ++row) {
+            work[places[row]] = scaled(spectrum[first + row], gain ? gain[first_gain + row] * scale : scale);
+        }
+        inverse_line(work, &line);
+        for (int y = 0; y < height; ++y) stream_complex(work[y], columns + first + y);
+    }
+}
+
+// Forward, gain and inverse while the panel is in the cache.
+kernel void columns_filter(WORKER_PARAMETERS, global Complex* columns, global const lanes* gain, float scale,
+                           int panels, int count) {
+    const Line line = line_of(shape, passes, factors, places);
+    const int height = shape.length;
+    for (int task; draw_task(counter, panels * count, &task);) {
+        global Complex* panel = columns + (size_t)task * height;
+        global const lanes* panel_gain = gain + (size_t)(task % panels) * height;
+        global Complex* work = uses_bluestein(&line) ? own_scratch(scratch, &line) : panel;
+        for (int y = 0; work != panel && y < height; ++y) work[y] = panel[y];
+        forward_line(work, &line);
+        for (int row = 0; row < height; ++row) work[places[row]] = scaled(work[places[row]], panel_gain[row] * scale);
+        inverse_line(work, &line);
+        for (int y = 0; work != panel && y < height; ++y) panel[y] = work[y];
+    }
+}

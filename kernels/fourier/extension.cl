@@ -1,0 +1,116 @@
+// Fills the margin of extended planes by linear prediction (Burg's method, in lattice form, which stays stable in
+// single precision). A work-item does BATCH lines: one on a GPU, a line a lane on a CPU.
+
+#include "common/lanes.h"
+#include "common/pixels.h"
+
+// Enough poles for a dozen waves, fitted to the samples nearest the edge.
+#define ORDER 32
+#define FITTED 192
+
+#if GPU_SHAPE
+#define BATCH 1
+typedef float Batch;
+INLINE Batch gather(global const float* from, size_t across, int count) { return *from; }
+INLINE void scatter(Batch value, global float* to, size_t across, int count) { *to = value; }
+#else
+#define BATCH LANES
+typedef lanes Batch;
+
+INLINE Batch gather(global const float* from, size_t across, int count) {
+    if (across == 1 && count >= LANES) return load_lanes(0, from);
+    float values[LANES];
+    for (int i = 0; i < LANES; ++i) values[i] = from[min(i, count - 1) * across];
+    return load_lanes(0, values);
+}
+
+INLINE void scatter(Batch value, global float* to, size_t across, int count) {
+    float values[LANES];
+    store_lanes(value, 0, values);
+    for (int i = 0; i < LANES && i < count; ++i) to[i * across] = values[i];
+}
+#endif
+
+// Fits `order` reflection coefficients to the samples in `forward`, and leaves the lattice's state after the last.
+INLINE void fit_lattice(Batch* forward, int count, int order, Batch* reflections, Batch* state) {
+    Batch backward[FITTED];
+    Batch energy = 0.0f;
+    for (int i = 0; i < count; ++i) {
+        backward[i] = forward[i];
+        energy += forward[i] * forward[i];
+    }
+    // Once a noiseless signal has been explained, this keeps rounding errors from being fitted too.
+    const Batch least_energy = 1e-9f * energy + FLT_MIN;
+    for (int stage = 0; stage < order; ++stage) {
+        // backward[i] belongs to sample i + stage, so the pair (forward[i + stage + 1], backward[i]) is one apart.
+        Batch* ahead = forward + stage + 1;
+        const int pairs = count - stage - 1;
+        Batch cross = 0.0f, ahead_energy = least_energy, behind_energy = 0.0f;
+        for (int i = 0; i < pairs; ++i) {
+            cross += ahead[i] * backward[i];
+            ahead_energy += ahead[i] * ahead[i];
+            behind_energy += backward[i] * backward[i];
+        }
+        const Batch ratio = -2.0f * cross / (ahead_energy + behind_energy);
+        // Written so that an overflow gives 0.
+        const Batch reflection = fabs(ratio) <= 1.001f ? clamp(ratio, -1.0f, 1.0f) : 0.0f;
+        reflections[stage] = reflection;
+        state[stage] = backward[pairs];
+        for (int i = 0; i < pairs; ++i) {
+            const Batch behind = backward[i];
+            backward[i] = behind + reflection * ahead[i];
+            ahead[i] += reflection * behind;
+        }
+    }
+}
+
+INLINE Batch predict_next(const Batch* reflections, Batch* state, int order) {
+    Batch value = 0.0f;
+    for (int stage = order - 1; stage >= 0; --stage) {
+        value -= reflections[stage] * state[stage];
+        state[stage + 1] = state[stage] + reflections[stage] * value;
+    }
+    state[0] = value;
+    return value;
+}
+
+// Samples of a line are `along` floats apart, and lines are `across` apart. Past its end, a line's own continuation
+// fades into the one that leads up to its start.
+kernel void extend_lines(global float* planes, long plane_floats, int along, int across, int length,
+                         int extended_length, int line_count, int plane_count) {
+    const int first = get_global_id(0) * BATCH, lines = line_count - first;
+    if (lines <= 0 || get_global_id(1) >= plane_count) return;
+    global float* line = planes + get_global_id(1) * plane_floats + (size_t)first * across;
+    const int count = min(length, FITTED), order = min(ORDER, count / 2), gap = extended_length - length;
+
+    for (int backwards = 0; backwards < 2; ++backwards) {
+        Batch samples[FITTED], reflections[ORDER], state[ORDER + 1];
+        Batch mean = 0.0f, least = MAXFLOAT, most = -MAXFLOAT;
+        for (int i = 0; i < count; ++i) {
+            samples[i] = gather(line + (size_t)(backwards ? count - 1 - i : length - count + i) * along, across, lines);
+            mean += samples[i];
+            least = samples[i] < least ? samples[i] : least;
+            most = samples[i] > most ? samples[i] : most;
+        }
+        mean /= count;
+        for (int i = 0; i < count; ++i) samples[i] -= mean;
+        fit_lattice(samples, count, order, reflections, state);
+
+        // A ramp may run on, but nothing runs away.
+        const Batch reach = 2.0f * (most - least);
+        for (int i = 0; i < gap; ++i) {
+            const float weight = 1.0f - smoothstep(0.25f, 0.75f, (i + 0.5f) / gap);
+            global float* to = line + (size_t)(backwards ? extended_length - 1 - i : length + i) * along;
+            Batch value = backwards ? gather(to, across, lines) : 0.0f;
+            if (weight > 0.0f) value += weight * (mean + clamp(predict_next(reflections, state, order), -reach, reach));
+            scatter(value, to, across, lines);
+        }
+    }
+}
+
+kernel void copy_into_corner(global float* restrict extended, global const float* restrict planes, int width,
+                             int height, int extended_width, int extended_height) {
+    const size_t x = get_global_id(0), y = get_global_id(1), plane = get_global_id(2);
+    if (x >= width || y >= height) return;
+    extended[(plane * extended_height + y) * extended_width + x] = planes[(plane * height + y) * width + x];
+}

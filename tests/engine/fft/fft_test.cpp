@@ -1,0 +1,170 @@
+#include "engine/fft/fft.hpp"
+
+#include <gtest/gtest.h>
+
+#include "engine/fft/line_plan.hpp"
+#include "tests/engine/fft/reference_dft.hpp"
+#include "tests/support/device.hpp"
+#include "tests/support/images.hpp"
+
+namespace wavelens {
+namespace {
+
+constexpr double kLargestError = 2e-6;
+
+/// Adds up a relative L2 error.
+class RelativeError {
+public:
+    void add(std::complex<double> value, std::complex<double> expected) {
+        error_ += std::norm(value - expected);
+        energy_ += std::norm(expected);
+    }
+    double value() const { return std::sqrt(error_ / energy_); }
+
+private:
+    double error_ = 0;
+    double energy_ = 0;
+};
+
+double error_of_planes(Device& device, const Planes& planes, const std::vector<float>& expected) {
+    const std::vector<float> values = device.download<float>(planes.buffer);
+    RelativeError error;
+    for (std::size_t i = 0; i < expected.size(); ++i) error.add(values.at(i), expected[i]);
+    return error.value();
+}
+
+/// Forward against the reference; then inverse, and a whole filter, against the input. Returns the worst error.
+double check_transforms(Device& device, Fft& fft, Size size, int count = 1) {
+    SCOPED_TRACE(testing::Message() << size.width << " x " << size.height);
+    const std::vector<float> values = noise_values(size.area() * count, size.width * 1000 + size.height);
+    const Planes planes{device.upload(values), size, count};
+    const Spectrum spectrum = fft.forward(planes);
+
+    const std::vector<std::complex<float>> bins = download_spectrum(device, spectrum);
+    RelativeError forward;
+    auto bin = bins.begin();
+    for (int plane = 0; plane < count; ++plane) {
+        const auto expected = reference_dft(std::span(values).subspan(plane * size.area(), size.area()), size);
+        for (int row = 0; row < size.height; ++row) {
+            for (int column = 0; column <= size.width / 2; ++column) {
+                forward.add(*bin++, expected[std::size_t(row) * size.width + column]);
+            }
+        }
+    }
+    const double inverse = error_of_planes(device, fft.inverse(spectrum, nullptr, size), values);
+    const double filter = error_of_planes(device, fft.filter(planes, unit_gain(device, size), size), values);
+    EXPECT_LT(forward.value(), kLargestError);
+    EXPECT_LT(inverse, kLargestError);
+    EXPECT_LT(filter, kLargestError);
+    return std::max({forward.value(), inverse, filter});
+}
+
+class FftTest : public testing::TestWithParam<FftBackend> {
+protected:
+    void SetUp() override {
+        if (GetParam() == FftBackend::Clfft) {
+            SKIP_IF_SIMULATED();
+        }
+        fft_ = make_fft(device_, GetParam());
+    }
+
+    /// On a CPU, clFFT compiles for seconds at each length. Setting WAVELENS_EVERY_LENGTH waits for that.
+    bool compiles_slowly() const {
+        return GetParam() == FftBackend::Clfft && !device_.gpu_shape() &&
+               std::getenv("WAVELENS_EVERY_LENGTH") == nullptr;
+    }
+
+    void check(Size size, int count = 1) {
+        worst_ = std::max(worst_, check_transforms(device_, *fft_, size, count));
+        RecordProperty("worst_error", fmt::format("{:.2g}", worst_));
+    }
+
+    Device& device_ = test_device();
+    std::unique_ptr<Fft> fft_;
+    double worst_ = 0;
+};
+
+TEST_P(FftTest, TinyAndPrimeSizes) {
+    check({1, 1});
+    check({1, 97});
+    check({12, 67}, 2);
+    if (compiles_slowly()) return;
+    check({97, 1});
+    check({35, 16});
+}
+
+TEST_P(FftTest, EveryLengthFrom1To300) {
+    SKIP_IF_SIMULATED();
+    for (int length = 1; length <= 300; ++length) {
+        // These share clFFT's one plan of length 256, through Bluestein's method.
+        const bool shares_a_plan = length > 64 && length <= 128 && prime_factors(length).back() > 13;
+        if (compiles_slowly() && !shares_a_plan) continue;
+        check({length, compiles_slowly() ? length : 301 - length});
+    }
+}
+
+TEST_P(FftTest, LargeSizes) {
+    SKIP_IF_SIMULATED();
+    if (compiles_slowly()) return check({8192, 12});
+    for (const Size size : {Size{2480, 3508}, Size{4099, 4099}, Size{8192, 33}, Size{40, 6000}, Size{65535, 2},
+                            Size{3, 65521}, Size{61 * 59, 7 * 11 * 13}}) {
+        check(size);
+    }
+}
+
+TEST_P(FftTest, InverseAppliesTheGainAndCrops) {
+    constexpr Size kSize{12, 67};
+    constexpr Size kKept{7, 19};
+    // 1 + cos(2π (fx + 2 fy)) adds half of the neighbours at ±(1, 2).
+    const int lanes = device_.lanes();
+    std::vector<float> factors;
+    for (int row = 0; row < kSize.height; ++row) {
+        for (int column = 0; column < lanes; ++column) {
+            factors.push_back(1 + wave(column, row, {1.0 / kSize.width, 2.0 / kSize.height}));
+        }
+    }
+    const Gain gain{device_.upload(factors), kSize};
+    const std::vector<float> values = noise_values(2 * kSize.area(), 5);
+    const auto at = [&](int plane, int x, int y) {
+        return values[(plane * kSize.height + (y + kSize.height) % kSize.height) * kSize.width +
+                      (x + kSize.width) % kSize.width];
+    };
+    std::vector<float> expected;
+    for (int plane = 0; plane < 2; ++plane) {
+        for (int y = 0; y < kKept.height; ++y) {
+            for (int x = 0; x < kKept.width; ++x) {
+                expected.push_back(at(plane, x, y) + (at(plane, x + 1, y + 2) + at(plane, x - 1, y - 2)) / 2);
+            }
+        }
+    }
+    const Planes planes{device_.upload(values), kSize, 2};
+    EXPECT_LT(error_of_planes(device_, fft_->filter(planes, gain, kKept), expected), kLargestError);
+    EXPECT_LT(error_of_planes(device_, fft_->inverse(fft_->forward(planes), &gain, kKept), expected), kLargestError);
+}
+
+INSTANTIATE_TEST_SUITE_P(Backends, FftTest, testing::Values(FftBackend::Fused, FftBackend::Clfft),
+                         [](const auto& test) { return name_of(test.param); });
+
+TEST(FusedFft, WorksWithTheOtherVectorWidth) {
+    SKIP_IF_SIMULATED();
+    Device device(test_device().info(), {.canaries = true, .lanes = test_device().lanes() == 8 ? 16 : 8}, {});
+    const std::unique_ptr<Fft> fft = make_fft(device, FftBackend::Fused);
+    for (const Size size : {Size{1, 1}, Size{67, 70}, Size{480, 134}}) check_transforms(device, *fft, size, 2);
+}
+
+TEST(FusedFft, ANewSizeCompilesNothing) {
+    const std::unique_ptr<Fft> fft = make_fft(test_device(), FftBackend::Fused);
+    check_transforms(test_device(), *fft, {4, 3});
+    test_log().clear();
+    check_transforms(test_device(), *fft, {7, 10});
+    ASSERT_FALSE(test_log().empty());
+    for (const LogRecord& record : test_log()) {
+        EXPECT_NE(record.type, LogType::Build);
+        if (record.file == "fft/fused.cl") {
+            EXPECT_EQ(record.local, (std::vector<std::size_t>{1, 1}));
+        }
+    }
+}
+
+}  // namespace
+}  // namespace wavelens
