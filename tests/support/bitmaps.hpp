@@ -12,8 +12,8 @@
 namespace wavelens {
 
 /// On either side of where bytes and words end.
-constexpr std::array kAwkwardWidths = {1, 7, 9, 31, 32, 33, 63, 64, 65};
-constexpr std::array kBitmapDepths = {1, 4, 8};
+inline constexpr std::array kAwkwardWidths = {1, 7, 9, 31, 32, 33, 63, 64, 65};
+inline constexpr std::array kBitmapDepths = {1, 4, 8};
 
 /// With `value(x, y)` at each pixel.
 Bitmap bitmap_of(BitmapLayout layout, const std::function<unsigned(int, int)>& value,
