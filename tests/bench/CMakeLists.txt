@@ -1,0 +1,17 @@
+# Needs neither Qt nor our codecs, so it can be copied to a bare GPU host. The peers are optional.
+sources_under(bench_sources .)
+add_executable(wavelens-bench EXCLUDE_FROM_ALL ${bench_sources})
+target_link_libraries(wavelens-bench PRIVATE test-support OpenCV::core OpenCV::imgproc)
+
+find_library(FFTW_THREADS_LIBRARY fftw3f_threads)
+pkg_check_modules(FFTW QUIET IMPORTED_TARGET fftw3f)
+if(FFTW_FOUND AND FFTW_THREADS_LIBRARY)
+    target_link_libraries(wavelens-bench PRIVATE ${FFTW_THREADS_LIBRARY} PkgConfig::FFTW)
+    target_compile_definitions(wavelens-bench PRIVATE WAVELENS_HAVE_FFTW)
+endif()
+
+pkg_check_modules(LEPTONICA QUIET IMPORTED_TARGET lept)
+if(LEPTONICA_FOUND)
+    target_link_libraries(wavelens-bench PRIVATE PkgConfig::LEPTONICA)
+    target_compile_definitions(wavelens-bench PRIVATE WAVELENS_HAVE_LEPTONICA)
+endif()
