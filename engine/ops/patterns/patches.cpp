@@ -1,0 +1,68 @@
+#include "engine/ops/patterns/patches.hpp"
+
+#include <cmath>
+#include <numbers>
+
+#include "engine/ops/patterns/carriers.hpp"
+
+namespace wavelens {
+namespace {
+
+/// With squares that add up to `scale` squared.
+void append_window(std::vector<float>& factors, int length, int padded, double scale) {
+    std::vector<double> window(padded);
+    double energy = 0;
+    for (int i = 0; i < length; ++i) {
+        window[i] = std::pow(std::sin(std::numbers::pi * (i + 0.5) / length), 2);
+        energy += window[i] * window[i];
+    }
+    for (const double factor : window) factors.push_back(static_cast<float>(factor * scale / std::sqrt(energy)));
+}
+
+}  // namespace
+
+std::vector<std::array<int, 2>> spread_corners(Size area, Size window, int step) {
+    const Size slack{area.width - window.width, area.height - window.height};
+    const Size gaps{divide_up(slack.width, step), divide_up(slack.height, step)};
+    std::vector<std::array<int, 2>> corners;
+    for (int row = 0; row <= gaps.height; ++row) {
+        for (int column = 0; column <= gaps.width; ++column) {
+            corners.push_back(
+                {column * slack.width / std::max(gaps.width, 1), row * slack.height / std::max(gaps.height, 1)});
+        }
+    }
+    return corners;
+}
+
+Spectrum patch_spectra(Device& device, Fft& fft, const Planes& planes, const Tone& tone, const Patches& patches) {
+    const Size size = patches.transform;
+    std::vector<float> window;
+    append_window(window, patches.window.width, size.width, 1 / tone.deviation);
+    append_window(window, patches.window.height, size.height, 1);
+    const Planes cut = device.allocate_planes(size, planes.count * static_cast<int>(patches.corners.size()));
+    device.launch({"patterns/patches.cl", "cut_patches"},
+                  device.cover({size.width / device.lanes(), size.height}, cut.count), 2 * cut.bytes(),
+                  {cut, int2_of(size), planes, planes.size.width, planes.size.height, planes.count,
+                   device.upload(patches.corners), device.upload(window), device.upload(tone.channel_means)});
+    return fft.forward(cut);
+}
+
+Planes mean_power(Device& device, Fft& fft, const Planes& planes, const Tone& tone, const Patches& patches) {
+    const Size size = patches.transform;
+    const int rows = panel_count(device, size.width) * size.height;
+    const Buffer total = device.allocate(sizeof(float) * device.lanes() * rows);
+    device.fill(total, 0);
+    // One at a time, so that the work stays in the cache and needs little memory.
+    for (const auto& corner : patches.corners) {
+        const Spectrum spectrum = patch_spectra(device, fft, planes, tone, {patches.window, size, {corner}});
+        device.launch({"patterns/patches.cl", "add_power"}, device.cover({rows, 1}),
+                      spectrum.buffer.bytes() + 2 * total.bytes(), {total, spectrum.buffer, rows, spectrum.count});
+    }
+    Planes power = device.allocate_planes(size, 1);
+    const float scale = 1.0f / static_cast<float>(patches.corners.size() * planes.count);
+    device.launch({"patterns/patches.cl", "unfold_power"}, device.cover(size), 2 * power.bytes(),
+                  {power, total, size.width, size.height, scale});
+    return power;
+}
+
+}  // namespace wavelens

@@ -1,0 +1,47 @@
+#include "engine/ops/patterns/tone.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "engine/ops/patterns/carriers.hpp"
+
+namespace wavelens {
+namespace {
+
+constexpr std::size_t kToneSamples = 1 << 15;
+/// With more than this share at the limits the image is black and white by nature, not clipped.
+constexpr double kMostClipped = 0.95;
+
+}  // namespace
+
+Tone measure_tone(Device& device, const DeviceImage& image) {
+    const Planes& planes = image.planes;
+    const int each = static_cast<int>(std::min(kToneSamples, planes.size.area()));
+    const int count = each * planes.count;
+    const Buffer buffer = device.allocate(sizeof(float) * count);
+    device.launch({"patterns/samples.cl", "scatter_samples"}, device.cover({count, 1}), 2 * buffer.bytes(),
+                  {buffer, planes, static_cast<std::int64_t>(planes.samples()), count});
+    const std::vector<float> samples = device.download<float>(buffer);
+
+    Tone tone;
+    double variance = 0;
+    for (auto first = samples.begin(); first != samples.end(); first += each) {
+        std::vector<double> values(first, first + each);
+        std::erase_if(values, [](double value) { return !std::isfinite(value); });
+        const double finite = std::max(1.0, static_cast<double>(values.size()));
+        const double mean = std::accumulate(values.begin(), values.end(), 0.0) / finite;
+        for (const double value : values) variance += (value - mean) * (value - mean) / finite;
+        tone.channel_means.push_back(static_cast<float>(mean));
+        tone.mean += mean / planes.count;
+    }
+    tone.deviation = std::sqrt(variance / planes.count);
+
+    const float white = image.format.white();
+    const auto clipped = std::ranges::count_if(samples, [&](float value) { return value <= 0 || value >= white; });
+    const bool clips = image.format.type != SampleType::F32 && static_cast<double>(clipped) < kMostClipped * count;
+    tone.clip = clips ? std::array{0.0f, white} : kNoClipping;
+    return tone;
+}
+
+}  // namespace wavelens

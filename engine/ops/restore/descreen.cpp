@@ -1,0 +1,177 @@
+#include "engine/ops/restore/descreen.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "engine/base/text.hpp"
+#include "engine/ops/fourier/filtering.hpp"
+#include "engine/ops/patterns/carriers.hpp"
+#include "engine/ops/patterns/find_patterns.hpp"
+#include "engine/ops/patterns/frequency.hpp"
+#include "engine/ops/patterns/waves.hpp"
+#include "engine/ops/restore/screen_removal.hpp"
+#include "kernels/common/shared_structs.h"
+
+namespace wavelens {
+namespace {
+
+constexpr float kProtectionFeather = 4;
+
+std::vector<Point> frequencies_in(const Step& step, std::string_view parameter) {
+    return step.is_set(parameter) ? parse_frequencies(step.text(parameter)) : std::vector<Point>{};
+}
+
+std::vector<StrokeSegment> protected_segments(const Step& step) {
+    std::vector<StrokeSegment> segments;
+    if (!step.is_set("protect")) return segments;
+    for (const Stroke& stroke : step.strokes("protect")) {
+        for (std::size_t i = 0; i < stroke.points.size(); ++i) {
+            const Point from = stroke.points[i == 0 ? 0 : i - 1];
+            const Point to = stroke.points[i];
+            segments.push_back({static_cast<float>(from.x), static_cast<float>(from.y), static_cast<float>(to.x),
+                                static_cast<float>(to.y), static_cast<float>(stroke.radius), stroke.erases});
+        }
+    }
+    return segments;
+}
+
+DescreenFinding choose_patterns(StepContext& context, const DeviceImage& image) {
+    DescreenFinding finding{find_patterns(context, image, frequencies_in(context.step, "add")), {}};
+    for (const Pattern& pattern : finding.found.patterns) finding.removed.push_back(pattern.removable());
+    for (const Point kept : frequencies_in(context.step, "keep")) {
+        if (const auto index = finding.found.pattern_at(kept)) {
+            finding.removed[*index] = false;
+        } else {
+            context.note(fmt::format("There is no pattern to keep at {}", frequencies_text({kept})));
+        }
+    }
+    return finding;
+}
+
+void note_patterns(StepContext& context, const DescreenFinding& finding) {
+    const std::vector<Pattern>& patterns = finding.found.patterns;
+    if (std::ranges::none_of(patterns, &Pattern::removable)) context.note("No pattern found");
+    for (std::size_t i = 0; i < patterns.size(); ++i) {
+        if (!patterns[i].removable()) continue;
+        context.note(fmt::format("{}: {}", finding.removed[i] ? "Removed" : "Kept", patterns[i].name));
+    }
+}
+
+Planes remove_patterns(StepContext& context, const DeviceImage& image, const DescreenFinding& finding,
+                       double eagerness) {
+    const PatternSet& found = finding.found;
+    std::vector<Peak> waves;
+    std::vector<Point> spared;
+    for (const Peak& peak : found.peaks) {
+        if (!peak.pattern || !found.patterns[*peak.pattern].removable()) continue;
+        if (!finding.removed[*peak.pattern]) {
+            spared.push_back(peak.frequency);
+        } else if (found.patterns[*peak.pattern].overlaid()) {
+            waves.push_back(peak);
+        }
+    }
+    const Tone tone = tone_of(context, image);
+    std::optional<Planes> planes;
+    for (std::size_t i = 0; i < found.patterns.size(); ++i) {
+        if (!finding.removed[i] || found.patterns[i].overlaid()) continue;
+        planes = remove_screen(context.device, context.fft, planes ? *planes : finite_planes(context, image).planes,
+                               tone, found.patterns[i], spared, eagerness);
+    }
+    if (waves.empty()) return *planes;
+    return subtract_waves(context.device, planes.value_or(image.planes), tone, std::move(waves), eagerness);
+}
+
+Frame run_descreen(StepContext& context, const Frame& input) {
+    Device& device = context.device;
+    const DeviceImage image = as_image(device, input);
+    const DescreenFinding finding = choose_patterns(context, image);
+    note_patterns(context, finding);
+    context.report.finding = finding;
+    const double strength = context.step.number("strength");
+    if (strength == 0 || std::ranges::count(finding.removed, true) == 0) return input;
+
+    const double eagerness = std::max(strength, 1.0);
+    const auto remove = [&] {
+        Planes planes = remove_patterns(context, image, finding, eagerness);
+        restore_non_finite(context, image, planes);
+        return planes;
+    };
+    const std::vector<StrokeSegment> segments = protected_segments(context.step);
+    if (strength >= 1 && segments.empty()) return image.with(remove());
+
+    // Painting and weakening change only the blend, so they follow the mouse.
+    const std::string choice =
+        fmt::format("descreen {} keep {} add {}", eagerness, frequencies_text(frequencies_in(context.step, "keep")),
+                    frequencies_text(frequencies_in(context.step, "add")));
+    const Planes restored = context.cached(choice, [&] { return remove_patterns(context, image, finding, eagerness); });
+    const Planes blended{device.copy(restored.buffer), restored.size, restored.count};
+    device.launch({"restore/blend.cl", "keep_unprotected"}, cover_runs(device, blended.size), 3 * blended.bytes(),
+                  {blended, image.planes, blended.size.width, blended.size.height, blended.count,
+                   static_cast<float>(std::min(strength, 1.0)), segments.empty() ? Buffer{} : device.upload(segments),
+                   static_cast<int>(segments.size()), kProtectionFeather});
+    restore_non_finite(context, image, blended);
+    return image.with(blended);
+}
+
+void check_descreen(const Step& step) {
+    for (const char* parameter : {"keep", "add"}) frequencies_in(step, parameter);
+}
+
+Operation declare_descreen() {
+    return {
+        .name = "descreen",
+        .title = "Remove pattern",
+        .family = Family::Restore,
+        .help =
+            "Finds print screens, paper texture and interference, and removes each only where it is. An image "
+            "with no pattern is left as it is.",
+        .parameters = {{.name = "strength",
+                        .help = "Below 1, part of the pattern stays. Above 1, more goes, and some detail with it.",
+                        .default_text = "1",
+                        .minimum = 0,
+                        .maximum = 2},
+                       {.name = "keep",
+                        .type = ParameterType::Text,
+                        .help = "Patterns to leave, each named by one of its peaks in cycles per pixel: FX FY; FX FY."},
+                       {.name = "add",
+                        .type = ParameterType::Text,
+                        .help = "Missed peaks to remove too, in cycles per pixel: FX FY; FX FY."},
+                       {.name = "protect",
+                        .type = ParameterType::Strokes,
+                        .help = "Painted areas of the picture to leave unchanged.",
+                        .unit = "px"}},
+        .run = run_descreen,
+        .check = check_descreen};
+}
+
+const Registered<Operation> kDescreen(declare_descreen);
+
+}  // namespace
+
+std::vector<Point> parse_frequencies(std::string_view text) {
+    std::vector<Point> frequencies;
+    for (const std::string_view entry : split(text, ';')) {
+        std::vector<std::string_view> words = split(trim(entry), ' ');
+        std::erase(words, "");
+        if (words.empty()) continue;
+        const auto x = parse_number(words.front());
+        const auto y = parse_number(words.back());
+        if (words.size() != 2 || !x || !y || std::max(std::abs(*x), std::abs(*y)) > 0.5 || (*x == 0 && *y == 0)) {
+            throw UsageError(
+                "\"{}\" is not a frequency: write FX FY, each from -0.5 to 0.5 and not both 0, with ; between "
+                "frequencies",
+                trim(entry));
+        }
+        frequencies.push_back({*x, *y});
+    }
+    return frequencies;
+}
+
+std::string frequencies_text(const std::vector<Point>& frequencies) {
+    std::vector<std::string> entries(frequencies.size());
+    std::ranges::transform(frequencies, entries.begin(),
+                           [](Point f) { return fmt::format("{:.6g} {:.6g}", f.x, f.y); });
+    return join(entries, "; ");
+}
+
+}  // namespace wavelens

@@ -1,0 +1,101 @@
+#include "engine/ops/restore/screen_removal.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <numeric>
+
+#include "engine/ops/fourier/extension.hpp"
+#include "engine/ops/patterns/frequency.hpp"
+#include "engine/ops/patterns/patches.hpp"
+#include "engine/ops/restore/dots.hpp"
+#include "engine/ops/restore/screen_gain.hpp"
+
+namespace wavelens {
+namespace {
+
+/// A patch spans at least this many periods, so it grows with the scan's resolution.
+constexpr double kPatchPeriods = 14;
+constexpr std::size_t kPatchPixels = 1 << 21;
+constexpr double kFirstFading = 1.5;
+constexpr double kSecondFading = 0.7;
+constexpr double kDotRounds = 1;
+
+/// Patches spread over the part that is most fully screened.
+Patches screened_patches(Size image, const PatternMap& presence, double ruling) {
+    const int side =
+        static_cast<int>(std::bit_ceil(static_cast<unsigned>(std::clamp(kPatchPeriods / ruling, 64.0, 512.0))));
+    const Size window{std::min(side, image.width), std::min(side, image.height)};
+    const auto cover = [&](const std::array<int, 2>& corner) {
+        float sum = 0;
+        for (int i = 0; i < 9; ++i) {
+            sum += presence.at(corner[0] + (i % 3 + 1) * window.width / 4, corner[1] + (i / 3 + 1) * window.height / 4);
+        }
+        return sum;
+    };
+    auto corners = spread_corners(image, window, side / 2);
+    const float best = cover(std::ranges::max(corners, {}, cover));
+    std::erase_if(corners, [&](const auto& corner) { return cover(corner) < 0.9f * best; });
+
+    Patches patches{window, {side, side}, {}};
+    const std::size_t count = std::min(corners.size(), kPatchPixels / patches.transform.area());
+    for (std::size_t i = 0; i < count; ++i) patches.corners.push_back(corners[i * corners.size() / count]);
+    return patches;
+}
+
+MatrixSpectrum covariance_of(Device& device, Fft& fft, const Planes& planes, const Tone& tone, const Patches& patches) {
+    const Spectrum spectra = patch_spectra(device, fft, planes, tone, patches);
+    const Size size = patches.transform;
+    const Buffer covariance = device.allocate(sizeof(MatrixSpectrum::Bin) * size.area());
+    device.launch({"patterns/patches.cl", "average_covariance"}, device.cover(size), 2 * spectra.buffer.bytes(),
+                  {covariance, spectra.buffer, size.width, planes.count, static_cast<int>(patches.corners.size())});
+    return {size.width, device.download<MatrixSpectrum::Bin>(covariance)};
+}
+
+/// Takes the canvas, so that its memory is free for the result.
+Planes filter_canvas(Device& device, Fft& fft, Planes canvas, const MatrixSpectrum& gains, Size kept) {
+    const Spectrum spectrum = fft.forward(std::exchange(canvas, {}));
+    const auto [width, height] = spectrum.size;
+    device.launch({"restore/matrix_gain.cl", "multiply_by_matrices"},
+                  device.cover({gains.side, panel_count(device, width)}), 2 * spectrum.buffer.bytes(),
+                  {spectrum.buffer, width, height, spectrum.count, device.upload(gains.bins), gains.side});
+    return fft.inverse(spectrum, nullptr, kept);
+}
+
+}  // namespace
+
+Planes remove_screen(Device& device, Fft& fft, const Planes& planes, const Tone& tone, const Pattern& pattern,
+                     const std::vector<Point>& spared, double eagerness) {
+    const ScreenLayout layout = locate_screen(device, planes, tone, pattern);
+    const std::vector<float>& present = layout.presence.values;
+    const double share = std::accumulate(present.begin(), present.end(), 0.0) / static_cast<double>(present.size());
+    if (share == 0) return {device.copy(planes.buffer), planes.size, planes.count};
+
+    ScreenModel model{.ruling = frequency::length(pattern.fundamentals.front()),
+                      .contrast = eagerness * pattern.rms / (tone.deviation * std::sqrt(share)),
+                      .channels = planes.count,
+                      .fading = kFirstFading + 4 * (eagerness - 1),
+                      .spared = spared};
+    const Patches patches = screened_patches(planes.size, layout.presence, model.ruling);
+    const auto filtered = [&](Planes canvas, Size kept) {
+        const MatrixSpectrum gains = screen_gain(covariance_of(device, fft, canvas, tone, patches), model);
+        return filter_canvas(device, fft, std::move(canvas), gains, kept);
+    };
+
+    Planes canvas = extend(device, planes);
+    // A first estimate of the picture says what dots it would print. With those gone, a gentler filter will do.
+    for (int round = 0; pattern.kind == PatternKind::Screen && round < kDotRounds; ++round) {
+        const Size size = canvas.size;
+        canvas = filtered(std::move(canvas), size);
+        subtract_dots(device, canvas, planes, tone, layout);
+        model.fading = kSecondFading + 4 * (eagerness - 1);
+    }
+    Planes restored = filtered(std::move(canvas), planes.size);
+    device.launch({"restore/blend.cl", "keep_where_present"}, cover_runs(device, planes.size, planes.count),
+                  static_cast<std::size_t>(3 * (1 - share) * static_cast<double>(planes.bytes())),
+                  {restored, planes, planes.size.width, planes.size.height, device.upload(present),
+                   int2_of(layout.presence.size)});
+    return restored;
+}
+
+}  // namespace wavelens

@@ -1,0 +1,55 @@
+// Spectra averaged over windowed patches of an image. Patches are planes: patch after patch, channel after channel.
+
+#include "common/pixels.h"
+#include "fft/spectrum.h"
+
+// `window` holds the factors along x and then those along y. It is zero wherever a patch reaches past the image.
+kernel void cut_patches(global float* restrict patches, int2 size, global const float* restrict image, int width,
+                        int height, int channels, global const int2* restrict corners,
+                        global const float* restrict window, global const float* restrict means) {
+    const int x = get_global_id(0) * LANES, y = get_global_id(1), plane = get_global_id(2);
+    if (x >= size.x || y >= size.y) return;
+    const int channel = plane % channels;
+    const int2 at = corners[plane / channels] + (int2)(x, y);
+    lanes values = 0;
+    if (at.x < width && at.y < height) {
+        global const float* first = image + sample_index(at.x, at.y, channel, width, height);
+        values = at.x + LANES <= width ? load_lanes(0, first) : load_some_lanes(first, width - at.x);
+        values = fabs(values) <= FLT_MAX ? values - means[channel] : (lanes)(0);
+    }
+    store_lanes(values * load_lanes(0, window + x) * window[size.x + y], 0,
+                patches + sample_index(x, y, plane, size.x, size.y));
+}
+
+// Adds the power of all planes to `total`, which is laid out as a gain.
+kernel void add_power(global lanes* total, global const lanes* spectrum, int rows, int planes) {
+    const int row = get_global_id(0);
+    if (row >= rows) return;
+    lanes sum = total[row];
+    for (int plane = 0; plane < planes; ++plane) {
+        global const lanes* bin = spectrum + 2 * ((size_t)plane * rows + row);
+        sum += bin[0] * bin[0] + bin[1] * bin[1];
+    }
+    total[row] = sum;
+}
+
+kernel void unfold_power(global float* power, global const float* total, int width, int height, float scale) {
+    const int x = get_global_id(0), y = get_global_id(1);
+    if (x >= width || y >= height) return;
+    power[pixel_index(x, y, width)] = scale * gain_at(total, x, y, width, height);
+}
+
+// Nine floats for each bin of the whole square: the real part of the covariance between channels, row after row.
+kernel void average_covariance(global float* covariance, global const float* spectrum, int side, int channels,
+                               int patches) {
+    const int x = get_global_id(0), y = get_global_id(1);
+    if (x >= side || y >= side) return;
+    float sums[9] = {0};
+    for (int patch = 0; patch < patches; ++patch) {
+        float2 bins[3] = {(float2)(0), (float2)(0), (float2)(0)};
+        for (int c = 0; c < channels; ++c) bins[c] = spectrum_at(spectrum, x, y, patch * channels + c, side, side);
+#pragma unroll
+        for (int i = 0; i < 9; ++i) sums[i] += bins[i / 3].x * bins[i % 3].x + bins[i / 3].y * bins[i % 3].y;
+    }
+    for (int i = 0; i < 9; ++i) covariance[9 * pixel_index(x, y, side) + i] = sums[i] / patches;
+}

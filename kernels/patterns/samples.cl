@@ -1,0 +1,68 @@
+// Small looks at a large image.
+
+#include "common/pixels.h"
+
+// Copies `count` samples spread over all `total`, at irregular steps so that no pattern can beat with them.
+kernel void scatter_samples(global float* out, global const float* image, long total, int count) {
+    const int index = get_global_id(0);
+    if (index >= count) return;
+    const long first = index * total / count, next = (index + 1) * total / count;
+    out[index] = image[first + (((uint)index * 2654435761u) >> 8) % (next - first)];
+}
+
+// The mean of each block of `factor` pixels. Blocks with a value that is not finite become NaN.
+kernel void shrink_planes(global float* restrict out, int2 size, global const float* restrict image, int width, int height,
+                          int2 factor) {
+    const int i = get_global_id(0), j = get_global_id(1), plane = get_global_id(2);
+    if (i >= size.x || j >= size.y) return;
+    global const float* row = image + sample_index(i * factor.x, j * factor.y, plane, width, height);
+    float sum = 0;
+    for (int y = 0; y < factor.y; ++y, row += width) {
+        for (int x = 0; x < factor.x; ++x) sum += row[x];
+    }
+    out[sample_index(i, j, plane, size.x, size.y)] = sum / (factor.x * factor.y);
+}
+
+INLINE float brightness(global const float* image, int x, int y, int width, int height, int channels) {
+    float sum = 0;
+    for (int c = 0; c < channels; ++c) {
+        sum += image[sample_index(clamp(x, 0, width - 1), clamp(y, 0, height - 1), c, width, height)];
+    }
+    return sum;
+}
+
+#define BLOCK_PERIODS 4
+#define BLOCK_SAMPLES 64
+
+// Tells rows of detail from a wave laid over the picture. A wave adds no slope along its own crests, while in text that
+// slope comes and goes with the lines. Each work-item takes a square of four periods and writes the magnitudes of (the
+// wave in the brightness, the wave in the slope along the crests, that slope's sum, the sum of the slope across them).
+kernel void measure_rows_of_detail(global float4* out, global const float* image, int width, int height, int channels,
+                                   float scale, float2 frequency, int blocks) {
+    const int column = get_global_id(0), row = get_global_id(1);
+    if (column >= blocks || row >= blocks) return;
+    const float2 across = normalize(frequency), along = (float2)(-across.y, across.x);
+    const float step = BLOCK_PERIODS / (length(frequency) * BLOCK_SAMPLES);
+    const float2 centre = (float2)((column + 0.5f) * width, (row + 0.5f) * height) / blocks;
+
+    float2 wave = 0, detail_wave = 0, slopes = 0;
+    for (int i = 0; i < BLOCK_SAMPLES; ++i) {
+        float3 line = 0;
+        for (int j = 0; j < BLOCK_SAMPLES; ++j) {
+            const int2 p = convert_int2_rte(centre + step * ((i - BLOCK_SAMPLES / 2) * across + (j - BLOCK_SAMPLES / 2) * along));
+            const float2 slope = (float2)(brightness(image, p.x + 1, p.y, width, height, channels) -
+                                              brightness(image, p.x - 1, p.y, width, height, channels),
+                                          brightness(image, p.x, p.y + 1, width, height, channels) -
+                                              brightness(image, p.x, p.y - 1, width, height, channels));
+            line += scale * (float3)(brightness(image, p.x, p.y, width, height, channels), fabs(dot(slope, along)),
+                             fabs(dot(slope, across)));
+        }
+        const float half_turns = 2.0f * BLOCK_PERIODS * i / BLOCK_SAMPLES;
+        const float2 phase = (float2)(cospi(half_turns), sinpi(half_turns));
+        wave += line.x * phase;
+        detail_wave += line.y * phase;
+        slopes += line.yz;
+    }
+    const float4 result = (float4)(length(wave), length(detail_wave), slopes);
+    out[row * blocks + column] = all(isfinite(result)) ? result : (float4)(0);
+}

@@ -1,0 +1,45 @@
+#include "fft/spectrum.h"
+
+INLINE lanes gains_along_row(global const float* gains, int side, int row, int element, int panel, int width) {
+    float values[LANES];
+    for (int lane = 0; lane < LANES; ++lane) {
+        const float position = (float)min(panel * LANES + lane, width / 2) * side / width;
+        const int left = (int)position;
+        global const float* first = gains + 9 * (row * side + left) + element;
+        values[lane] = first[0] + (first[9] - first[0]) * (position - left);
+    }
+    return load_lanes(0, values);
+}
+
+// Multiplies each bin's channels by a matrix, interpolated in `gains`: nine floats for each bin of a square spectrum.
+// A work-item takes the rows of one panel that lie between two rows of that table.
+kernel void multiply_by_matrices(global lanes* spectrum, int width, int height, int channels, global const float* gains,
+                                 int side) {
+    const int band = get_global_id(0), panel = get_global_id(1);
+    if (band >= side || panel >= panel_count(width)) return;
+    const int first = (band * height + side - 1) / side, end = ((band + 1) * height + side - 1) / side;
+    if (first == end) return;
+    lanes above[9], change[9];
+    for (int i = 0; i < channels * channels; ++i) {
+        above[i] = gains_along_row(gains, side, band, i, panel, width);
+        change[i] = gains_along_row(gains, side, (band + 1) % side, i, panel, width) - above[i];
+    }
+    const size_t plane = 2 * panel_row_index(0, 0, 1, width, height);
+    for (int y = first; y < end; ++y) {
+        const float fraction = (float)(y * side - band * height) / height;
+        for (int part = 0; part < 2; ++part) {
+            global lanes* bin = spectrum + 2 * panel_row_index(panel, y, 0, width, height) + part;
+            if (channels == 1) {
+                *bin *= above[0] + change[0] * fraction;
+                continue;
+            }
+            const lanes red = bin[0], green = bin[plane], blue = bin[2 * plane];
+#pragma unroll
+            for (int i = 0; i < 9; i += 3) {
+                bin[i / 3 * plane] = (above[i] + change[i] * fraction) * red +
+                                     (above[i + 1] + change[i + 1] * fraction) * green +
+                                     (above[i + 2] + change[i + 2] * fraction) * blue;
+            }
+        }
+    }
+}
