@@ -1,0 +1,95 @@
+#include "engine/view/spectrum_view.hpp"
+
+namespace wavelens {
+namespace {
+
+bool is_mask(const Step& step) { return step.operation().multiply_gain != nullptr; }
+
+/// Whether a mask would make no sense after the step.
+bool ends_tones(const Step& step) {
+    const Operation& operation = step.operation();
+    return operation.family == Family::Threshold || operation.family == Family::Logic ||
+           operation.family == Family::Shape || operation.name == "spectrum";
+}
+
+Stage shown_stage(Session& session, const Document& document, const SpectrumRequest& request) {
+    return session.evaluate(document, request.after ? request.span.last : request.span.first);
+}
+
+/// Empty where nothing is removed.
+Planes removal_in_view(Session& session, const Document& document, const SpectrumRequest& request, Size size) {
+    const StepSpan span = request.span;
+    if (request.after || span.first == span.last) return {};
+    Device& device = session.device();
+    const Viewport bins = in_bins(request.viewport, size);
+    if (is_mask(document.recipe[span.first])) {
+        std::string name = "view: removal by";
+        for (int index = span.first; index < span.last; ++index) {
+            if (document.recipe[index].enabled) name += "\n" + to_text(document.recipe[index]);
+        }
+        // Kept with the input under one name, so that the shading needs no result and a drag leaves nothing behind.
+        using Latest = std::optional<std::pair<std::string, Pyramid>>;
+        const auto latest = session.context_of(session.evaluate(document, span.first)).cached("view: removal", [] {
+            return std::make_shared<Latest>();
+        });
+        if (!*latest || (*latest)->first != name) {
+            latest->reset();
+            latest->emplace(name, plot_removal(device, session.gain_of(document, span)));
+        }
+        return (*latest)->second.view(device, bins);
+    }
+
+    // A step that adapts to the picture has no gain, so what it removed is measured.
+    SpectrumRequest magnitudes = request;
+    magnitudes.style.quantity = SpectrumQuantity::Magnitude;
+    const SpectrumPlot before = stage_plot(session, document, magnitudes);
+    magnitudes.after = true;
+    const SpectrumPlot after = stage_plot(session, document, magnitudes);
+    if (before.size != after.size) return {};
+    Planes removal = device.allocate_planes(bins.size, 1);
+    device.launch({"view/colour.cl", "lost_share"}, device.cover(bins.size), 3 * removal.bytes(),
+                  {removal, before.values.view(device, bins), after.values.view(device, bins), bins.size.width,
+                   bins.size.height});
+    return removal;
+}
+
+}  // namespace
+
+StepSpan spectrum_span(const Recipe& recipe, std::optional<int> chosen) {
+    if (chosen && *chosen >= 0 && *chosen < recipe.size()) {
+        if (is_mask(recipe[*chosen])) return filter_run_around(recipe, *chosen);
+        if (recipe[*chosen].operation().family == Family::Restore) return {*chosen, *chosen + 1};
+    }
+    int end = 0;
+    std::optional<int> last_on;
+    for (; end < recipe.size(); ++end) {
+        if (ends_tones(recipe[end])) break;
+        if (recipe[end].enabled) last_on = end;
+    }
+    return last_on && is_mask(recipe[*last_on]) ? filter_run_around(recipe, *last_on) : StepSpan{end, end};
+}
+
+SpectrumPlot stage_plot(Session& session, const Document& document, const SpectrumRequest& request) {
+    const Stage stage = shown_stage(session, document, request);
+    StageContext context = session.context_of(stage);
+    const std::string name = fmt::format("view: plot {} {} {}", static_cast<int>(request.edge),
+                                         static_cast<int>(request.style.quantity), request.style.channel.value_or(-1));
+    return context.cached(name, [&] {
+        const Spectrum spectrum = spectrum_of(context, as_image(context.device, stage.frame), request.edge);
+        return plot_spectrum(context.device, spectrum, request.style);
+    });
+}
+
+SpectrumView render_spectrum(Session& session, const Document& document, const SpectrumRequest& request) {
+    const Device::StepLabel label(session.device(), "spectrum view");
+    const SpectrumPlot plot = stage_plot(session, document, request);
+    const Planes removal = removal_in_view(session, document, request, plot.size);
+    const Stage stage = shown_stage(session, document, request);
+    const auto* image = std::get_if<DeviceImage>(&stage.frame);
+    SpectrumView view = render_plot(session.device(), plot, request.style, request.viewport, removal);
+    view.calibration = metadata_of(stage.frame).calibration;
+    view.channels = image != nullptr ? image->planes.count : 1;
+    return view;
+}
+
+}  // namespace wavelens

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+
+#include "engine/ops/fourier/filtering.hpp"
+#include "engine/pipeline/session.hpp"
+#include "engine/view/spectrum_plot.hpp"
+
+// What the spectrum pane shows of a document.
+namespace wavelens {
+
+/// The steps that the spectrum is about: it is their input's, shaded by what they remove, and a new mask goes after
+/// them. They are the chosen step if it restores, or else the run of masks that it belongs to, or else the masks that
+/// end the continuous-tone part of the recipe, which may be none.
+StepSpan spectrum_span(const Recipe& recipe, std::optional<int> chosen);
+
+struct SpectrumRequest {
+    /// From spectrum_span().
+    StepSpan span;
+    /// Show the span's output, unshaded.
+    bool after = false;
+    Edge edge = Edge::Auto;
+    SpectrumStyle style;
+    Viewport viewport;
+};
+
+/// The plot that the request shows, from the stage cache.
+SpectrumPlot stage_plot(Session& session, const Document& document, const SpectrumRequest& request);
+
+SpectrumView render_spectrum(Session& session, const Document& document, const SpectrumRequest& request);
+
+}  // namespace wavelens

@@ -1,0 +1,77 @@
+// From the stored half of a spectrum or a gain to a whole plane with zero frequency in the middle. Its sides are odd:
+// the Nyquist bins of an even length lie on both edges. A work-item does BLOCK_ROWS rows of one panel.
+
+#include "common/pixels.h"
+#include "fft/spectrum.h"
+
+#define BLOCK_ROWS 16
+
+// As SpectrumQuantity in engine/view/spectrum_plot.hpp.
+enum { MAGNITUDE, PHASE, REAL, IMAGINARY };
+
+#if LANES == 16
+#define REVERSED sFEDCBA9876543210
+#else
+#define REVERSED s76543210
+#endif
+
+INLINE int centred_length(int length) { return length / 2 * 2 + 1; }
+
+// Writes one panel's row at frequency row `offset`, and its mirror image times `parity`.
+INLINE void store_mirrored(global float* plane, lanes values, float parity, int panel, int offset, int width,
+                           int height) {
+    const int stride = centred_length(width), first = panel * LANES;
+    global float* ahead = plane + pixel_index(width / 2, height / 2 + offset, stride);
+    global float* behind = plane + pixel_index(width / 2, height / 2 - offset, stride);
+    if (first > 0 && first + LANES <= stored_columns(width)) {
+        store_lanes(values, 0, ahead + first);
+        store_lanes(parity * values.REVERSED, 0, behind - first - (LANES - 1));
+        return;
+    }
+    float held[LANES];
+    store_lanes(values, 0, held);
+    for (int column = first; column < min(first + LANES, stored_columns(width)); ++column) {
+        ahead[column] = held[column - first];
+        if (column > 0) behind[-column] = parity * held[column - first];
+    }
+}
+
+// log2 of a size, raised by `bias` so that it is never negative and can carry a sign.
+INLINE lanes level_of(lanes size, float bias) { return clamp(log2(size + FLT_MIN) + bias, 0.0f, 2.0f * bias); }
+
+// A negative `channel` is the luminance of three.
+kernel void centre_spectrum(global float* restrict plane, global const float* restrict spectrum, int width, int height,
+                            int channel, int quantity, float bias) {
+    const int panel = get_global_id(0), top = get_global_id(1) * BLOCK_ROWS;
+    if (panel >= panel_count(width)) return;
+    for (int y = top; y < min(top + BLOCK_ROWS, centred_length(height)); ++y) {
+        const int row = centred_bin(y, height);
+        lanes parts[2];
+#pragma unroll
+        for (int part = 0; part < 2; ++part) {
+#define PART_OF(channel) load_lanes(2 * panel_row_index(panel, row, channel, width, height) + part, spectrum)
+            parts[part] = channel >= 0 ? PART_OF(channel) : 0.299f * PART_OF(0) + 0.587f * PART_OF(1) + 0.114f * PART_OF(2);
+        }
+        lanes values;
+        if (quantity == MAGNITUDE) {
+            values = level_of(sqrt(parts[0] * parts[0] + parts[1] * parts[1]), bias);
+        } else if (quantity == PHASE) {
+            values = atan2(parts[1], parts[0]);
+        } else {
+            const lanes part = quantity == REAL ? parts[0] : parts[1];
+            values = copysign(level_of(fabs(part), bias), part);
+        }
+        const float parity = quantity == PHASE || quantity == IMAGINARY ? -1.0f : 1.0f;
+        store_mirrored(plane, values, parity, panel, y - height / 2, width, height);
+    }
+}
+
+// The share of each frequency that a gain takes away.
+kernel void centre_removal(global float* restrict plane, global const float* restrict gain, int width, int height) {
+    const int panel = get_global_id(0), top = get_global_id(1) * BLOCK_ROWS;
+    if (panel >= panel_count(width)) return;
+    for (int y = top; y < min(top + BLOCK_ROWS, centred_length(height)); ++y) {
+        const lanes kept = load_lanes(panel_row_index(panel, centred_bin(y, height), 0, width, height), gain);
+        store_mirrored(plane, clamp(1.0f - kept, 0.0f, 1.0f), 1.0f, panel, y - height / 2, width, height);
+    }
+}

@@ -1,0 +1,83 @@
+// Brings planes to the scale of the screen. Built with PEAK as 0 for weighted means, or as 1 to keep the value that is
+// farthest from zero.
+
+#include "common/lanes.h"
+#include "common/pixels.h"
+
+#define FARTHER(a, b) (fabs(b) > fabs(a) ? (b) : (a))
+
+INLINE lanes load_up_to(global const float* from, int count) {
+    return count >= LANES ? load_lanes(0, from) : load_some_lanes(from, count);
+}
+
+INLINE void store_up_to(lanes values, global float* to, int count) {
+    if (count >= LANES) {
+        store_lanes(values, 0, to);
+    } else {
+        store_some_lanes(values, to, count);
+    }
+}
+
+// Makes each of `rows` rows from `taps` rows of the input, over `columns` columns from `left`, and stores the result
+// transposed. A second launch therefore does the other axis and turns the picture back, and both read along rows.
+// A work-item for each square tile of each plane.
+kernel void blend_rows(global float* restrict out, global const float* restrict in, global const int* restrict sources,
+                       global const float* restrict weights, int taps, int width, int height, int left, int columns,
+                       int rows) {
+    const int x = get_global_id(0) * LANES, y = get_global_id(1) * LANES, plane = get_global_id(2);
+    if (x >= columns || y >= rows) return;
+    global const float* from = in + sample_index(left + x, 0, plane, width, height);
+
+    lanes tile[LANES];
+#pragma unroll
+    for (int i = 0; i < LANES; ++i) {
+        const int first = min(y + i, rows - 1) * taps;
+        lanes blend = 0.0f;
+        for (int tap = first; tap < first + taps; ++tap) {
+            const lanes values = load_up_to(from + (size_t)sources[tap] * width, columns - x);
+            blend = PEAK ? FARTHER(blend, values) : blend + weights[tap] * values;
+        }
+        tile[i] = blend;
+    }
+    transpose_tile(tile);
+#pragma unroll
+    for (int i = 0; i < LANES; ++i) {
+        if (x + i < columns) store_up_to(tile[i], out + sample_index(y, x + i, plane, rows, columns), rows - y);
+    }
+}
+
+// The weights 1 3 3 1 leave far less false moiré than a mean of two.
+INLINE lanes reduce_four(lanes before, lanes first, lanes second, lanes after) {
+    return PEAK ? FARTHER(first, second) : 0.375f * (first + second) + 0.125f * (before + after);
+}
+
+// LANES values of a row at half its width, from `x` on.
+INLINE lanes halved_row(global const float* row, int x, int width) {
+    const int start = 2 * x - 1;
+    lanes low, high, next_low, next_high;
+    if (start >= 0 && start + 2 * LANES + 2 <= width) {
+        low = load_lanes(0, row + start), high = load_lanes(1, row + start);
+        next_low = load_lanes(0, row + start + 2), next_high = load_lanes(1, row + start + 2);
+    } else {
+        float held[2 * LANES + 2];
+        for (int i = 0; i < 2 * LANES + 2; ++i) held[i] = row[clamp(start + i, 0, width - 1)];
+        low = load_lanes(0, held), high = load_lanes(1, held);
+        next_low = load_lanes(0, held + 2), next_high = load_lanes(1, held + 2);
+    }
+    return reduce_four((lanes)(low.even, high.even), (lanes)(low.odd, high.odd), (lanes)(next_low.even, next_high.even),
+                       (lanes)(next_low.odd, next_high.odd));
+}
+
+// A pyramid's next level, with sides halved and rounded up. A work-item for each LANES results in a row.
+kernel void halve(global float* restrict out, global const float* restrict in, int width, int height) {
+    const int x = get_global_id(0) * LANES, y = get_global_id(1), plane = get_global_id(2);
+    const int half_width = (width + 1) / 2, half_height = (height + 1) / 2;
+    if (x >= half_width || y >= half_height) return;
+    lanes rows[4];
+#pragma unroll
+    for (int i = 0; i < 4; ++i) {
+        rows[i] = halved_row(in + sample_index(0, clamp(2 * y - 1 + i, 0, height - 1), plane, width, height), x, width);
+    }
+    store_up_to(reduce_four(rows[0], rows[1], rows[2], rows[3]),
+                out + sample_index(x, y, plane, half_width, half_height), half_width - x);
+}
