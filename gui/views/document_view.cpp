@@ -1,0 +1,106 @@
+#include "gui/views/document_view.hpp"
+
+#include <QBoxLayout>
+#include <QSplitter>
+#include <algorithm>
+
+#include "gui/app/workbench.hpp"
+#include "gui/model/document_model.hpp"
+#include "gui/model/engine_bridge.hpp"
+#include "gui/model/qt_text.hpp"
+#include "gui/views/image_pane.hpp"
+#include "gui/views/pane_frame.hpp"
+#include "gui/views/spectrum_pane.hpp"
+#include "gui/views/view_settings.hpp"
+
+namespace wavelens {
+namespace {
+
+std::vector<Caption> spectrum_captions(const SpectrumRequest& request, const Recipe& recipe) {
+    std::vector<Caption> captions;
+    const QStringList quantities{
+        {}, DocumentView::tr("Phase"), DocumentView::tr("Real part"), DocumentView::tr("Imaginary part")};
+    const QStringList channels{DocumentView::tr("Red"), DocumentView::tr("Green"), DocumentView::tr("Blue")};
+    if (request.style.quantity != SpectrumQuantity::Magnitude)
+        captions.push_back({quantities[int(request.style.quantity)]});
+    if (request.style.channel) captions.push_back({channels[*request.style.channel]});
+    const int shown = request.after ? request.span.last : request.span.first;
+    const auto earlier = recipe.steps().rend() - shown;
+    const auto last = std::find_if(earlier, recipe.steps().rend(), [](const Step& step) { return step.enabled; });
+    if (last != recipe.steps().rend())
+        captions.push_back({DocumentView::tr("After %1").arg(to_qt(last->operation().title))});
+    return captions;
+}
+
+}  // namespace
+
+DocumentView::DocumentView(DocumentModel& model, EngineBridge& engine, QWidget* parent)
+    : QWidget(parent),
+      model_(model),
+      engine_(engine),
+      image_pane_(new ImagePane(model, engine)),
+      spectrum_pane_(new SpectrumPane(engine)),
+      image_frame_(new PaneFrame(image_pane_)),
+      spectrum_frame_(new PaneFrame(spectrum_pane_)) {
+    auto* splitter = new QSplitter;
+    splitter->addWidget(image_frame_);
+    splitter->addWidget(spectrum_frame_);
+    splitter->setSizes({QWIDGETSIZE_MAX / 1024, QWIDGETSIZE_MAX / 1024});
+    splitter->setCollapsible(0, false);
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins({});
+    layout->addWidget(splitter);
+    add_image_controls(image_frame_->tool_bar(), model);
+    add_spectrum_controls(spectrum_frame_->tool_bar(), model);
+
+    connect(&model, &DocumentModel::changed, this, &DocumentView::show_spectrum);
+    connect(&model, &DocumentModel::selection_changed, this, &DocumentView::show_spectrum);
+    connect(&model, &DocumentModel::view_value_changed, this, [this](const QString& key) {
+        apply_image_settings();
+        if (affects_spectrum(key)) show_spectrum();
+    });
+    apply_image_settings();
+    show_spectrum();
+
+    // A position means something only once the pane has its size, and the spectrum its number of bins.
+    const auto resume = [this](Pane& pane, const QString& name) {
+        if (pane.fitted()) restore_position(pane, model_.view_state(), name);
+        remember_position(pane, model_, name);
+    };
+    QTimer::singleShot(0, this, [this, resume] { resume(*image_pane_, "image-pane"); });
+    connect(
+        spectrum_pane_, &SpectrumPane::rendered, this, [this, resume] { resume(*spectrum_pane_, "spectrum-pane"); },
+        Qt::SingleShotConnection);
+
+    std::vector<ViewExtension> extensions = Registered<ViewExtension>::all();
+    std::ranges::stable_sort(extensions, {}, &ViewExtension::order);
+    for (const ViewExtension& extension : extensions) extension.attach(*this);
+}
+
+DocumentView& DocumentView::of(const Workbench& workbench, const DocumentModel& model) {
+    return *static_cast<DocumentView*>(workbench.view_of(model));
+}
+
+void DocumentView::set_image_mode(ImageMode mode) { set_image_mode_of(model_, mode); }
+
+SpectrumRequest DocumentView::spectrum_request() const { return spectrum_request_of(model_); }
+
+void DocumentView::apply_image_settings() {
+    image_pane_->set_mode(image_mode_of(model_));
+    image_pane_->set_stretch(stretches_contrast(model_));
+}
+
+void DocumentView::show_spectrum() {
+    const SpectrumRequest wanted = spectrum_request();
+    spectrum_pane_->set_captions(spectrum_captions(wanted, model_.recipe()));
+    // Never interrupting keeps a transform that is under way, which the next request is likely to need as well.
+    spectrum_pane_->show_spectrum(
+        [document = model_.document(), wanted](Session& session, const Viewport& viewport) {
+            SpectrumRequest request = wanted;
+            request.viewport = viewport;
+            return render_spectrum(session, document, request);
+        },
+        Succession::Wait);
+}
+
+}  // namespace wavelens

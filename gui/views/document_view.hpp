@@ -1,0 +1,63 @@
+#pragma once
+
+#include <QWidget>
+
+#include "engine/base/registry.hpp"
+
+namespace wavelens {
+
+class DocumentModel;
+class EngineBridge;
+class ImagePane;
+class PaneFrame;
+class SpectrumPane;
+class Workbench;
+enum class ImageMode;
+struct SpectrumRequest;
+
+/// A tab's content: the image on the left and its spectrum on the right. How they are shown lives in the model's view
+/// state; view_settings.hpp has the keys.
+class DocumentView : public QWidget {
+    Q_OBJECT
+
+public:
+    DocumentView(DocumentModel& model, EngineBridge& engine, QWidget* parent = nullptr);
+
+    /// The view in a document's tab.
+    static DocumentView& of(const Workbench& workbench, const DocumentModel& model);
+
+    DocumentModel& model() const { return model_; }
+    EngineBridge& engine() const { return engine_; }
+
+    /// For overlays, tints and centring.
+    ImagePane& image_pane() const { return *image_pane_; }
+    SpectrumPane& spectrum_pane() const { return *spectrum_pane_; }
+    /// For tools.
+    PaneFrame& image_frame() const { return *image_frame_; }
+    PaneFrame& spectrum_frame() const { return *spectrum_frame_; }
+
+    void set_image_mode(ImageMode mode);
+    /// What the spectrum pane shows, but for the viewport.
+    SpectrumRequest spectrum_request() const;
+
+private:
+    void apply_image_settings();
+    void show_spectrum();
+
+    DocumentModel& model_;
+    EngineBridge& engine_;
+    ImagePane* image_pane_;
+    SpectrumPane* spectrum_pane_;
+    PaneFrame* image_frame_;
+    PaneFrame* spectrum_frame_;
+};
+
+/// Adds overlays and tools to each new view. A file adds one with
+/// `const Registered<ViewExtension> kName([] { return ViewExtension{.order = 50, .attach = attach_name}; });`.
+struct ViewExtension {
+    /// Lower ones come first in the tool bars, and lie underneath.
+    int order = 50;
+    void (*attach)(DocumentView& view) = nullptr;
+};
+
+}  // namespace wavelens

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <QCursor>
+#include <QPointF>
+#include <QString>
+#include <optional>
+
+#include "engine/base/geometry.hpp"
+
+class QPainter;
+class QPainterPath;
+class QColor;
+
+namespace wavelens {
+
+class Pane;
+
+struct PaneMouse {
+    /// In the pane's units: pixels of the image, or cycles per pixel. It may lie outside the content.
+    Point at;
+    /// In the widget.
+    QPointF position;
+    Qt::KeyboardModifiers modifiers;
+};
+
+/// Something drawn over a pane, which may also answer the left mouse button. Call Pane::update() when it changes.
+class PaneOverlay {
+public:
+    virtual ~PaneOverlay() = default;
+
+    /// The painter is antialiased and in widget coordinates; Pane::to_widget() leads there.
+    virtual void paint(QPainter& /*painter*/, const Pane& /*pane*/) {}
+
+    /// Returning true takes the press, and with it every drag() and one release().
+    virtual bool press(Pane& /*pane*/, const PaneMouse& /*mouse*/) { return false; }
+    virtual void drag(Pane& /*pane*/, const PaneMouse& /*mouse*/) {}
+    virtual void release(Pane& /*pane*/, const PaneMouse& /*mouse*/) {}
+
+    /// The cursor to show, if a press here would be taken.
+    virtual std::optional<QCursor> hover(Pane& /*pane*/, const PaneMouse& /*mouse*/) { return std::nullopt; }
+
+    /// Returning true takes the key.
+    virtual bool key(Pane& /*pane*/, int /*key*/) { return false; }
+};
+
+/// An overlay that is at work only while the user has chosen it. A press that nothing takes pans the view.
+class PaneTool : public PaneOverlay {
+public:
+    std::optional<QCursor> hover(Pane& /*pane*/, const PaneMouse& /*mouse*/) override { return Qt::CrossCursor; }
+
+    /// What to do with it, in a line.
+    virtual QString hint() const { return {}; }
+    /// Whether it gets presses before the overlays do, as a brush must.
+    virtual bool precedes_overlays() const { return false; }
+};
+
+/// A line with a dark rim, which shows on any picture. The path is in widget coordinates.
+void draw_outline(QPainter& painter, const QPainterPath& path, const QColor& colour, double width = 1.2);
+
+/// A small square to drag.
+void draw_handle(QPainter& painter, QPointF position, const QColor& colour);
+
+/// How near to a handle a press must be, in widget pixels.
+constexpr double kGrabDistance = 7;
+
+}  // namespace wavelens

@@ -1,0 +1,45 @@
+#include "gui/views/readout.hpp"
+
+#include <QCoreApplication>
+#include <QStringList>
+#include <cmath>
+#include <numbers>
+
+namespace wavelens {
+
+DisplayUnit unit_for(double metres) {
+    if (metres >= 1e3) return {"km", 1e3};
+    if (metres >= 1) return {"m", 1};
+    if (metres >= 1e-3) return {"mm", 1e-3};
+    if (metres >= 1e-6) return {"µm", 1e-6};
+    return metres >= 5e-11 ? DisplayUnit{"nm", 1e-9} : DisplayUnit{"pm", 1e-12};
+}
+
+QString significant(double value, int digits) {
+    const bool long_whole = std::abs(value) >= std::pow(10, digits) - 0.5 && std::abs(value) < 1e9;
+    return long_whole ? QString::number(value, 'f', 0) : QString::number(value, 'g', digits);
+}
+
+QString length_text(double metres) {
+    const DisplayUnit unit = unit_for(metres);
+    return significant(metres / unit.metres) + ' ' + unit.name;
+}
+
+double screen_angle(Point frequency) {
+    return std::fmod(std::atan2(-frequency.y, frequency.x) * 180 / std::numbers::pi + 360, 180);
+}
+
+QString frequency_text(Point frequency, const Calibration& calibration) {
+    const double cycles = std::hypot(frequency.x, frequency.y);
+    if (cycles == 0) return QCoreApplication::translate("readout", "Mean");
+    QStringList parts{QCoreApplication::translate("readout", "Period %1 px").arg(significant(1 / cycles))};
+    if (const auto& size = calibration.pixel_size) {
+        parts << length_text(1 / std::hypot(frequency.x / size->x, frequency.y / size->y));
+    } else if (const auto& dpi = calibration.dpi) {
+        parts << significant(std::hypot(frequency.x * dpi->x, frequency.y * dpi->y)) + " lpi";
+    }
+    parts << QString::number(screen_angle(frequency), 'f', 1) + "°";
+    return parts.join(" · ");
+}
+
+}  // namespace wavelens

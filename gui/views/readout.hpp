@@ -1,0 +1,31 @@
+#pragma once
+
+#include <QString>
+
+#include "engine/base/geometry.hpp"
+#include "engine/image/metadata.hpp"
+
+// Measurements as the panes and figures spell them.
+namespace wavelens {
+
+struct DisplayUnit {
+    QString name;
+    double metres = 1;
+};
+
+/// The largest of pm, nm, µm, mm, m and km that is no longer than `metres`. Lattice spacings stay in nm.
+DisplayUnit unit_for(double metres);
+
+/// `digits` significant ones, without an exponent for any everyday size.
+QString significant(double value, int digits = 4);
+
+/// "0.314 nm".
+QString length_text(double metres);
+
+/// "Period 9.023 px · 133 lpi · 45.0°", or "Mean" at zero frequency.
+QString frequency_text(Point frequency, const Calibration& calibration);
+
+/// The wave vector's angle in degrees, anticlockwise on screen, from 0 up to 180.
+double screen_angle(Point frequency);
+
+}  // namespace wavelens

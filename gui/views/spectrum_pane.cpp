@@ -1,0 +1,88 @@
+#include "gui/views/spectrum_pane.hpp"
+
+#include <QPainter>
+#include <cmath>
+#include <numbers>
+
+#include "gui/model/engine_bridge.hpp"
+#include "gui/model/qt_text.hpp"
+#include "gui/views/readout.hpp"
+
+namespace wavelens {
+namespace {
+
+constexpr QRectF kAllFrequencies(-0.5, -0.5, 1, 1);
+
+struct SpectrumTile {
+    SpectrumView view;
+    Tile tile;
+};
+
+}  // namespace
+
+SpectrumPane::SpectrumPane(EngineBridge& engine, QWidget* parent) : Pane(parent), engine_(engine) {
+    setAccessibleName(tr("Spectrum"));
+    set_content(kAllFrequencies, 512);
+}
+
+void SpectrumPane::show_spectrum(Render render, Succession succession) {
+    render_ = std::move(render);
+    interrupt_ |= succession == Succession::Interrupt;
+    if (!render_) layer_.clear();
+    request_render();
+    update();
+}
+
+void SpectrumPane::render(const Viewport& viewport) {
+    if (!render_) return;
+    const auto work = [render = render_, viewport](Session& session) {
+        SpectrumTile made{render(session, viewport)};
+        made.tile = Tile({viewport, std::exchange(made.view.picture.rgba, {})}, true);
+        return made;
+    };
+    const auto done = [this, ticket = begin_render()](Outcome<SpectrumTile> outcome) {
+        const bool newest = end_render(ticket);
+        if (const auto* failure = std::get_if<Failure>(&outcome)) {
+            if (!newest) return;
+            if (failure->cancelled) return set_notice(tr("Cancelled: the spectrum is not up to date."));
+            layer_.clear();
+            return set_notice(engine_.status().device ? as_sentence(failure->message)
+                                                      : tr("The spectrum needs an OpenCL device."));
+        }
+        if (!render_) return;
+        auto& [view, tile] = std::get<SpectrumTile>(outcome);
+        shown_ = std::move(view);
+        layer_.set(std::move(tile), *this);
+        set_content(kAllFrequencies, std::max(shown_.size.width, shown_.size.height));
+        set_notice({});
+        emit rendered();
+        emit readout_changed();
+    };
+    engine_.submit(this, "spectrum", std::exchange(interrupt_, false) ? Succession::Interrupt : Succession::Wait, work,
+                   done);
+}
+
+void SpectrumPane::paint_content(QPainter& painter) {
+    if (layer_.empty()) painter.fillRect(transform().mapRect(content()) & QRectF(rect()), QColor(30, 30, 32));
+    layer_.paint(painter, *this);
+}
+
+QString SpectrumPane::describe(Point point) const {
+    if (shown() == nullptr) return {};
+    // Where bins can be told apart, the one under the mouse is meant.
+    const auto [width, height] = shown_.size;
+    const Point bin{std::round(point.x * width) / width, std::round(point.y * height) / height};
+    QString text = frequency_text(bin, shown_.calibration);
+    const std::optional<double> reading = shown_.reading_at(point);
+    if (!reading) return text;
+    text += " · ";
+    switch (shown_.quantity) {
+        case SpectrumQuantity::Phase: return text + tr("phase %1°").arg(*reading * 180 / std::numbers::pi, 0, 'f', 0);
+        case SpectrumQuantity::Real: return text + tr("real %1").arg(significant(*reading, 3));
+        case SpectrumQuantity::Imaginary: return text + tr("imaginary %1").arg(significant(*reading, 3));
+        case SpectrumQuantity::Magnitude: break;
+    }
+    return text + tr("amplitude %1").arg(significant(*reading, 3));
+}
+
+}  // namespace wavelens
