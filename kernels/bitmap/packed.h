@@ -18,6 +18,9 @@ INLINE uint pixel_bits(int word, int width) {
     return bits >= 32 ? ~0u : (1u << bits) - 1;
 }
 
+// The number of the lowest set bit.
+INLINE int lowest_bit(uint word) { return 31 - clz(word & -word); }
+
 INLINE uint packed_pixel(global const uint* words, int x, int y, int width) {
     return (words[word_index(x / PIXELS_PER_WORD, y, width)] >> (x % PIXELS_PER_WORD * DEPTH)) & FULL_VALUE;
 }

@@ -30,7 +30,28 @@
     FIELD(StrokeSegment, float, x0) FIELD(StrokeSegment, float, y0) FIELD(StrokeSegment, float, x1) \
     FIELD(StrokeSegment, float, y1) FIELD(StrokeSegment, float, radius) FIELD(StrokeSegment, int, erases)
 
+// Pixels at offsets from an output pixel, in the first or second `source`. They are XORed with `flip`, and those beyond
+// the edge then read as `outside`; both are all zeros or all ones.
+#define SHAPE_BOX_FIELDS(FIELD) \
+    FIELD(ShapeBox, int, left) FIELD(ShapeBox, int, top) FIELD(ShapeBox, int, width) FIELD(ShapeBox, int, height) \
+    FIELD(ShapeBox, int, source) FIELD(ShapeBox, unsigned, flip) FIELD(ShapeBox, unsigned, outside)
+
+// Sums and maxima over a connected component, all of which start at zero: so its left and top are complemented.
+// `right` and `bottom` are exclusive. `twice_x` adds up 2x + 1, and `y` adds up y, in two words each.
+#define COMPONENT_TOTALS_FIELDS(FIELD) \
+    FIELD(ComponentTotals, unsigned, area) \
+    FIELD(ComponentTotals, unsigned, not_left) FIELD(ComponentTotals, unsigned, not_top) \
+    FIELD(ComponentTotals, unsigned, right) FIELD(ComponentTotals, unsigned, bottom) \
+    FIELD(ComponentTotals, unsigned, twice_x_low) FIELD(ComponentTotals, unsigned, twice_x_high) \
+    FIELD(ComponentTotals, unsigned, y_low) FIELD(ComponentTotals, unsigned, y_high)
+
+// Where two basins of a watershed meet, and the squared distance to the background there.
+#define SADDLE_FIELDS(FIELD) FIELD(Saddle, int, first) FIELD(Saddle, int, second) FIELD(Saddle, unsigned, square)
+
 #define SHARED_STRUCTS(STRUCT) \
+    STRUCT(ComponentTotals, COMPONENT_TOTALS_FIELDS) \
+    STRUCT(Saddle, SADDLE_FIELDS) \
+    STRUCT(ShapeBox, SHAPE_BOX_FIELDS) \
     STRUCT(FftPass, FFT_PASS_FIELDS) \
     STRUCT(FftLine, FFT_LINE_FIELDS) \
     STRUCT(RowStatistics, ROW_STATISTICS_FIELDS) \

@@ -1,0 +1,130 @@
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "engine/ops/bitmap/packed.hpp"
+#include "engine/ops/particles/components.hpp"
+#include "engine/ops/particles/rows.hpp"
+#include "engine/ops/shape/distance.hpp"
+#include "kernels/common/shared_structs.h"
+
+namespace wavelens {
+namespace {
+
+constexpr const char* kWatershedKernels = "shape/watershed.cl";
+
+/// The kernels' uint2. Basin n has peak n - 1.
+struct BasinPeak {
+    std::uint32_t pixel;
+    std::uint32_t square;
+};
+
+/// All that does not depend on the tolerance.
+struct Basins {
+    Buffer squares;
+    Buffer links;
+    Buffer peaks;
+    /// Highest first.
+    std::shared_ptr<const std::vector<Saddle>> saddles;
+};
+
+/// Launches a kernel that counts each row's entries when it is given no list, and then again to fill the list.
+Buffer list_by_rows(Device& device, const char* kernel, std::size_t entry_bytes, const Basins& basins, Size size) {
+    const Buffer starts = allocate_row_counts(device, size.height);
+    Buffer list;
+    const auto launch = [&] {
+        device.launch({kWatershedKernels, kernel}, long_tasks(device, size.height), basins.links.bytes(),
+                      {starts, list, basins.links, basins.squares, size.width, size.height});
+    };
+    launch();
+    list = device.allocate(entry_bytes * counts_to_starts(device, starts));
+    if (list.bytes() > 0) launch();
+    return list;
+}
+
+Basins find_basins(StepContext& context, const DeviceBitmap& bitmap) {
+    Device& device = context.device;
+    const Size size = bitmap.size();
+    Basins basins{squared_distances(context, bitmap, false), device.allocate(size.area() * sizeof(int))};
+    device.launch({kWatershedKernels, "link_uphill"}, device.cover(size), 2 * basins.links.bytes(),
+                  {basins.links, basins.squares, size.width, size.height});
+    basins.peaks = list_by_rows(device, "list_peaks", sizeof(BasinPeak), basins, size);
+
+    Buffer further = device.allocate(basins.links.bytes());
+    for (bool done = false; !done;) {
+        const Buffer unfinished = device.upload(std::vector<int>{0});
+        device.launch({kWatershedKernels, "follow_links"}, long_tasks(device, size.height), 2 * further.bytes(),
+                      {further, unfinished, basins.links, size.width, size.height});
+        std::swap(basins.links, further);
+        done = device.download<int>(unfinished).front() == 0;
+    }
+
+    auto saddles = device.download<Saddle>(list_by_rows(device, "list_saddles", sizeof(Saddle), basins, size));
+    std::ranges::stable_sort(saddles, std::greater(), &Saddle::square);
+    basins.saddles = std::make_shared<const std::vector<Saddle>>(std::move(saddles));
+    return basins;
+}
+
+/// Lowers the water, and lets a basin join its neighbour unless its peak stands more than `tolerance` above the
+/// saddle between them. A region is known by its highest basin.
+std::vector<int> merge_basins(const std::vector<BasinPeak>& peaks, const std::vector<Saddle>& saddles,
+                              double tolerance) {
+    std::vector<int> regions(peaks.size() + 1);
+    std::iota(regions.begin(), regions.end(), 0);
+    const auto region_of = [&](int basin) {
+        for (; regions[basin] != basin; basin = regions[basin]) regions[basin] = regions[regions[basin]];
+        return basin;
+    };
+    for (const Saddle& saddle : saddles) {
+        int higher = region_of(saddle.first);
+        int lower = region_of(saddle.second);
+        if (peaks[lower - 1].square > peaks[higher - 1].square) std::swap(higher, lower);
+        if (std::sqrt(peaks[lower - 1].square) - std::sqrt(saddle.square) <= tolerance) regions[lower] = higher;
+    }
+    for (std::size_t basin = 0; basin < regions.size(); ++basin) regions[basin] = region_of(static_cast<int>(basin));
+    return regions;
+}
+
+/// Where cuts meet they can strand a pixel or two, which would be counted as particles. Those have no peak.
+DeviceBitmap without_crumbs(Device& device, const DeviceBitmap& bitmap, const Buffer& peaks) {
+    const Components pieces = label_components(device, bitmap, Connectivity::Eight);
+    const Buffer crumbs = device.upload(std::vector<int>(pieces.count, 1));
+    const int peak_count = static_cast<int>(peaks.bytes() / sizeof(BasinPeak));
+    device.launch({"particles/components.cl", "spare_seeded"}, device.cover({peak_count, 1}), peaks.bytes(),
+                  {crumbs, peaks, peak_count, pieces.runs, pieces.labels, pieces.row_starts, bitmap.size().width});
+    return flip_components(device, bitmap, pieces, crumbs);
+}
+
+Frame run_watershed(StepContext& context, const Frame& input) {
+    Device& device = context.device;
+    const DeviceBitmap& bitmap = require_binary(input);
+    const Basins basins = context.cached("watershed basins", [&] { return find_basins(context, bitmap); });
+    const Buffer regions = device.upload(
+        merge_basins(device.download<BasinPeak>(basins.peaks), *basins.saddles, context.step.number("tolerance")));
+    const DeviceBitmap cut = allocate_like(device, bitmap);
+    const auto [width, height] = bitmap.size();
+    device.launch({kWatershedKernels, "cut_between_regions"}, cover_words(device, cut.layout), basins.links.bytes(),
+                  {cut.words, bitmap.words, basins.links, regions, basins.squares, width, height});
+    return without_crumbs(device, cut, basins.peaks);
+}
+
+Operation declare_watershed() {
+    return {"watershed",
+            "Split touching (watershed)",
+            Family::Shape,
+            "Cuts touching particles apart at their necks. Fill their holes first.",
+            {{.name = "tolerance",
+              .help = "A neck is cut if its half-width is this much less than the radius of the smaller part. Raise it "
+                      "if whole particles are cut.",
+              .default_text = "1",
+              .unit = "px",
+              .minimum = 0.1,
+              .maximum = 1000,
+              .logarithmic = true}},
+            run_watershed};
+}
+
+const Registered<Operation> kWatershed(declare_watershed);
+
+}  // namespace
+}  // namespace wavelens
