@@ -1,6 +1,7 @@
 #include "tests/support/bitmaps.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <random>
 
 #include "tests/support/device.hpp"
@@ -45,6 +46,16 @@ testing::AssertionResult same_bitmap(const Bitmap& actual, const Bitmap& expecte
         }
     }
     return testing::AssertionFailure() << "in a " << shape(actual) << ", bits past the width are set";
+}
+
+double f_measure(const Bitmap& found, const Bitmap& truth) {
+    double shared = 0;
+    double total = 0;
+    for (std::size_t i = 0; i < truth.words().size(); ++i) {
+        shared += std::popcount(found.words()[i] & truth.words()[i]);
+        total += std::popcount(found.words()[i]) + std::popcount(truth.words()[i]);
+    }
+    return 200 * shared / total;
 }
 
 Bitmap bitmap_after(const Picture& source, const std::vector<std::string>& steps, const Picture* operand) {

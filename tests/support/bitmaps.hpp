@@ -28,6 +28,9 @@ Bitmap random_bitmap(BitmapLayout layout, unsigned seed, double density = 0.5);
 /// In layout, polarity and every word, padding included. A failure names the first pixel that differs.
 testing::AssertionResult same_bitmap(const Bitmap& actual, const Bitmap& expected);
 
+/// The harmonic mean of precision and recall over the set pixels of two 1-bit bitmaps, from 0 to 100.
+double f_measure(const Bitmap& found, const Bitmap& truth);
+
 /// run_steps() for a recipe that ends in a bitmap. Steps may name `operand`, where it is given, as "other".
 Bitmap bitmap_after(const Picture& source, const std::vector<std::string>& steps, const Picture* operand = nullptr);
 

@@ -1,0 +1,94 @@
+#include "engine/ops/bitmap/quantize.hpp"
+
+#include <algorithm>
+
+#include "engine/ops/context.hpp"
+#include "engine/ops/statistics.hpp"
+
+namespace wavelens {
+namespace {
+
+/// Each row waits for the one above, so one work-group takes a band of rows, and the bands follow each other.
+void diffuse_errors(Device& device, const DeviceBitmap& bitmap, const Planes& grey, float origin, float scale) {
+    const Size size = grey.size;
+    const std::size_t band = std::min<std::size_t>(device.gpu_shape() ? 256 : 64, device.info().max_work_group);
+    const Buffer errors = device.allocate((band + 1) * size.width * sizeof(std::int32_t));
+    for (int top = 0; top < size.height; top += static_cast<int>(band)) {
+        device.launch(depth_kernel("bitmap/quantize.cl", "diffuse_errors", bitmap.layout), {{band}, {band}},
+                      band * size.width * sizeof(float),
+                      {bitmap.words, errors, grey, size.width, size.height, top, origin, scale});
+    }
+}
+
+Frame run_quantize(StepContext& context, const Frame& input) {
+    const Step& step = context.step;
+    const int depth = std::stoi(step.text("bits"));
+    const std::string tone = step.text("foreground");
+    const bool dark = tone == "auto" ? depth == 1 : tone == "dark";
+    const std::string dither = step.text("dither");
+    const DeviceImage image = as_image(context.device, input);
+    if (image.format.channels > 1) context.note("Colour became grey: a bitmap has one channel");
+    if (image.format.alpha) context.note("Alpha was dropped: a bitmap has none");
+    return quantize(context.device, image, depth, dark ? Foreground::Dark : Foreground::Light,
+                    dither == "none"      ? Dither::None
+                    : dither == "ordered" ? Dither::Ordered
+                                          : Dither::FloydSteinberg);
+}
+
+Operation declare_quantize() {
+    return {.name = "quantize",
+            .title = "Quantize",
+            .family = Family::Threshold,
+            .help =
+                "Makes a packed grey bitmap of 2, 16 or 256 equally spaced tones. Float values are taken from 0 to "
+                "1, or from their least to their greatest if any lies outside that.",
+            .parameters = {{.name = "bits",
+                            .type = ParameterType::Choice,
+                            .help = "Bits a pixel.",
+                            .default_text = "4",
+                            .choices = {"1", "4", "8"}},
+                           {.name = "dither",
+                            .type = ParameterType::Choice,
+                            .help = "Mixes neighbouring tones to stand for those between them.",
+                            .default_text = "none",
+                            .choices = {"none", "ordered", "floyd-steinberg"}},
+                           {.name = "foreground",
+                            .type = ParameterType::Choice,
+                            .help = "The tone that the largest value stands for. auto is dark at 1 bit, else light.",
+                            .default_text = "auto",
+                            .choices = {"auto", "dark", "light"}}},
+            .run = run_quantize};
+}
+
+const Registered<Operation> kQuantize(declare_quantize);
+
+}  // namespace
+
+ToneRange tone_range(Device& device, const PixelFormat& format, const Planes& grey) {
+    if (format.type != SampleType::F32) return {0, format.white()};
+    const PlaneStatistics found = plane_statistics(device, grey).front();
+    if (found.minimum >= 0 && found.maximum <= 1) return {0, 1};
+    if (found.minimum < found.maximum) return {found.minimum, found.maximum};
+    return {std::min(found.minimum, 0.0F), std::max(found.maximum, 0.0F)};
+}
+
+DeviceBitmap quantize(Device& device, const DeviceImage& image, int depth, Foreground foreground, Dither dither) {
+    const Planes grey = luminance(device, image);
+    const ToneRange range = tone_range(device, image.format, grey);
+    DeviceBitmap bitmap = allocate_bitmap_for(device, image, depth, foreground);
+    const bool dark = foreground == Foreground::Dark;
+    const float origin = dark ? range.white : range.black;
+    const auto scale =
+        static_cast<float>((dark ? -1.0 : 1.0) * bitmap.layout.max_value() / (double{range.white} - range.black));
+    if (dither == Dither::FloydSteinberg) {
+        diffuse_errors(device, bitmap, grey, origin, scale);
+    } else {
+        device.launch(
+            depth_kernel("bitmap/quantize.cl", "quantize_words", bitmap.layout), cover_words(device, bitmap.layout),
+            grey.bytes() + bitmap.words.bytes(),
+            {bitmap.words, grey, grey.size.width, grey.size.height, origin, scale, int{dither == Dither::Ordered}});
+    }
+    return bitmap;
+}
+
+}  // namespace wavelens

@@ -1,0 +1,122 @@
+// The steps that move pixels without changing any: transpose, flip and rotate.
+
+#include "engine/fft/transpose.hpp"
+#include "engine/ops/bitmap/packed.hpp"
+#include "engine/ops/context.hpp"
+
+namespace wavelens {
+namespace {
+
+/// A transpose, then flips, each optional: together they make every symmetry of a rectangle.
+struct Turn {
+    bool transposes = false;
+    bool flips_horizontally = false;
+    bool flips_vertically = false;
+
+    bool flips() const { return flips_horizontally || flips_vertically; }
+};
+
+Planes turned(Device& device, Planes planes, Turn turn) {
+    if (planes.count == 0) return planes;
+    if (turn.transposes) planes = transpose(device, planes);
+    if (!turn.flips()) return planes;
+    const Size size = planes.size;
+    Planes flipped = device.allocate_planes(size, planes.count);
+    device.launch({"geometry/flip.cl", "flip_planes"}, device.cover(size, planes.count), 2 * planes.bytes(),
+                  {flipped, planes, size.width, size.height, int{turn.flips_horizontally}, int{turn.flips_vertically}});
+    return flipped;
+}
+
+DeviceImage turned(Device& device, DeviceImage image, Turn turn) {
+    image.planes = turned(device, image.planes, turn);
+    image.alpha = turned(device, image.alpha, turn);
+    return image;
+}
+
+DeviceBitmap transposed(Device& device, const DeviceBitmap& bitmap) {
+    const BitmapLayout layout{bitmap.size().transposed(), bitmap.layout.depth};
+    DeviceBitmap result = allocate_bitmap(device, layout, bitmap.foreground, bitmap.metadata);
+    device.launch(depth_kernel("geometry/packed_turns.cl", "transpose_words", layout),
+                  device.cover({bitmap.layout.words_per_row(), layout.words_per_row()}), 2 * bitmap.words.bytes(),
+                  {result.words, bitmap.words, bitmap.size().width, bitmap.size().height});
+    return result;
+}
+
+DeviceBitmap turned(Device& device, DeviceBitmap bitmap, Turn turn) {
+    if (turn.transposes) bitmap = transposed(device, bitmap);
+    if (!turn.flips()) return bitmap;
+    DeviceBitmap flipped = allocate_like(device, bitmap);
+    device.launch(depth_kernel("geometry/packed_turns.cl", "flip_words", bitmap.layout),
+                  cover_words(device, bitmap.layout), 2 * bitmap.words.bytes(),
+                  {flipped.words, bitmap.words, bitmap.size().width, bitmap.size().height, int{turn.flips_horizontally},
+                   int{turn.flips_vertically}});
+    return flipped;
+}
+
+Frame apply_turn(Device& device, const Frame& frame, Turn turn) {
+    return std::visit(
+        [&](const auto& held) -> Frame {
+            auto result = turned(device, held, turn);
+            if (turn.transposes) result.metadata.calibration = held.metadata.calibration.transposed();
+            return result;
+        },
+        frame);
+}
+
+Frame run_transpose(StepContext& context, const Frame& input) {
+    return apply_turn(context.device, input, {.transposes = true});
+}
+
+Frame run_flip(StepContext& context, const Frame& input) {
+    const bool horizontal = context.step.text("direction") == "horizontal";
+    return apply_turn(context.device, input, {.flips_horizontally = horizontal, .flips_vertically = !horizontal});
+}
+
+Frame run_rotate(StepContext& context, const Frame& input) {
+    const std::string angle = context.step.text("angle");
+    return apply_turn(
+        context.device, input,
+        {.transposes = angle != "180", .flips_horizontally = angle != "90", .flips_vertically = angle != "270"});
+}
+
+Operation declare_transpose() {
+    return {.name = "transpose",
+            .title = "Transpose",
+            .family = Family::Geometry,
+            .help = "Exchanges rows and columns, and with them the two dpi or pixel sizes.",
+            .run = run_transpose};
+}
+
+Operation declare_flip() {
+    return {.name = "flip",
+            .title = "Flip",
+            .family = Family::Geometry,
+            .help = "Mirrors the picture.",
+            .parameters = {{.name = "direction",
+                            .type = ParameterType::Choice,
+                            .help = "horizontal exchanges left and right; vertical exchanges top and bottom.",
+                            .default_text = "horizontal",
+                            .choices = {"horizontal", "vertical"}}},
+            .run = run_flip};
+}
+
+Operation declare_rotate() {
+    return {.name = "rotate",
+            .title = "Rotate",
+            .family = Family::Geometry,
+            .help = "Turns the picture by quarter turns, which change no value. For small angles, see deskew.",
+            .parameters = {{.name = "angle",
+                            .type = ParameterType::Choice,
+                            .help = "Degrees anticlockwise.",
+                            .default_text = "90",
+                            .unit = "°",
+                            .choices = {"90", "180", "270"}}},
+            .run = run_rotate};
+}
+
+const Registered<Operation> kTranspose(declare_transpose);
+const Registered<Operation> kFlip(declare_flip);
+const Registered<Operation> kRotate(declare_rotate);
+
+}  // namespace
+}  // namespace wavelens
