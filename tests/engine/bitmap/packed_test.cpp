@@ -20,7 +20,7 @@ cv::Mat values_of(const Bitmap& bitmap) {
     for (int y = 0; y < values.rows; ++y) {
         for (int x = 0; x < values.cols; ++x) values(y, x) = bitmap.pixel(x, y);
     }
-    return std::move(values);
+    return values;
 }
 
 Bitmap packed_from(const cv::Mat& values, int depth) {

@@ -1,0 +1,59 @@
+#include <cmath>
+
+#include "engine/ops/bitmap/quantize.hpp"
+#include "engine/ops/context.hpp"
+#include "engine/ops/threshold/background.hpp"
+
+namespace wavelens {
+namespace {
+
+/// A square of cells covers an object only if a whole cell is left over.
+int cell_for(double object_size) { return static_cast<int>(std::ceil(object_size / (Background::kCellsAcross - 2))); }
+
+Frame run_flatten(StepContext& context, const Frame& input) {
+    Device& device = context.device;
+    const DeviceImage image = as_image(device, input);
+    const Planes grey = luminance(device, image);
+    const std::string tone = context.step.text("background");
+    const bool light = tone == "auto" ? tone_of_details(device, grey) == Foreground::Dark : tone == "light";
+    if (tone == "auto")
+        context.note(light ? "The background is light, and became white" : "The background is dark, and became 0");
+
+    const PerAxis object = context.pixels("size");
+    const Background background = estimate_background(device, image.planes, {cell_for(object.x), cell_for(object.y)},
+                                                      light ? Foreground::Dark : Foreground::Light);
+    const ToneRange range = tone_range(device, image.format, grey);
+    const Size size = image.size();
+    const Planes flat = device.allocate_planes(size, image.planes.count);
+    device.launch({"threshold/background.cl", "remove_background"}, device.cover(size, flat.count), 2 * flat.bytes(),
+                  {flat, image.planes, background.cells, size.width, size.height, background.shape(), int{light},
+                   std::array{std::min(range.black, 0.0F), range.white}});
+    return image.with(flat);
+}
+
+Operation declare_flatten() {
+    return {.name = "flatten",
+            .title = "Flatten background",
+            .family = Family::Threshold,
+            .help =
+                "Evens out lighting and stains, so that one level suits the whole picture. A light background is "
+                "divided out and becomes white; a dark one is subtracted and becomes 0.",
+            .parameters = {{.name = "size",
+                            .type = ParameterType::Length,
+                            .help = "The width of the widest object or stroke to keep.",
+                            .default_text = "50",
+                            .minimum = 1,
+                            .maximum = 8000,
+                            .logarithmic = true},
+                           {.name = "background",
+                            .type = ParameterType::Choice,
+                            .help = "The background's tone. auto judges it from the picture's details.",
+                            .default_text = "auto",
+                            .choices = {"auto", "light", "dark"}}},
+            .run = run_flatten};
+}
+
+const Registered<Operation> kFlatten(declare_flatten);
+
+}  // namespace
+}  // namespace wavelens

@@ -1,0 +1,65 @@
+#include "engine/ops/threshold/histogram.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <numeric>
+
+#include "engine/compute/device.hpp"
+#include "engine/ops/statistics.hpp"
+
+namespace wavelens {
+namespace {
+
+Histogram empty_histogram(Device& device, const Planes& grey, const PixelFormat& format) {
+    if (format.type != SampleType::F32)
+        return {std::vector<std::int64_t>(static_cast<std::size_t>(format.white()) + 1)};
+    constexpr int kFloatBins = 4096;
+    const PlaneStatistics found = plane_statistics(device, grey).front();
+    const double bin_width = (double{found.maximum} - found.minimum) / (kFloatBins - 1);
+    if (bin_width < std::numeric_limits<float>::min()) return {{0}, found.maximum};
+    return {std::vector<std::int64_t>(kFloatBins), found.minimum, bin_width};
+}
+
+}  // namespace
+
+std::int64_t Histogram::total() const { return std::reduce(counts.begin(), counts.end()); }
+
+int Histogram::first_used() const {
+    int bin = 0;
+    while (bin < bins() && counts[bin] == 0) ++bin;
+    return bin < bins() ? bin : 0;
+}
+
+int Histogram::last_used() const {
+    int bin = bins() - 1;
+    while (bin > 0 && counts[bin] == 0) --bin;
+    return bin;
+}
+
+Histogram Histogram::coarsened(int most_bins) const {
+    const int first = first_used();
+    const int used = last_used() - first + 1;
+    const int merged = divide_up(used, most_bins);
+    Histogram coarse{std::vector<std::int64_t>(divide_up(used, merged)), level(first + merged - 1), bin_width * merged};
+    for (int bin = 0; bin < used; ++bin) coarse.counts[bin / merged] += counts[first + bin];
+    return coarse;
+}
+
+Histogram histogram_of(Device& device, const Planes& grey, const PixelFormat& format) {
+    Histogram histogram = empty_histogram(device, grey, format);
+    const int bins = histogram.bins();
+    const int copies = device.gpu_shape() && bins <= 4096 ? 64 : 8;
+    const Buffer tallies = device.allocate(sizeof(std::uint32_t) * bins * copies);
+    device.fill(tallies, 0);
+    device.launch({"threshold/global.cl", "tally_levels"}, device.gpu_shape() ? device.cover(grey.size) : tasks(copies),
+                  grey.bytes(),
+                  {tallies, grey, grey.size.width, grey.size.height, copies, bins,
+                   static_cast<float>(histogram.first_level), static_cast<float>(1 / histogram.bin_width)});
+    const std::vector<std::uint32_t> partial = device.download<std::uint32_t>(tallies);
+    for (int copy = 0; copy < copies; ++copy) {
+        for (int bin = 0; bin < bins; ++bin) histogram.counts[bin] += partial[copy * bins + bin];
+    }
+    return histogram;
+}
+
+}  // namespace wavelens

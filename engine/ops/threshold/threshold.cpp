@@ -1,0 +1,159 @@
+#include "engine/ops/threshold/threshold.hpp"
+
+#include "engine/ops/bitmap/packed.hpp"
+#include "engine/ops/context.hpp"
+#include "engine/ops/threshold/background.hpp"
+#include "engine/ops/threshold/document.hpp"
+#include "engine/ops/threshold/levels.hpp"
+#include "engine/ops/threshold/window.hpp"
+
+namespace wavelens {
+namespace {
+
+/// What every method starts from. It is cached, so that a dragged level costs only the comparison.
+struct ThresholdInput {
+    DeviceImage image;
+    Planes grey;
+    Histogram histogram;
+};
+
+ThresholdInput threshold_input(StepContext& context, const Frame& input) {
+    return context.cached("threshold input", [&] {
+        DeviceImage image = as_image(context.device, input);
+        Planes grey = luminance(context.device, image);
+        Histogram histogram = histogram_of(context.device, grey, image.format);
+        return ThresholdInput{std::move(image), std::move(grey), std::move(histogram)};
+    });
+}
+
+std::string method_of(const Step& step) {
+    const std::string method = step.text("method");
+    if (method != "auto") return method;
+    return step.is_set("level") ? "fixed" : "otsu";
+}
+
+std::optional<Foreground> given_foreground(const Step& step) {
+    const std::string tone = step.text("foreground");
+    if (tone == "auto") return std::nullopt;
+    return tone == "dark" ? Foreground::Dark : Foreground::Light;
+}
+
+double global_level(const Step& step, const Histogram& histogram) {
+    const std::string method = method_of(step);
+    if (method == "otsu") return otsu_level(histogram);
+    if (method == "triangle") return triangle_level(histogram);
+    if (method == "li") return li_level(histogram);
+    if (method == "yen") return yen_level(histogram);
+    return step.is_set("level") ? step.number("level") : histogram.level((histogram.bins() - 1) / 2);
+}
+
+Foreground rarer_tone(const Histogram& histogram, double level) {
+    std::int64_t dark = 0;
+    for (int bin = 0; bin < histogram.bins() && histogram.level(bin) <= level; ++bin) dark += histogram.counts[bin];
+    return 2 * dark <= histogram.total() ? Foreground::Dark : Foreground::Light;
+}
+
+DeviceBitmap threshold_locally(StepContext& context, const ThresholdInput& input) {
+    Device& device = context.device;
+    const Step& step = context.step;
+    const std::optional<Foreground> given = given_foreground(step);
+    DeviceBitmap bitmap =
+        allocate_bitmap_for(device, input.image, 1, given ? *given : tone_of_details(device, input.grey));
+    const ToneRange range = tone_range(device, input.image.format, input.grey);
+    const std::string method = method_of(step);
+    if (method == "document") {
+        threshold_document(device, bitmap, input.grey, range);
+        return bitmap;
+    }
+    const PerAxis side = context.pixels("window");
+    const Size window{static_cast<int>(side.x), static_cast<int>(side.y)};
+    if (method == "sauvola") {
+        threshold_sauvola(device, bitmap, input.grey, range, window, step.number("k"));
+    } else {
+        threshold_wolf(device, bitmap, input.grey, window, step.number("k"));
+    }
+    return bitmap;
+}
+
+void report_threshold(StepContext& context, const ThresholdInput& input, const DeviceBitmap& bitmap,
+                      std::optional<double> level) {
+    const auto area = static_cast<std::int64_t>(bitmap.size().area());
+    const double coverage =
+        static_cast<double>(count_values(context.device, bitmap).back()) / static_cast<double>(area);
+    context.note(fmt::format("{} foreground is {}, {:.1f}% of the pixels",
+                             level ? fmt::format("Level {:.6g}: the", *level) : "The", name_of(bitmap.foreground),
+                             100 * coverage));
+    if (const std::int64_t not_finite = area - input.histogram.total(); not_finite > 0) {
+        context.note(fmt::format("{} pixels are NaN or infinite; NaN became background", not_finite));
+    }
+    if (input.image.format.alpha) context.note("Alpha was dropped: a bitmap has none");
+    context.report.finding = ThresholdFinding{.histogram = input.histogram.coarsened(256),
+                                              .whole_values = input.image.format.type != SampleType::F32,
+                                              .level = level,
+                                              .foreground = bitmap.foreground,
+                                              .coverage = coverage};
+}
+
+Frame run_threshold(StepContext& context, const Frame& frame) {
+    const ThresholdInput input = threshold_input(context, frame);
+    if (const std::string method = method_of(context.step);
+        method == "sauvola" || method == "wolf" || method == "document") {
+        DeviceBitmap bitmap = threshold_locally(context, input);
+        report_threshold(context, input, bitmap, std::nullopt);
+        return bitmap;
+    }
+    const double level = global_level(context.step, input.histogram);
+    const Foreground foreground = given_foreground(context.step).value_or(rarer_tone(input.histogram, level));
+    DeviceBitmap bitmap = allocate_bitmap_for(context.device, input.image, 1, foreground);
+    compare_with_level(context.device, bitmap, input.grey, level);
+    report_threshold(context, input, bitmap, level);
+    return bitmap;
+}
+
+Operation declare_threshold() {
+    return {
+        .name = "threshold",
+        .title = "Threshold",
+        .family = Family::Threshold,
+        .help = "Parts light from dark, into a bitmap of 1 bit a pixel. Colour is judged by its luminance.",
+        .parameters =
+            {{.name = "method",
+              .type = ParameterType::Choice,
+              .help = "How the level is chosen. auto is fixed if a level is given, and otsu if not. sauvola and "
+                      "wolf follow uneven light; document is for stained pages, and needs no settings.",
+              .default_text = "auto",
+              .choices = {"auto", "fixed", "otsu", "triangle", "li", "yen", "sauvola", "wolf", "document"}},
+             {.name = "level",
+              .help = "Values above it are light, in the image's own units. Without it, fixed takes the "
+                      "middle of the range: 127 at 8 bits.",
+              .depends_on = "method",
+              .depends_on_values = {"auto", "fixed"}},
+             {.name = "window",
+              .type = ParameterType::Length,
+              .help = "The side of the square that sets each pixel's level: about the height of a line of text.",
+              .default_text = "25",
+              .minimum = 3,
+              .maximum = kWidestWindow,
+              .logarithmic = true,
+              .depends_on = "method",
+              .depends_on_values = {"sauvola", "wolf"}},
+             {.name = "k",
+              .help = "How far a pixel must stand out from a plain window. More gives less foreground.",
+              .default_text = "0.2",
+              .minimum = 0.01,
+              .maximum = 1,
+              .depends_on = "method",
+              .depends_on_values = {"sauvola", "wolf"}},
+             {.name = "foreground",
+              .type = ParameterType::Choice,
+              .help = "The tone that later steps treat as objects. auto takes the rarer one, or for sauvola, wolf and "
+                      "document that of the details.",
+              .default_text = "auto",
+              .choices = {"auto", "dark", "light"}}},
+        .run = run_threshold};
+}
+
+const Registered<Operation> kThreshold(declare_threshold);
+
+}  // namespace
+}  // namespace wavelens

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <optional>
+
+#include "engine/ops/threshold/histogram.hpp"
+
+namespace wavelens {
+
+/// The StepReport::finding of a threshold step.
+struct ThresholdFinding {
+    /// Of the step's input, over the values that occur, in at most 256 bins.
+    Histogram histogram;
+    /// Whether the input has an integer format, so that a level may as well be whole.
+    bool whole_values = true;
+    /// None where the level varies over the picture.
+    std::optional<double> level;
+    Foreground foreground = Foreground::Dark;
+    /// The foreground's share of the pixels, from 0 to 1.
+    double coverage = 0;
+};
+
+}  // namespace wavelens

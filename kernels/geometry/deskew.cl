@@ -1,0 +1,88 @@
+// Finds the slope of a page's lines, and turns the page.
+
+#include "bitmap/packed.h"
+#include "common/pixels.h"
+
+#define STRIP 16
+
+// For a 1-bit page: the set pixels in each row of each upright strip, strip after strip.
+kernel void count_strips(global uchar* restrict counts, global const uint* restrict words, int width, int height) {
+    const int y = get_global_id(0), strip = get_global_id(1);
+    if (y >= height || strip * STRIP >= width) return;
+    counts[pixel_index(y, strip, height)] =
+        popcount(words[word_index(strip / 2, y, width)] >> (strip % 2 * STRIP) & 0xFFFF);
+}
+
+// For each slope, the set pixels along each line of that slope, 16 lines to a work-item. Lines that leave the page go
+// on along its edge, or the edge itself would look like a line of text.
+kernel void sum_along_slopes(global int* restrict sums, global const uchar* restrict counts,
+                             global const float* restrict slopes, int strips, int height, int slope_count) {
+    const int first = 16 * get_global_id(0), trial = get_global_id(1);
+    if (first >= height || trial >= slope_count) return;
+    int16 sum = 0;
+    for (int strip = 0; strip < strips; ++strip) {
+        global const uchar* column = counts + pixel_index(0, strip, height);
+        const int top = first + (int)floor(0.5f - slopes[trial] * STRIP * (strip - 0.5f * (strips - 1)));
+        if (top >= 0 && top + 16 <= height) {
+            sum += convert_int16(vload16(0, column + top));
+        } else {
+            int nearest[16];
+            for (int i = 0; i < 16; ++i) nearest[i] = column[clamp(top + i, 0, height - 1)];
+            sum += vload16(0, nearest);
+        }
+    }
+    vstore16(sum, pixel_index(get_global_id(0), trial, (height + 15) / 16), sums);
+}
+
+// Where the pixel comes from. `turn` is a matrix by rows, about the centre.
+INLINE float2 source_of(int x, int y, int width, int height, float4 turn) {
+    const float2 centre = 0.5f * (float2)(width - 1, height - 1), offset = (float2)(x, y) - centre;
+    return centre + turn.xz * offset.x + turn.yw * offset.y;
+}
+
+INLINE float4 catmull_rom_weights(float t) {
+    return 0.5f * (float4)(t * (t * (2 - t) - 1), t * t * (3 * t - 5) + 2, t * (t * (4 - 3 * t) + 1), t * t * (t - 1));
+}
+
+// The edge's pixels fill the corners that the turn uncovers.
+kernel void turn_planes(global float* restrict out, global const float* restrict in, int width, int height,
+                        float4 turn) {
+    const int x = get_global_id(0), y = get_global_id(1), plane = get_global_id(2);
+    if (x >= width || y >= height) return;
+    const float2 source = source_of(x, y, width, height, turn), corner = floor(source);
+    const float4 across = catmull_rom_weights(source.x - corner.x);
+    const int4 columns = clamp((int)corner.x + (int4)(-1, 0, 1, 2), 0, width - 1);
+    float rows[4];
+#pragma unroll
+    for (int i = 0; i < 4; ++i) {
+        global const float* row =
+            in + sample_index(0, clamp((int)corner.y + i - 1, 0, height - 1), plane, width, height);
+        rows[i] = across.x * row[columns.x] + across.y * row[columns.y] + across.z * row[columns.z] +
+                  across.w * row[columns.w];
+    }
+    const float4 down = catmull_rom_weights(source.y - corner.y);
+    out[sample_index(x, y, plane, width, height)] =
+        down.x * rows[0] + down.y * rows[1] + down.z * rows[2] + down.w * rows[3];
+}
+
+INLINE float value_or_background(global const uint* words, int x, int y, int width, int height) {
+    return x >= 0 && x < width && y >= 0 && y < height ? packed_pixel(words, x, y, width) : 0;
+}
+
+// Bilinear, at any DEPTH. Background fills the corners.
+kernel void turn_words(global uint* restrict out, global const uint* restrict in, int width, int height, float4 turn) {
+    const int word = get_global_id(0), y = get_global_id(1), left = word * PIXELS_PER_WORD;
+    if (left >= width || y >= height) return;
+    uint packed = 0;
+    for (int i = 0; i < PIXELS_PER_WORD && left + i < width; ++i) {
+        const float2 source = source_of(left + i, y, width, height, turn), corner = floor(source),
+                     part = source - corner;
+        const int column = (int)corner.x, row = (int)corner.y;
+        const float upper = (1 - part.x) * value_or_background(in, column, row, width, height) +
+                            part.x * value_or_background(in, column + 1, row, width, height);
+        const float lower = (1 - part.x) * value_or_background(in, column, row + 1, width, height) +
+                            part.x * value_or_background(in, column + 1, row + 1, width, height);
+        packed |= (uint)(int)(upper + part.y * (lower - upper) + 0.5f) << (i * DEPTH);
+    }
+    out[word_index(word, y, width)] = packed;
+}
