@@ -45,11 +45,15 @@ INLINE void fit_lattice(Batch* forward, int count, int order, Batch* reflections
         // backward[i] belongs to sample i + stage, so the pair (forward[i + stage + 1], backward[i]) is one apart.
         Batch* ahead = forward + stage + 1;
         const int pairs = count - stage - 1;
+        const float taper = 4.0f / ((pairs + 1) * (pairs + 1));
         Batch cross = 0.0f, ahead_energy = least_energy, behind_energy = 0.0f;
         for (int i = 0; i < pairs; ++i) {
-            cross += ahead[i] * backward[i];
-            ahead_energy += ahead[i] * ahead[i];
-            behind_energy += backward[i] * backward[i];
+            // Without this taper, a wave's fitted frequency would depend on its phase.
+            const float weight = (i + 1) * (pairs - i) * taper;
+            const Batch weighted = weight * ahead[i];
+            cross += weighted * backward[i];
+            ahead_energy += weighted * ahead[i];
+            behind_energy += weight * backward[i] * backward[i];
         }
         const Batch ratio = -2.0f * cross / (ahead_energy + behind_energy);
         // Written so that an overflow gives 0.

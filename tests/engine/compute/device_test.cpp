@@ -1,0 +1,108 @@
+#include "tests/support/device.hpp"
+
+#include <cmath>
+
+#include <gtest/gtest.h>
+
+#include "engine/compute/self_test.hpp"
+#include "engine/ops/statistics.hpp"
+#include "tests/support/errors.hpp"
+#include "tests/support/images.hpp"
+
+namespace wavelens {
+namespace {
+
+TEST(Device, AgreesWithTheHostOnLayouts) { EXPECT_NO_THROW(check_data_layout(test_device())); }
+
+TEST(Device, LogsALaunchWithItsStepAndSizes) {
+    Device& device = test_device();
+    const Buffer buffer = device.allocate(4 * 4099);
+    const Device::StepLabel label(device, "a \"step\"");
+    device.fill(buffer, 7);
+    const LogRecord record = test_log().back();
+    EXPECT_EQ(record.type, LogType::Kernel);
+    EXPECT_EQ(record.bytes, buffer.bytes());
+    EXPECT_EQ(record.global.size(), record.local.size());
+    EXPECT_GT(record.wall_ms, 0);
+    EXPECT_THAT(to_json_line(record), testing::AllOf(HasSubstr(R"("type":"kernel")"), HasSubstr(R"("name":"fill")"),
+                                                     HasSubstr(R"(a \"step\")"), HasSubstr("device_ms")));
+    EXPECT_EQ(device.download<int>(buffer), std::vector<int>(4099, 7));
+}
+
+TEST(Device, OpenClErrorsAppearByNameInTheErrorAndTheLog) {
+    const std::string error = error_of<DeviceError>([] {
+        test_device().launch({"common/fill.cl", "spill"}, tasks(1), 0, {});
+    });
+    EXPECT_THAT(error, HasSubstr("CL_INVALID_KERNEL_NAME"));
+    EXPECT_EQ(test_log().back().type, LogType::Error);
+    EXPECT_EQ(test_log().back().text, error);
+}
+
+TEST(Device, AFailedBuildCarriesTheCompilersLog) {
+    const Kernel broken{"common/fill.cl", "fill", "-Dwords=2"};
+    const std::string error = error_of<DeviceError>([&] { test_device().launch(broken, tasks(1), 0, {}); });
+    EXPECT_THAT(error, testing::AllOf(HasSubstr("CL_BUILD_PROGRAM_FAILURE"), HasSubstr("error")));
+}
+
+TEST(Device, RefusesAWorkGroupThatIsTooLarge) {
+    const std::size_t group = 2 * test_device().info().max_work_group;
+    EXPECT_THAT(error_of<DeviceError>([&] {
+                    test_device().launch({"common/fill.cl", "fill"}, {{group}, {group}}, 0, {});
+                }),
+                HasSubstr("CL_INVALID_WORK_GROUP_SIZE"));
+}
+
+TEST(Device, CanariesCatchAWritePastTheEnd) {
+    if (!test_options().device.canaries) GTEST_SKIP() << "Oclgrind checks accesses itself";
+    Device& device = test_device();
+    const Buffer buffer = device.allocate(4 * 8);
+    const auto overrun = [&] {
+        device.launch({"common/fill.cl", "fill"}, device.cover({9, 1}), 0, {buffer, std::int64_t{9}, 0});
+    };
+    EXPECT_THAT(error_of<DeviceError>(overrun), HasSubstr("wrote outside"));
+}
+
+TEST(Frame, EverySampleTypeSurvivesTheDevice) {
+    for (const PixelFormat format :
+         {PixelFormat{}, PixelFormat{SampleType::U16, 3, true}, PixelFormat{SampleType::F32}}) {
+        for (const Size size : {Size{1, 1}, Size{67, 3}}) {
+            const Image image = noise_image(size, format, 6);
+            EXPECT_EQ(largest_difference(filtered(image, {}), image), 0) << format.describe();
+        }
+    }
+}
+
+TEST(Frame, IntegersAreRoundedAndClampedOnTheWayOut) {
+    const Planes planes{test_device().upload(std::vector<float>{-3, 0.49F, 1.5F, 300, NAN}), {5, 1}, 1};
+    const auto image = std::get<Image>(download(test_device(), DeviceImage{planes}));
+    EXPECT_THAT(std::vector(image.row<std::uint8_t>(0), image.row<std::uint8_t>(1)),
+                testing::ElementsAre(0, 0, 2, 255, 0));
+}
+
+TEST(Frame, LuminanceUsesRec601Weights) {
+    Device& device = test_device();
+    const Image image = noise_image({7, 3}, {.channels = 3}, 9);
+    const auto grey = device.download<float>(luminance(device, as_image(device, upload(device, image))).buffer);
+    for (int i = 0; i < 21; ++i) {
+        const auto channel = [&](int number) { return image.sample(i % 7, i / 7, number); };
+        EXPECT_NEAR(grey[i], 0.299 * channel(0) + 0.587 * channel(1) + 0.114 * channel(2), 1e-3);
+    }
+}
+
+TEST(Statistics, LeaveOutWhatIsNotFinite) {
+    for (const Size size : {Size{2, 1}, Size{37, 3}}) {
+        std::vector<float> values = noise_values(2 * size.area(), 3);
+        values.back() = NAN;
+        const PlaneStatistics second = plane_statistics(test_device(), {test_device().upload(values), size, 2}).at(1);
+        const std::span finite = std::span(values).subspan(size.area(), size.area() - 1);
+        double sum = 0;
+        for (const float value : finite) sum += value;
+        EXPECT_EQ(second.non_finite, 1);
+        EXPECT_EQ(second.minimum, std::ranges::min(finite));
+        EXPECT_EQ(second.maximum, std::ranges::max(finite));
+        EXPECT_NEAR(second.mean, sum / finite.size(), 1e-6);
+    }
+}
+
+}  // namespace
+}  // namespace wavelens
