@@ -65,7 +65,7 @@ void print_step_list(Operations operations) {
     for (const Operation& operation : operations) {
         if (starts_family(operations, operation)) fmt::print("{}\n", title_of(operation.family));
         const std::string first_sentence = operation.help.substr(0, operation.help.find(". "));
-        fmt::print("  {:<14}{}{}\n", operation.name, first_sentence, first_sentence.ends_with('.') ? "" : ".");
+        fmt::print("  {:<15} {}{}\n", operation.name, first_sentence, first_sentence.ends_with('.') ? "" : ".");
     }
     fmt::print("\nwavelens-cli ops NAME lists a step's parameters.\n");
 }

@@ -24,10 +24,19 @@ void make_folder(const std::filesystem::path& folder) {
     if (error) throw FileError("{}: the folder cannot be made: {}", folder.string(), error.message());
 }
 
+void protect_other_pages(Workbench& bench, const Conversion& conversion) {
+    std::error_code missing;
+    if (!std::filesystem::equivalent(conversion.input, conversion.output, missing)) return;
+    if (const int pages = bench.read(conversion.input).page_count; pages > 1) {
+        throw FileError("{}: one page would replace all {}. Choose another name", conversion.output.string(), pages);
+    }
+}
+
 /// Returns whether it worked. What would fail for every input, such as a missing device, is thrown.
 bool convert(Workbench& bench, const Conversion& conversion, const WriteOptions& options) {
     try {
         check_writable(conversion.output, options.overwrite);
+        protect_other_pages(bench, conversion);
         const Picture result = result_of(bench, conversion.input);
         print_notes(conversion.output, write_picture(conversion.output, result, options));
         return true;
@@ -66,7 +75,8 @@ Command declare_run() {
          .short_name = "-o",
          .required = true},
         {"--format", "SUFFIX", "The format of files in an output folder, such as tif. By default each input's own"},
-        {"--compression", "NAME", "none for TIFF, PNG or the like; lzw, deflate, packbits or g4 for TIFF"},
+        {"--compression", "NAME",
+         "TIFF: none, deflate, lzw, zstd, packbits, g4. PNG: deflate, best, none. WebP: lossless, lossy"},
         {"--quality", "N", "From 1 to 100, for lossy compression. By default 95"},
         {.name = "--overwrite", .help = "Replace files that exist"}};
     return {"run",

@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <future>
+#include <thread>
 
 #include "engine/base/memory.hpp"
 #include "engine/io/codecs/tiff_file.hpp"
@@ -38,10 +40,11 @@ void change_colours(Image& image, Change change) {
 /// Reads the page at which the file stands.
 class TiffPage {
 public:
-    TiffPage(TiffFile& file, std::string_view description, Notes& notes)
+    TiffPage(TiffFile& file, std::string_view description, bool lacks_extra_samples, Notes& notes)
         : file_(file),
           tiff_(file.handle()),
           description_(description),
+          lacks_extra_samples_(lacks_extra_samples),
           notes_(notes),
           size_(checked_size(file.field<std::uint32_t>(TIFFTAG_IMAGEWIDTH),
                              file.field<std::uint32_t>(TIFFTAG_IMAGELENGTH))),
@@ -81,6 +84,7 @@ private:
         if (photometric_ == PHOTOMETRIC_YCBCR && compression_ == COMPRESSION_JPEG && !planar_) {
             TIFFSetField(tiff_, TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB);
             photometric_ = PHOTOMETRIC_RGB;
+            jpeg_gives_rgb_ = true;
         }
     }
 
@@ -144,6 +148,8 @@ private:
     };
 
     Alpha find_alpha(int colours) const {
+        // OpenCV, among others, writes alpha without saying so.
+        if (lacks_extra_samples_ && !complex_ && colours == 3 && samples_ == 4) return {colours};
         std::uint16_t count = 0;
         const std::uint16_t* kinds = nullptr;
         TIFFGetField(tiff_, TIFFTAG_EXTRASAMPLES, &count, &kinds);
@@ -224,11 +230,14 @@ private:
         if (TIFFScanlineSize64(tiff_) != row_bytes) throw_damaged("its tags contradict each other");
         const int strip_rows =
             std::clamp<std::uint32_t>(file_.field<std::uint32_t>(TIFFTAG_ROWSPERSTRIP), 1, size_.height);
-        for (int y = 0; y < size_.height; y += strip_rows) {
-            const auto size = static_cast<tmsize_t>(row_bytes * std::min(strip_rows, size_.height - y));
-            check_block(TIFFReadEncodedStrip(tiff_, TIFFComputeStrip(tiff_, y, plane), rows + row_bytes * y, size) ==
-                        size);
-        }
+        share_out(
+            divide_up(size_.height, strip_rows), row_bytes * size_.height, [&](TiffFile& file, int first, int last) {
+                for (int y = first * strip_rows; y < last * strip_rows; y += strip_rows) {
+                    const auto size = static_cast<tmsize_t>(row_bytes * std::min(strip_rows, size_.height - y));
+                    const std::uint32_t number = TIFFComputeStrip(file.handle(), y, plane);
+                    check_block(file, TIFFReadEncodedStrip(file.handle(), number, rows + row_bytes * y, size) == size);
+                }
+            });
     }
 
     void read_tiles(int plane, std::uint8_t* rows, std::size_t row_bytes) {
@@ -238,24 +247,49 @@ private:
         const std::size_t tile_row_bytes = TIFFTileRowSize64(tiff_);
         if (tile_row_bytes * 8 != pixel_bits * tile.width) throw_damaged("its tiles do not end on whole bytes");
         const auto tile_bytes = static_cast<tmsize_t>(tile_row_bytes * tile.height);
-        const auto decoded = scratch_bytes(tile_bytes);
-        for (int top = 0; top < size_.height; top += tile.height) {
-            for (int left = 0; left < size_.width; left += tile.width) {
-                const std::uint32_t number = TIFFComputeTile(tiff_, left, top, 0, plane);
-                check_block(TIFFReadEncodedTile(tiff_, number, decoded.get(), tile_bytes) == tile_bytes);
-                const std::size_t start = left * pixel_bits / 8;
-                for (int y = top; y < std::min(top + tile.height, size_.height); ++y) {
-                    std::memcpy(rows + row_bytes * y + start, decoded.get() + tile_row_bytes * (y - top),
-                                std::min(tile_row_bytes, row_bytes - start));
+        share_out(
+            divide_up(size_.height, tile.height), row_bytes * size_.height, [&](TiffFile& file, int first, int last) {
+                const auto decoded = scratch_bytes(tile_bytes);
+                for (int top = first * tile.height; top < last * tile.height; top += tile.height) {
+                    for (int left = 0; left < size_.width; left += tile.width) {
+                        const std::uint32_t number = TIFFComputeTile(file.handle(), left, top, 0, plane);
+                        check_block(
+                            file, TIFFReadEncodedTile(file.handle(), number, decoded.get(), tile_bytes) == tile_bytes);
+                        const std::size_t start = left * pixel_bits / 8;
+                        for (int y = top; y < std::min(top + tile.height, size_.height); ++y) {
+                            std::memcpy(rows + row_bytes * y + start, decoded.get() + tile_row_bytes * (y - top),
+                                        std::min(tile_row_bytes, row_bytes - start));
+                        }
+                    }
                 }
-            }
-        }
+            });
+    }
+
+    /// Calls `read_bands(file, first, last)` to cover `count` bands of rows. A large picture is shared among the cores,
+    /// each with a handle of its own.
+    template <typename ReadBands>
+    void share_out(int count, std::size_t bytes, const ReadBands& read_bands) {
+        constexpr std::size_t kLeastShareBytes = 4 << 20;
+        const int shares = static_cast<int>(
+            std::min<std::size_t>({bytes / kLeastShareBytes, std::thread::hardware_concurrency(), std::size_t(count)}));
+        if (shares < 2) return read_bands(file_, 0, count);
+        const auto read_share = [&, directory = TIFFCurrentDirOffset(tiff_)](int share) {
+            TiffFile file(file_.content());
+            if (TIFFSetSubDirectory(file.handle(), directory) == 0) file.throw_unreadable();
+            if (jpeg_gives_rgb_) TIFFSetField(file.handle(), TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB);
+            file.take_messages();
+            read_bands(file, count * share / shares, count * (share + 1) / shares);
+        };
+        std::vector<std::future<void>> others;
+        for (int share = 1; share < shares; ++share) others.push_back(std::async(read_share, share));
+        read_bands(file_, 0, count / shares);
+        for (std::future<void>& other : others) other.get();
     }
 
     /// The fax, JPEG and PackBits decoders make up what they cannot read, and only mention it.
-    void check_block(bool decoded) {
-        if (!decoded) file_.throw_unreadable();
-        for (const TiffFile::Message& message : file_.take_messages()) {
+    static void check_block(TiffFile& file, bool decoded) {
+        if (!decoded) file.throw_unreadable();
+        for (const TiffFile::Message& message : file.take_messages()) {
             if (message.is_error || mentions(message, {"Premature", "Line length mismatch", "Corrupt", "Discarding"})) {
                 throw_damaged(message.text);
             }
@@ -270,7 +304,8 @@ private:
         const auto rendered = std::reinterpret_pointer_cast<std::uint32_t>(allocate_zeroed(size_.area() * 4));
         // Asking for the file's own orientation leaves the turning to upright().
         const int orientation = file_.field<std::uint16_t>(TIFFTAG_ORIENTATION);
-        check_block(TIFFReadRGBAImageOriented(tiff_, size_.width, size_.height, rendered.get(), orientation, 1) != 0);
+        check_block(file_,
+                    TIFFReadRGBAImageOriented(tiff_, size_.width, size_.height, rendered.get(), orientation, 1) != 0);
         Image image(size_, {.channels = 3});
         auto* sample = image.row<std::uint8_t>(0);
         for (const std::uint32_t pixel : std::span(rendered.get(), size_.area())) {
@@ -296,6 +331,8 @@ private:
     TiffFile& file_;
     TIFF* tiff_;
     std::string_view description_;
+    /// The tag that says what channels beyond the colours are.
+    bool lacks_extra_samples_;
     Notes& notes_;
     Size size_;
     int samples_;
@@ -303,18 +340,23 @@ private:
     bool planar_;
     int photometric_ = 0;
     bool complex_ = false;
+    bool jpeg_gives_rgb_ = false;
     /// libtiff delivers whole-byte samples in the machine's order.
     SampleCoding coding_;
 };
 
 /// libtiff skips a tag that it cannot read. That is harmless, unless the picture depends on the tag.
-void check_tags(TiffFile& file) {
+/// Returns whether libtiff has had to make up the ExtraSamples tag.
+bool check_tags(TiffFile& file) {
+    bool lacks_extra_samples = false;
     for (const TiffFile::Message& message : file.take_messages()) {
+        lacks_extra_samples |= mentions(message, {"Defining non-color channels"});
         if (mentions(message, {"IO error"}) &&
             mentions(message, {"Resolution", "ICC Profile", "ImageDescription", "Color", "Strip", "Tile"})) {
             throw_cut_off();
         }
     }
+    return lacks_extra_samples;
 }
 
 int count_pages(TiffFile& file) {
@@ -329,15 +371,23 @@ int count_pages(TiffFile& file) {
 
 LoadedPicture decode_tiff(Bytes content, int page) {
     TiffFile file(content);
-    check_tags(file);
+    bool lacks_extra_samples = check_tags(file);
     LoadedPicture loaded;
     loaded.page_count = count_pages(file);
     check_page(page, loaded.page_count);
     // ImageJ and OME describe a whole stack on its first page.
     const std::string description = file.field<const char*>(TIFFTAG_IMAGEDESCRIPTION, "");
-    if (page > 1 && TIFFSetDirectory(file.handle(), page - 1) == 0) file.throw_unreadable();
-    check_tags(file);
-    loaded.picture = TiffPage(file, description, loaded.notes).read();
+    if (page > 1) {
+        if (TIFFSetDirectory(file.handle(), page - 1) == 0) file.throw_unreadable();
+        lacks_extra_samples = check_tags(file);
+    }
+    loaded.picture = TiffPage(file, description, lacks_extra_samples, loaded.notes).read();
+    if (const int images = imagej_image_count(description); loaded.page_count == 1 && images > 1) {
+        loaded.notes.push_back(
+            fmt::format("Only the first of ImageJ's {} images was read: the others have no TIFF "
+                        "page, and can be imported as raw data.",
+                        images));
+    }
     return loaded;
 }
 

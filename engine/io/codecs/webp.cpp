@@ -89,8 +89,12 @@ void compress_webp(const Image& image, const WriteOptions& options, WebPMemoryWr
     }
 }
 
-void encode_webp(const Picture& picture, const WriteOptions& options, AtomicFile& file, Notes& /*notes*/) {
+void encode_webp(const Picture& picture, const WriteOptions& options, AtomicFile& file, Notes& notes) {
     const auto& image = std::get<Image>(picture);
+    const std::vector<std::uint8_t> exif = exif_to_write(image.metadata);
+    if (image.metadata.calibration.dpi && !exif_dpi(exif)) {
+        notes.emplace_back("WebP holds dpi only within EXIF data, so it was left out.");
+    }
     WebPMemoryWriter compressed{};
     const WebpCleaner<WebPMemoryWriter> compressed_cleaner(&compressed, WebPMemoryWriterClear);
     compress_webp(image, options, compressed);
@@ -106,7 +110,7 @@ void encode_webp(const Picture& picture, const WriteOptions& options, AtomicFile
         require(WebPMuxSetChunk(mux.get(), name, &chunk, 1));
     };
     if (image.metadata.icc_profile) attach("ICCP", *image.metadata.icc_profile);
-    if (image.metadata.exif) attach("EXIF", exif_to_write(image.metadata));
+    if (image.metadata.exif) attach("EXIF", exif);
     WebPData whole{};
     const WebpCleaner<WebPData> whole_cleaner(&whole, WebPDataClear);
     require(WebPMuxAssemble(mux.get(), &whole));
@@ -125,7 +129,7 @@ Codec webp_codec() {
             .recognise = recognise_webp,
             .decode = decode_webp,
             .encode = encode_webp,
-            .capacity = {.colours = Capacity::RgbOnly, .alpha = true, .icc_profile = true, .exif = true},
+            .capacity = {.colours = Capacity::RgbOnly, .alpha = true, .dpi = true, .icc_profile = true, .exif = true},
             .compressions = {"lossless", "lossy"}};
 }
 

@@ -91,6 +91,8 @@ Picture with_exif(Picture picture, Bytes exif) {
     return upright(picture, orientation);
 }
 
+std::optional<PerAxis> exif_dpi(std::vector<std::uint8_t> exif) { return ExifValues(exif).dpi(); }
+
 std::vector<std::uint8_t> exif_to_write(const Metadata& metadata) {
     if (!metadata.exif) return {};
     std::vector<std::uint8_t> exif = *metadata.exif;

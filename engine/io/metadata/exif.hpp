@@ -17,4 +17,6 @@ Picture with_exif(Picture picture, Bytes exif);
 /// The metadata's EXIF, with any resolution in it brought into line with the calibration. Empty for none.
 std::vector<std::uint8_t> exif_to_write(const Metadata& metadata);
 
+std::optional<PerAxis> exif_dpi(std::vector<std::uint8_t> exif);
+
 }  // namespace wavelens

@@ -125,6 +125,12 @@ Calibration tiff_calibration(const Resolution& resolution, std::string_view desc
     return {resolution.dpi()};
 }
 
+int imagej_image_count(std::string_view description) {
+    if (!description.starts_with("ImageJ=")) return 1;
+    return static_cast<int>(
+        std::clamp(parse_number(line_value(description, "images").value_or("")).value_or(1), 1.0, 1e9));
+}
+
 std::optional<TiffScale> tiff_scale(const Calibration& calibration) {
     if (!calibration.pixel_size) {
         return calibration.dpi ? std::optional(TiffScale{{*calibration.dpi}}) : std::nullopt;

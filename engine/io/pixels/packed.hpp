@@ -12,7 +12,7 @@ enum class ZeroIs { Black, White };
 
 inline std::size_t packed_row_bytes(BitmapLayout layout) { return divide_up(layout.size.width * layout.depth, 8); }
 
-/// Dark is the foreground. `stride` is negative where the bottom row comes first.
+/// The foreground is dark at 1 bit, and light at 4. `stride` is negative where the bottom row comes first.
 Bitmap unpack_bitmap(BitmapLayout layout, const std::uint8_t* top, std::ptrdiff_t stride, ZeroIs zero);
 
 /// Fills packed_row_bytes() with the row's tones. Unused bits are zero.

@@ -1,0 +1,1 @@
+add_test_program(io-tests LIBRARIES wavelens-io PkgConfig::CODECS)

@@ -1,0 +1,132 @@
+#include "engine/base/text.hpp"
+#include "engine/io/project/project_file.hpp"
+#include "tests/io/pictures.hpp"
+
+namespace wavelens {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string fixture(const std::string& name) { return file_content(source_path("tests/io/fixtures") / name); }
+
+Recipe recipe_in(const std::string& text) { return parse_recipe(text, "/nowhere/r.json"); }
+
+std::string fault_in(const std::string& text) {
+    return error_of<FileError>([&] { recipe_in(text); });
+}
+
+std::string edited(const std::string& from, const std::string& to) {
+    std::string text = fixture("recipe-1.json");
+    for (std::size_t at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
+        text.replace(at, from.size(), to);
+    }
+    return text;
+}
+
+std::vector<std::string> step_texts(const Recipe& recipe) {
+    std::vector<std::string> texts;
+    for (const Step& step : recipe.steps()) texts.push_back((step.enabled ? "" : "off ") + to_text(step));
+    return texts;
+}
+
+TEST(RecipeFile, ReadsVersion1) {
+    EXPECT_THAT(step_texts(recipe_in(fixture("recipe-1.json"))),
+                ElementsAre("notch:fx=0.12,fy=-0.1,radius=0.01", "off lowpass:period=0.2mm", "threshold:method=otsu",
+                            "and:with=/nowhere/masks/page.png"));
+}
+
+TEST(RecipeFile, KeepsEveryStepsValues) {
+    for (const Operation& operation : all_operations()) {
+        Step step = Step::suggested(operation);
+        step.enabled = false;
+        for (const Parameter& parameter : operation.parameters) {
+            if (parameter.default_text) step.set_text(parameter.name, *parameter.default_text);
+            if (parameter.type == ParameterType::Operand) step.set_text(parameter.name, "/nowhere/@1");
+            if (parameter.type == ParameterType::Strokes)
+                step.set_text(parameter.name, "erase 0.01 0.1 0.30000000000000004");
+        }
+        Recipe recipe;
+        recipe.append(step);
+        EXPECT_EQ(recipe_in(recipe_json(recipe, "/nowhere/r.json")), recipe) << operation.name;
+    }
+}
+
+TEST(RecipeFile, LoadsAsOtherEditorsSaveIt) {
+    const std::string plain = fixture("recipe-1.json");
+    std::string utf16 = "\xFF\xFE";
+    for (const char letter : plain) utf16 += {letter, '\0'};
+    for (const std::string& text :
+         {"\xEF\xBB\xBF" + plain, utf16, edited("\n", "\r\n"), "// mine\n" + plain, edited("\"step", "\"STEP"),
+          edited("notch", "Notch"), edited("fx", "FX"), edited("otsu", "OTSU"), edited("0.12", "\"0.12\""),
+          edited("false", "\"False\""), edited("recipe", "Recipe")}) {
+        EXPECT_EQ(recipe_in(text), recipe_in(plain)) << text;
+    }
+}
+
+TEST(RecipeFile, NamesTheLineAtFault) {
+    EXPECT_THAT(fault_in(edited("notch", "noch")),
+                HasSubstr("r.json: line 6: there is no step \"noch\". Did you mean notch?"));
+    EXPECT_THAT(fault_in(edited("0.12", "0,12")), HasSubstr("line 8: this is not JSON"));
+    EXPECT_THAT(fault_in(edited("0.12", "\"0,12\"")), HasSubstr("line 8: fx must be a number"));
+    EXPECT_THAT(fault_in(edited("0.01", "-1")), HasSubstr("line 10: radius must be"));
+    EXPECT_THAT(fault_in(edited("\"fy\"", "\"FX\"")), HasSubstr("line 9: FX is given twice"));
+    EXPECT_THAT(fault_in(edited("\"fy\"", "\"fz\"")), HasSubstr("line 9: notch has no parameter \"fz\""));
+    EXPECT_THAT(fault_in(edited("enabled", "enable")), HasSubstr("line 15: \"enable\" does not belong here"));
+    EXPECT_THAT(fault_in(edited("\"masks/page.png\"", "null")), HasSubstr("line 21: with is missing"));
+    EXPECT_THAT(fault_in(edited("page", "caf\xE9")), HasSubstr("line 24: this is not UTF-8"));
+    EXPECT_THAT(fault_in("{\r\n\r\n\"steps\" []}"), HasSubstr("line 3: this is not JSON"));
+    EXPECT_THAT(fault_in("[1]"), HasSubstr("not a recipe"));
+}
+
+TEST(RecipeFile, RefusesANewerVersionBeforeLookingAtItsKeys) {
+    EXPECT_THAT(fault_in(R"({"wavelens": "recipe", "layers": [], "version": 2})"),
+                HasSubstr("Install a newer Wavelens"));
+}
+
+TEST(RecipeFile, RefusesWhatIsOverTheLimits) {
+    const auto steps = [](int count) {
+        return R"({"wavelens": "recipe", "version": 1, "steps": [)" +
+               join(std::vector<std::string>(count, "\"not\""), ",") + "]}";
+    };
+    EXPECT_EQ(recipe_in(steps(kMaxRecipeSteps)).size(), kMaxRecipeSteps);
+    EXPECT_THAT(fault_in(steps(kMaxRecipeSteps + 1)), HasSubstr("at most 1000 steps"));
+    EXPECT_THAT(fault_in(steps(200'000)), HasSubstr("the limit is 100000 values"));
+    EXPECT_THAT(fault_in(std::string(1'000'000, '[')), HasSubstr("nested too deeply"));
+    EXPECT_THAT(fault_in(std::string(17 << 20, ' ')), HasSubstr("too large"));
+}
+
+TEST(ProjectFile, ReadsVersion1AndWritesItBack) {
+    const fs::path path = "/nowhere/work/p.wavelens";
+    const Project project = parse_project(fixture("project-1.wavelens"), path);
+    EXPECT_EQ(project.source, (SourceFile{"/nowhere/scans/book.tif", 2, std::nullopt, Fingerprint{9, 0xCBF43926}}));
+    EXPECT_EQ(project.calibration, (Calibration{PerAxis{204, 196}, PerAxis{1e-9, 2e-9}}));
+    EXPECT_THAT(step_texts(project.recipe), ElementsAre("threshold", "xor:with=@1", "or:with=other tab"));
+    EXPECT_EQ(project.view.at("zoom"), "2");
+    ASSERT_EQ(project.attachments.size(), 1U);
+    EXPECT_EQ(project.attachments[0].name, "other tab");
+    EXPECT_EQ(project.attachments[0].source.raw, (RawLayout{{3, 2}, RawType::Int16, 1, true, 7, 9}));
+    EXPECT_EQ(parse_project(project_json(project, path), path), project);
+    EXPECT_THAT(error_of<FileError>([&] { parse_project(fixture("recipe-1.json"), path); }),
+                HasSubstr("not a project"));
+}
+
+TEST(ProjectFile, MovesWithItsFolderAndFindsASourceThatMovedAlone) {
+    const TemporaryFolder folder;
+    fs::create_directories(folder / "old/scans/done");
+    put_file(folder / "old/scans/a.tif", "123456789");
+    write_project(folder / "old/p.wavelens", {.source = {folder / "old/scans/a.tif"}}, false);
+    fs::rename(folder / "old", folder / "new");
+
+    const SourceFile source = read_project(folder / "new/p.wavelens").source;
+    EXPECT_EQ(source.fingerprint, (Fingerprint{9, 0xCBF43926}));
+    EXPECT_EQ(check_source(source), SourceState::Same);
+    fs::rename(source.path, folder / "new/scans/done/renamed.tif");
+    EXPECT_EQ(check_source(source), SourceState::Missing);
+    put_file(source.path, "987654321");
+    EXPECT_EQ(check_source(source), SourceState::Changed);
+    EXPECT_EQ(find_moved_source(source, folder / "new"), folder / "new/scans/done/renamed.tif");
+    EXPECT_EQ(find_moved_source(source, folder / "absent"), std::nullopt);
+}
+
+}  // namespace
+}  // namespace wavelens

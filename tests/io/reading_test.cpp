@@ -1,0 +1,198 @@
+#include <bit>
+
+#include <zlib.h>
+
+#include "tests/io/pictures.hpp"
+#include "tests/io/samples.hpp"
+#include "tests/support/images.hpp"
+
+namespace wavelens {
+namespace {
+
+std::string big_endian(int size, std::initializer_list<std::uint64_t> values) {
+    std::string bytes;
+    for (const std::uint64_t value : values) {
+        const std::string little = little_endian(size, {value});
+        bytes.append(little.rbegin(), little.rend());
+    }
+    return bytes;
+}
+
+std::uint64_t float_bits(float value) { return std::bit_cast<std::uint32_t>(value); }
+
+std::string png_chunk(const std::string& typed_data) {
+    const auto sum = crc32_z(0, reinterpret_cast<const Bytef*>(typed_data.data()), typed_data.size());
+    return big_endian(4, {typed_data.size() - 4}) + typed_data + big_endian(4, {sum});
+}
+
+/// `rows` start with their filter bytes.
+std::string png_file(std::uint64_t width, std::uint64_t height, std::uint64_t depth, std::uint64_t type,
+                     const std::string& rows, const std::string& other_chunks = "") {
+    std::string packed(rows.size() + 64, '\0');
+    uLongf size = packed.size();
+    compress(reinterpret_cast<Bytef*>(packed.data()), &size, reinterpret_cast<const Bytef*>(rows.data()), rows.size());
+    return "\x89PNG\r\n\x1A\n" +
+           png_chunk("IHDR" + big_endian(4, {width, height}) + big_endian(1, {depth, type, 0, 0, 0})) + other_chunks +
+           png_chunk("IDAT" + packed.substr(0, size)) + png_chunk("IEND");
+}
+
+std::string npy_file(const std::string& type, const std::string& shape, const std::string& data, bool fortran = false) {
+    const std::string header = fmt::format("{{'descr': '{}', 'fortran_order': {}, 'shape': ({}), }}\n", type,
+                                           fortran ? "True" : "False", shape);
+    return "\x93NUMPY" + little_endian(2, {1, header.size()}) + header + data;
+}
+
+/// With 2 Å a pixel across, 3 Å down, and an extended header.
+std::string mrc_file(decltype(little_endian)* order, std::uint64_t width, std::uint64_t sections, std::uint64_t mode,
+                     const std::string& data) {
+    std::string header =
+        order(4, {width, 1, sections, mode, 0, 0, 0, width, 1, sections, float_bits(2.0F * width), float_bits(3)});
+    header.resize(1024 + 80);
+    return header.replace(92, 4, order(4, {80})).replace(208, 4, "MAP ") + data;
+}
+
+std::string refusal_of(std::string_view content) {
+    return error_of<FileError>([&] { decoded(content); });
+}
+
+TEST(Reading, PngOfSixteenBitsWithAlphaAndWithAPalette) {
+    EXPECT_THAT(samples_of(decoded(png_file(1, 1, 16, 4, '\0' + big_endian(2, {0x1234, 0xFFFE}))).picture),
+                ElementsAre(0x1234, 0xFFFE));
+    const std::string palette = png_chunk("PLTE\1\2\3\4\5\6") + png_chunk("tRNS\7");
+    EXPECT_THAT(samples_of(decoded(png_file(2, 1, 2, 3, big_endian(1, {0, 0b01000000}), palette)).picture),
+                ElementsAre(4, 5, 6, 255, 1, 2, 3, 7));
+}
+
+TEST(Reading, ExifTurnsPixelsAndDpiOnceThroughAnyNumberOfSaves) {
+    Picture picture =
+        decoded(png_file(2, 1, 8, 0, big_endian(1, {0, 10, 200}), png_chunk("eXIf" + exif_sample(6)))).picture;
+    for (const char* suffix : {".png", ".jpg", ".webp", ".png"}) {
+        picture = written_and_read(picture, suffix);
+        EXPECT_EQ(size_of(picture), (Size{1, 2})) << suffix;
+        EXPECT_NEAR(samples_of(picture).front(), 10, 3) << suffix;
+        EXPECT_EQ(metadata_of(picture).calibration.dpi, (PerAxis{200, 300})) << suffix;
+        const Blob& exif = metadata_of(picture).exif;
+        ASSERT_TRUE(exif) << suffix;
+        EXPECT_THAT(std::string(exif->begin(), exif->end()), HasSubstr("Lab"));
+    }
+}
+
+TEST(Reading, BmpRunsAndGifFrames) {
+    EXPECT_THAT(samples_of(decoded(run_length_bmp_sample()).picture), ElementsAre(10, 20, 30, 30, 20, 20, 20, 20));
+    EXPECT_EQ(decoded(two_frame_gif_sample()).page_count, 2);
+    EXPECT_THAT(samples_of(decoded(two_frame_gif_sample()).picture), ElementsAre(255, 0, 0));
+    EXPECT_THAT(samples_of(decoded(two_frame_gif_sample(), 2).picture), ElementsAre(0, 0, 255, 255));
+}
+
+TEST(Reading, NetpbmAndPfm) {
+    EXPECT_THAT(samples_of(decoded("P1 # ink is 1\n3 1\n101\n").picture), ElementsAre(0, 255, 0));
+    EXPECT_THAT(samples_of(decoded("P5 2 1 4095\n" + big_endian(2, {1, 4095})).picture), ElementsAre(1, 4095));
+    EXPECT_THAT(samples_of(decoded("Pf\n1 2\n1.0\n" + big_endian(4, {float_bits(-1.5), float_bits(1e9)})).picture),
+                ElementsAre(1e9, -1.5));
+    const LoadedPicture percent = decoded("P2 2 1 100 20 100\n");
+    EXPECT_THAT(samples_of(percent.picture), ElementsAre(51, 255));
+    EXPECT_THAT(percent.notes, ElementsAre(HasSubstr("scaled")));
+}
+
+TEST(Reading, NumPyInAnyOrder) {
+    EXPECT_THAT(samples_of(decoded(npy_file(">i2", "1, 2", big_endian(2, {0xFFFF, 300}))).picture),
+                ElementsAre(-1, 300));
+    EXPECT_THAT(samples_of(decoded(npy_file("|u1", "2, 3", "\1\2\3\4\5\6", true)).picture),
+                ElementsAre(1, 3, 5, 2, 4, 6));
+    EXPECT_THAT(samples_of(decoded(npy_file("|u1", "2, 1, 5", "0123456789"), 2).picture),
+                ElementsAre('5', '6', '7', '8', '9'));
+    EXPECT_THAT(samples_of(decoded(npy_file("|b1", "1, 2", little_endian(1, {1, 0}))).picture), ElementsAre(255, 0));
+    EXPECT_THAT(refusal_of(npy_file("|O", "1, 1", "pickle")), HasSubstr("plain numbers"));
+}
+
+TEST(Reading, ComplexNumPyGoesInAndOut) {
+    const auto bits = [](double value) { return std::bit_cast<std::uint64_t>(value); };
+    const Picture spectrum = decoded(npy_file("<c16", "1, 1", little_endian(8, {bits(3), bits(-4)}))).picture;
+    EXPECT_TRUE(std::get<Image>(spectrum).format().complex);
+    EXPECT_THAT(samples_of(spectrum), ElementsAre(3, -4));
+
+    const std::string written =
+        encoded(image_of({.type = SampleType::F32, .channels = 2, .complex = true}, {3, -4}), ".npy").content;
+    EXPECT_THAT(written, HasSubstr("{'descr': '<c8', 'fortran_order': False, 'shape': (1, 1), }"));
+    EXPECT_EQ(written.substr(128), little_endian(4, {float_bits(3), float_bits(-4)}));
+}
+
+TEST(Reading, MrcInEitherByteOrder) {
+    for (const auto order : {little_endian, big_endian}) {
+        const LoadedPicture second = decoded(mrc_file(order, 2, 2, 1, order(2, {1, 2, 0xFFFD, 4})), 2);
+        EXPECT_THAT(samples_of(second.picture), ElementsAre(-3, 4));
+        EXPECT_EQ(metadata_of(second.picture).calibration, (Calibration{.pixel_size = PerAxis{2e-10, 3e-10}}));
+        EXPECT_THAT(samples_of(decoded(mrc_file(order, 1, 1, 2, order(4, {float_bits(0.1F)}))).picture),
+                    ElementsAre(0.1F));
+        EXPECT_THAT(samples_of(decoded(mrc_file(order, 1, 1, 6, order(2, {65000}))).picture), ElementsAre(65000));
+    }
+    EXPECT_THAT(samples_of(decoded(mrc_file(little_endian, 3, 1, 101, "\x21\x03")).picture), ElementsAre(1, 2, 3));
+}
+
+TEST(Reading, GoesByContentNotByName) {
+    const TemporaryFolder folder;
+    put_file(folder / "a #1 é%.jpg", "P2 1 1 255 9\n");
+    put_file(folder / "text.png", "words");
+    EXPECT_EQ(read_picture(folder / "a #1 é%.jpg").format, "PGM");
+    EXPECT_TRUE(holds_picture(folder / "a #1 é%.jpg"));
+    EXPECT_FALSE(holds_picture(folder / "text.png"));
+    EXPECT_THAT(error_of<FileError>([&] { read_picture(folder / "text.png"); }),
+                HasSubstr("text.png: this is not an image"));
+    EXPECT_THAT(error_of<FileError>([&] { read_picture(folder / "none.png"); }), HasSubstr("no such file"));
+    EXPECT_THAT(error_of<FileError>([&] { read_picture(folder.path()); }), HasSubstr("folder"));
+}
+
+TEST(Reading, RefusesAFileCutOffAtAnyByte) {
+    const Image image = noise_image({8, 5}, {.channels = 3}, 1);
+    std::vector<std::string> files = {two_frame_gif_sample(), run_length_bmp_sample(),
+                                      encoded(image, ".tif", "lzw").content};
+    for (const char* suffix : {".tif", ".png", ".jpg", ".bmp", ".webp", ".ppm", ".pfm", ".npy", ".mrc"}) {
+        files.push_back(encoded(image, suffix).content);
+    }
+    for (const std::string& file : files) {
+        for (std::size_t size = 0; size < file.size(); ++size) {
+            ASSERT_THAT(refusal_of(file.substr(0, size)), testing::StartsWith("sample: "))
+                << decoded(file).format << size;
+        }
+        EXPECT_THAT(refusal_of(file.substr(0, file.size() - 9)), HasSubstr("cut off")) << decoded(file).format;
+    }
+}
+
+TEST(Reading, RefusesAPngWithAChangedByte) {
+    std::string file = encoded(noise_image({16, 16}, {}, 1), ".png").content;
+    file[file.size() / 2] ^= 1;
+    EXPECT_THAT(refusal_of(file), HasSubstr("damaged"));
+}
+
+TEST(Reading, RefusesSizesOverTheLimitsFromTheHeaderAlone) {
+    for (const auto& [width, height] : {std::pair<std::uint64_t, std::uint64_t>{65536, 1}, {32769, 32768}}) {
+        const auto entry = [](std::uint64_t tag, std::uint64_t value) {
+            return little_endian(2, {tag, 4}) + little_endian(4, {1, value});
+        };
+        const std::string tiff = "II" + little_endian(2, {42, 8, 0, 4}) + entry(256, width) + entry(257, height) +
+                                 entry(273, 8) + entry(279, 1) + little_endian(4, {0});
+        const std::string bmp = "BM" + little_endian(4, {0, 0, 54, 40, width, height, 0x180001, 0, 0, 0, 0, 0, 0});
+        const std::string mrc = mrc_file(little_endian, width, 1, 2, "").replace(4, 4, little_endian(4, {height}));
+        for (const std::string& file :
+             {tiff, bmp, mrc, png_file(width, height, 8, 0, ""), fmt::format("P5 {} {} 255\n", width, height),
+              npy_file("<f4", fmt::format("{}, {}", height, width), "")}) {
+            EXPECT_THAT(refusal_of(file), HasSubstr("too large")) << file.substr(0, 4);
+        }
+    }
+}
+
+TEST(Reading, OpensEverySharedImage) {
+    SKIP_WITHOUT_SHARED_DATA();
+    int opened = 0;
+    for (const char* folder : {"formats", "periodic", "binary"}) {
+        for (const std::filesystem::path& path : std::filesystem::recursive_directory_iterator(shared_data(folder))) {
+            if (is_directory(path) || path.extension() == ".csv") continue;
+            EXPECT_NO_THROW(read_picture(path)) << path;
+            ++opened;
+        }
+    }
+    EXPECT_GT(opened, 0);
+}
+
+}  // namespace
+}  // namespace wavelens

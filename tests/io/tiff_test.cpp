@@ -1,0 +1,306 @@
+// Files are made by calling libtiff directly, so that no code of ours stands on both sides of a comparison.
+
+#include <cmath>
+#include <functional>
+
+#include <tiffio.h>
+
+#include "tests/io/pictures.hpp"
+#include "tests/support/images.hpp"
+
+namespace wavelens {
+namespace {
+
+struct TiffSpec {
+    Size size{1, 1};
+    int bits = 8;
+    int samples = 1;
+    int format = SAMPLEFORMAT_UINT;
+    int photometric = PHOTOMETRIC_MINISBLACK;
+    int compression = COMPRESSION_NONE;
+    bool planar = false;
+    bool tiled = false;
+    /// For TIFFOpen: "wb" is big-endian, "w8" is BigTIFF.
+    const char* mode = "w";
+    std::function<void(TIFF*)> more_tags;
+    /// Each sample's bits, interleaved.
+    std::vector<std::uint64_t> codes;
+};
+
+/// Whole bytes in the machine's order, and any other depth from the highest bit, as libtiff takes them.
+void append_code(std::vector<std::uint8_t>& block, std::size_t& bit, std::uint64_t code, int bits) {
+    for (int i = 0; i < bits; ++i, ++bit) {
+        const bool by_bytes = bits % 8 == 0 && std::endian::native == std::endian::little;
+        const int from = by_bytes ? i / 8 * 8 + 7 - i % 8 : bits - 1 - i;
+        block[bit / 8] |= (code >> from & 1) << (7 - bit % 8);
+    }
+}
+
+std::vector<std::uint8_t> coded_block(const TiffSpec& spec, Rect area, int plane) {
+    const int samples = spec.planar ? 1 : spec.samples;
+    const std::size_t row_bytes = divide_up(area.width * samples * spec.bits, 8);
+    std::vector<std::uint8_t> block(row_bytes * area.height);
+    for (int y = area.y; y < std::min(area.y + area.height, spec.size.height); ++y) {
+        std::size_t bit = row_bytes * 8 * (y - area.y);
+        for (int x = area.x; x < std::min(area.x + area.width, spec.size.width); ++x) {
+            for (int c = plane; c < plane + samples; ++c) {
+                append_code(block, bit, spec.codes.at((y * spec.size.width + x) * spec.samples + c), spec.bits);
+            }
+        }
+    }
+    return block;
+}
+
+void write_page(TIFF* tiff, const TiffSpec& spec) {
+    constexpr int kBlock = 16;
+    TIFFSetField(tiff, TIFFTAG_IMAGEWIDTH, spec.size.width);
+    TIFFSetField(tiff, TIFFTAG_IMAGELENGTH, spec.size.height);
+    TIFFSetField(tiff, TIFFTAG_BITSPERSAMPLE, spec.bits);
+    TIFFSetField(tiff, TIFFTAG_SAMPLESPERPIXEL, spec.samples);
+    TIFFSetField(tiff, TIFFTAG_SAMPLEFORMAT, spec.format);
+    TIFFSetField(tiff, TIFFTAG_PHOTOMETRIC, spec.photometric);
+    TIFFSetField(tiff, TIFFTAG_COMPRESSION, spec.compression);
+    TIFFSetField(tiff, TIFFTAG_PLANARCONFIG, spec.planar ? PLANARCONFIG_SEPARATE : PLANARCONFIG_CONTIG);
+    TIFFSetField(tiff, spec.tiled ? TIFFTAG_TILELENGTH : TIFFTAG_ROWSPERSTRIP, kBlock);
+    if (spec.tiled) TIFFSetField(tiff, TIFFTAG_TILEWIDTH, kBlock);
+    if (spec.more_tags) spec.more_tags(tiff);
+    const int width = spec.tiled ? kBlock : spec.size.width;
+    std::uint32_t number = 0;
+    for (int plane = 0; plane < (spec.planar ? spec.samples : 1); ++plane) {
+        for (int top = 0; top < spec.size.height; top += kBlock) {
+            const int height = spec.tiled ? kBlock : std::min(kBlock, spec.size.height - top);
+            for (int left = 0; left < spec.size.width; left += width) {
+                std::vector<std::uint8_t> block = coded_block(spec, {left, top, width, height}, plane);
+                const auto write = spec.tiled ? TIFFWriteEncodedTile : TIFFWriteEncodedStrip;
+                ASSERT_GT(write(tiff, number++, block.data(), static_cast<tmsize_t>(block.size())), 0);
+            }
+        }
+    }
+    TIFFWriteDirectory(tiff);
+}
+
+std::string tiff_with_pages(const std::vector<TiffSpec>& pages) {
+    const TemporaryFolder folder;
+    TIFF* tiff = TIFFOpen((folder / "made.tif").c_str(), pages.front().mode);
+    for (const TiffSpec& page : pages) write_page(tiff, page);
+    TIFFClose(tiff);
+    return file_content(folder / "made.tif");
+}
+
+LoadedPicture read_made(const TiffSpec& spec) { return decoded(tiff_with_pages({spec})); }
+
+std::vector<std::uint64_t> scattered_codes(std::size_t count, int bits) {
+    std::vector<std::uint64_t> codes(count);
+    for (std::size_t i = 0; i < count; ++i) codes[i] = (i + 1) * 0x9E3779B97F4A7C15 >> (64 - bits);
+    return codes;
+}
+
+std::function<void(TIFF*)> extra_samples(std::vector<std::uint16_t> kinds) {
+    return [kinds = std::move(kinds)](TIFF* tiff) {
+        TIFFSetField(tiff, TIFFTAG_EXTRASAMPLES, int(kinds.size()), kinds.data());
+    };
+}
+
+Calibration calibration_with(const char* description, double x, double y, int unit) {
+    const auto tags = [=](TIFF* tiff) {
+        TIFFSetField(tiff, TIFFTAG_IMAGEDESCRIPTION, description);
+        TIFFSetField(tiff, TIFFTAG_XRESOLUTION, x);
+        TIFFSetField(tiff, TIFFTAG_YRESOLUTION, y);
+        TIFFSetField(tiff, TIFFTAG_RESOLUTIONUNIT, unit);
+    };
+    return metadata_of(read_made({.more_tags = tags, .codes = {0}}).picture).calibration;
+}
+
+TEST(Tiff, ReadsEveryUnsignedDepthInEveryArrangement) {
+    for (int bits = 1; bits <= 32; ++bits) {
+        for (int arrangement = 0; arrangement < 4; ++arrangement) {
+            const TiffSpec spec{.size = {19, 17},
+                                .bits = bits,
+                                .samples = 3,
+                                .photometric = PHOTOMETRIC_RGB,
+                                .compression = bits % 2 == 0 ? COMPRESSION_LZW : COMPRESSION_ADOBE_DEFLATE,
+                                .planar = arrangement % 2 == 1,
+                                .tiled = arrangement >= 2,
+                                .mode = std::array{"wl", "wb", "w8", "wb8"}[arrangement],
+                                .codes = scattered_codes(19 * 17 * 3, bits)};
+            const Picture picture = read_made(spec).picture;
+            const std::vector<float> expected(spec.codes.begin(), spec.codes.end());
+            EXPECT_EQ(samples_of(picture), expected) << bits << " bits, arrangement " << arrangement;
+            EXPECT_EQ(samples_of(written_and_read(picture, ".tif")), expected) << bits << " bits";
+        }
+    }
+}
+
+TEST(Tiff, KeepsSignedSamplesAndTheirType) {
+    for (const int bits : {8, 16, 32}) {
+        const std::uint64_t sign = std::uint64_t{1} << (bits - 1);
+        const Picture picture = read_made({.size = {3, 1},
+                                           .bits = bits,
+                                           .format = SAMPLEFORMAT_INT,
+                                           .mode = "wb",
+                                           .codes = {sign, 2 * sign - 1, 100}})
+                                    .picture;
+        const Picture again = written_and_read(picture, ".tif");
+        EXPECT_THAT(samples_of(again), ElementsAre(-static_cast<float>(sign), -1, 100));
+        EXPECT_EQ(metadata_of(again).stored_type, bits == 8    ? StoredType::Int8
+                                                  : bits == 16 ? StoredType::Int16
+                                                               : StoredType::Int32);
+    }
+}
+
+TEST(Tiff, ReadsHalfFloatAndDouble) {
+    const auto floats = [](int bits, const std::vector<std::uint64_t>& codes) {
+        const TiffSpec spec{.size = {3, 1}, .bits = bits, .format = SAMPLEFORMAT_IEEEFP, .mode = "wb", .codes = codes};
+        return samples_of(written_and_read(read_made(spec).picture, ".tif", "deflate"));
+    };
+    EXPECT_THAT(floats(16, {0xC100, 0x7BFF, 0x0001}), ElementsAre(-2.5F, 65504, 0x1p-24F));
+    EXPECT_THAT(floats(32, {0xC0200000, 0x7F800000, 0x3DCCCCCD}), ElementsAre(-2.5F, INFINITY, 0.1F));
+    EXPECT_THAT(floats(64, {0xC004000000000000, 0, 0x3FB999999999999A}), ElementsAre(-2.5F, 0, 0.1F));
+}
+
+TEST(Tiff, SaysOnceThatPrecisionWasLost) {
+    const TiffSpec spec{
+        .bits = 32, .samples = 3, .photometric = PHOTOMETRIC_RGB, .planar = true, .codes = {0x1000001, 0x1000003, 1}};
+    EXPECT_THAT(read_made(spec).notes, ElementsAre(HasSubstr("rounded to float")));
+}
+
+TEST(Tiff, InvertsWhiteIsZero) {
+    const TiffSpec spec{.size = {2, 1}, .bits = 16, .photometric = PHOTOMETRIC_MINISWHITE, .codes = {0, 1000}};
+    EXPECT_THAT(samples_of(read_made(spec).picture), ElementsAre(65535, 64535));
+}
+
+TEST(Tiff, GivesOneBitmapHoweverTheGlyphIsCoded) {
+    const std::vector<std::uint64_t> ink = {1, 0, 0, 1, 1, 0, 1, 0, 1};
+    const std::vector<std::uint64_t> paper = {0, 1, 1, 0, 0, 1, 0, 1, 0};
+    const auto white_first = [](TIFF* tiff) {
+        std::array<std::uint16_t, 2> tones = {65535, 0};
+        TIFFSetField(tiff, TIFFTAG_COLORMAP, tones.data(), tones.data(), tones.data());
+    };
+    for (TiffSpec spec : std::vector<TiffSpec>{
+             {.photometric = PHOTOMETRIC_MINISWHITE, .compression = COMPRESSION_CCITTFAX4, .codes = ink},
+             {.photometric = PHOTOMETRIC_MINISWHITE, .compression = COMPRESSION_CCITTFAX3, .codes = ink},
+             {.tiled = true, .codes = paper},
+             {.photometric = PHOTOMETRIC_PALETTE, .more_tags = white_first, .codes = ink}}) {
+        spec.size = {9, 1};
+        spec.bits = 1;
+        const auto bitmap = std::get<Bitmap>(read_made(spec).picture);
+        EXPECT_EQ(bitmap.foreground(), Foreground::Dark);
+        EXPECT_THAT(bitmap.words(), ElementsAre(0b101011001));
+    }
+}
+
+TEST(Tiff, ReadsAlphaStraight) {
+    const auto with_alpha = [](const std::function<void(TIFF*)>& tags) {
+        return read_made({.samples = 4, .photometric = PHOTOMETRIC_RGB, .more_tags = tags, .codes = {10, 20, 51, 51}});
+    };
+    EXPECT_THAT(samples_of(with_alpha(extra_samples({EXTRASAMPLE_UNASSALPHA})).picture), ElementsAre(10, 20, 51, 51));
+    EXPECT_THAT(samples_of(with_alpha(extra_samples({EXTRASAMPLE_ASSOCALPHA})).picture), ElementsAre(50, 100, 255, 51));
+    EXPECT_THAT(samples_of(with_alpha(nullptr).picture), ElementsAre(10, 20, 51, 51));
+
+    const LoadedPicture infrared = with_alpha(extra_samples({EXTRASAMPLE_UNSPECIFIED}));
+    EXPECT_THAT(samples_of(infrared.picture), ElementsAre(10, 20, 51));
+    EXPECT_THAT(infrared.notes, ElementsAre("Only 3 of the 4 channels were read."));
+
+    const TiffSpec grey{
+        .bits = 16, .samples = 2, .more_tags = extra_samples({EXTRASAMPLE_UNASSALPHA}), .codes = {40000, 7}};
+    EXPECT_THAT(samples_of(read_made(grey).picture), ElementsAre(40000, 7));
+}
+
+TEST(Tiff, ConvertsCmykAndYCbCrAndSaysSo) {
+    const LoadedPicture inks = read_made(
+        {.size = {2, 1}, .samples = 4, .photometric = PHOTOMETRIC_SEPARATED, .codes = {255, 0, 0, 0, 0, 51, 0, 102}});
+    EXPECT_THAT(samples_of(inks.picture), ElementsAre(0, 255, 255, 153, 122, 153));
+    EXPECT_THAT(inks.notes, ElementsAre(HasSubstr("CMYK was converted")));
+
+    const auto whole_chroma = [](TIFF* tiff) { TIFFSetField(tiff, TIFFTAG_YCBCRSUBSAMPLING, 1, 1); };
+    const LoadedPicture video = read_made(
+        {.samples = 3, .photometric = PHOTOMETRIC_YCBCR, .more_tags = whole_chroma, .codes = {100, 128, 178}});
+    EXPECT_THAT(samples_of(video.picture), ElementsAre(170, 64, 100));
+    EXPECT_THAT(video.notes, ElementsAre(HasSubstr("YCbCr was converted")));
+}
+
+TEST(Tiff, AppliesEachOrientationOnce) {
+    const std::vector<std::vector<float>> upright = {{1, 2, 3, 4, 5, 6}, {3, 2, 1, 6, 5, 4}, {6, 5, 4, 3, 2, 1},
+                                                     {4, 5, 6, 1, 2, 3}, {1, 4, 2, 5, 3, 6}, {4, 1, 5, 2, 6, 3},
+                                                     {6, 3, 5, 2, 4, 1}, {3, 6, 2, 5, 1, 4}};
+    for (int orientation = 1; orientation <= 8; ++orientation) {
+        const auto tag = [=](TIFF* tiff) { TIFFSetField(tiff, TIFFTAG_ORIENTATION, orientation); };
+        const Picture picture = read_made({.size = {3, 2}, .more_tags = tag, .codes = {1, 2, 3, 4, 5, 6}}).picture;
+        EXPECT_EQ(size_of(picture).width, orientation <= 4 ? 3 : 2);
+        EXPECT_EQ(samples_of(written_and_read(picture, ".tif")), upright[orientation - 1]) << orientation;
+    }
+}
+
+TEST(Tiff, ReadsTheChosenPage) {
+    const std::string book = tiff_with_pages({{.codes = {1}}, {.size = {2, 1}, .bits = 16, .codes = {2, 300}}});
+    const LoadedPicture second = decoded(book, 2);
+    EXPECT_EQ(second.page_count, 2);
+    EXPECT_THAT(samples_of(second.picture), ElementsAre(2, 300));
+    EXPECT_THAT(second.notes, ElementsAre("Only page 2 of 2 was read."));
+    EXPECT_EQ(error_of<FileError>([&] { decoded(book, 3); }), "sample: there is no page 3: the file has 2 pages");
+}
+
+TEST(Tiff, ReadsDpiAndPixelSize) {
+    EXPECT_EQ(calibration_with("", 204, 196, RESUNIT_INCH), (Calibration{PerAxis{204, 196}}));
+    EXPECT_EQ(calibration_with("", 118.11, 118.11, RESUNIT_CENTIMETER), (Calibration{PerAxis{300, 300}}));
+    EXPECT_EQ(calibration_with("", 1, 1, RESUNIT_NONE), Calibration());
+    EXPECT_EQ(calibration_with("ImageJ=1.53\nunit=\\u00B5m\n", 4, 2, RESUNIT_NONE),
+              (Calibration{.pixel_size = PerAxis{0.25e-6, 0.5e-6}}));
+    EXPECT_EQ(calibration_with(R"(<OME><Pixels PhysicalSizeXUnit="nm" PhysicalSizeX="65" PhysicalSizeY="0.07"/></OME>)",
+                               1, 1, RESUNIT_NONE),
+              (Calibration{.pixel_size = PerAxis{65e-9, 70e-9}}));
+}
+
+TEST(Tiff, SaysThatAnImageJStackWithoutPagesWasPartlyRead) {
+    const auto tag = [](TIFF* tiff) { TIFFSetField(tiff, TIFFTAG_IMAGEDESCRIPTION, "ImageJ=1.53\nimages=900\n"); };
+    EXPECT_THAT(read_made({.more_tags = tag, .codes = {0}}).notes, ElementsAre(HasSubstr("first of ImageJ's 900")));
+}
+
+TEST(Tiff, OpensDespiteAPrivateTagThatPointsNowhere) {
+    const auto tag = [](TIFF* tiff) { TIFFSetField(tiff, TIFFTAG_COPYRIGHT, "longer than four bytes"); };
+    std::string content = tiff_with_pages({{.mode = "wl", .more_tags = tag, .codes = {77}}});
+    const std::size_t entry = content.find("\x98\x82\x02");
+    content.replace(entry, 2, "\xF0\xFD").replace(entry + 8, 4, "\xFF\xFF\xFF\x0F");
+    EXPECT_THAT(samples_of(decoded(content).picture), ElementsAre(77));
+}
+
+TEST(Tiff, RefusesDamagedCompressedData) {
+    for (const int compression : {COMPRESSION_LZW, COMPRESSION_ADOBE_DEFLATE, COMPRESSION_CCITTFAX4}) {
+        const int bits = compression == COMPRESSION_CCITTFAX4 ? 1 : 8;
+        std::string content = tiff_with_pages(
+            {{.size = {400, 16}, .bits = bits, .compression = compression, .codes = scattered_codes(6400, bits)}});
+        content.replace(100, 60, 60, bits == 1 ? '\0' : '\xFF');
+        EXPECT_THAT(error_of<FileError>([&] { decoded(content); }), HasSubstr("damaged")) << compression;
+    }
+}
+
+TEST(Tiff, SharesALargePictureAmongThreadsAndHearsOfDamageInAnyShare) {
+    const Image image = noise_image({2051, 2053}, {.type = SampleType::U16}, 1);
+    std::string content = encoded(image, ".tif", "deflate").content;
+    EXPECT_TRUE(std::ranges::equal(std::get<Image>(decoded(content).picture).bytes(), image.bytes()));
+    content.replace(content.size() * 3 / 4, 100'000, 100'000, '\xFF');
+    EXPECT_THAT(error_of<FileError>([&] { decoded(content); }), HasSubstr("damaged"));
+}
+
+TEST(Tiff, WritesBitmapsAsG4WithWhiteAsZero) {
+    const TemporaryFolder folder;
+    Bitmap page({{8, 1}}, Foreground::Dark);
+    page.set_pixel(1, 0, 1);
+    write_picture(folder / "page.tif", page);
+    TIFF* tiff = TIFFOpen((folder / "page.tif").c_str(), "r");
+    std::uint16_t compression = 0;
+    std::uint16_t photometric = 1;
+    std::uint8_t row = 0;
+    float dpi = 0;
+    TIFFGetField(tiff, TIFFTAG_COMPRESSION, &compression);
+    TIFFGetField(tiff, TIFFTAG_PHOTOMETRIC, &photometric);
+    EXPECT_EQ(TIFFGetField(tiff, TIFFTAG_XRESOLUTION, &dpi), 0);
+    TIFFReadScanline(tiff, &row, 0, 0);
+    TIFFClose(tiff);
+    EXPECT_EQ(compression, COMPRESSION_CCITTFAX4);
+    EXPECT_EQ(photometric, PHOTOMETRIC_MINISWHITE);
+    EXPECT_EQ(row, 0b01000000);
+}
+
+}  // namespace
+}  // namespace wavelens
