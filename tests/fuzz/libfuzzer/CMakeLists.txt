@@ -1,0 +1,26 @@
+# A project of its own, since it needs Clang; `./dev fuzz` builds it. Only the parsers are compiled again, with
+# sanitizers. Their definitions take the place of those in the ordinary libraries, which supply the steps.
+cmake_minimum_required(VERSION 3.22)
+project(WavelensFuzz LANGUAGES C CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+get_filename_component(root ../../.. ABSOLUTE)
+
+find_package(PkgConfig REQUIRED)
+find_package(fmt REQUIRED)
+find_package(GIF REQUIRED)
+pkg_check_modules(CODECS REQUIRED IMPORTED_TARGET libtiff-4 libpng libjpeg libwebp libwebpdemux libwebpmux lcms2 zlib)
+find_library(ENGINE_LIBRARY wavelens-engine PATHS ${root}/build/lib NO_DEFAULT_PATH REQUIRED)
+
+file(GLOB_RECURSE parsers CONFIGURE_DEPENDS ${root}/engine/io/*.cpp ${root}/engine/image/*.cpp)
+foreach(name base/text ops/parameter ops/step ops/raw/raw_layout pipeline/recipe)
+    list(APPEND parsers ${root}/engine/${name}.cpp)
+endforeach()
+
+add_executable(wavelens-fuzz ../entry.cpp ../targets.cpp ${parsers})
+set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
+target_compile_options(wavelens-fuzz PRIVATE ${sanitizers} -O1 -gline-tables-only)
+target_compile_definitions(wavelens-fuzz PRIVATE FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION _GLIBCXX_ASSERTIONS)
+target_include_directories(wavelens-fuzz PRIVATE ${root})
+target_link_libraries(wavelens-fuzz PRIVATE ${sanitizers} ${ENGINE_LIBRARY} PkgConfig::CODECS GIF::GIF fmt::fmt)

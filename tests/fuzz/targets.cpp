@@ -1,0 +1,184 @@
+#include "tests/fuzz/targets.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "engine/io/codecs/codec.hpp"
+#include "engine/io/metadata/exif.hpp"
+#include "engine/io/metadata/resolution.hpp"
+#include "engine/io/project/project_file.hpp"
+#include "tests/io/samples.hpp"
+
+namespace wavelens {
+namespace {
+
+namespace fs = std::filesystem;
+
+void insist(bool holds, const char* promise) {
+    if (!holds) throw std::logic_error(promise);
+}
+
+/// What was accepted once must be accepted again, so here an Error is a finding too.
+template <typename Comparison>
+void insist_on_round_trip(const Comparison& same) {
+    try {
+        insist(same(), "what was written reads back differently");
+    } catch (const Error& error) {
+        throw std::logic_error(error.what());
+    }
+}
+
+Bytes octets_of(std::string_view text) { return as_octets(std::as_bytes(std::span(text))); }
+
+void plant(const fs::path& folder, const std::string& name, std::string_view content) {
+    write_file(folder / name, content, true);
+}
+
+/// Every operation, with a value for each parameter that has a default or a suggestion.
+std::vector<Step> filled_steps() {
+    std::vector<Step> steps;
+    for (const Operation& operation : all_operations()) {
+        Step step = Step::suggested(operation);
+        for (const Parameter& parameter : operation.parameters) {
+            if (parameter.default_text) step.set_text(parameter.name, *parameter.default_text);
+            if (parameter.type == ParameterType::Operand) step.set_text(parameter.name, "a, \"b\".png");
+            if (parameter.type == ParameterType::Strokes) step.set_text(parameter.name, "paint 0.1 0 0 0.2 0.3");
+        }
+        try {
+            step.check();
+            steps.push_back(step);
+        } catch (const UsageError&) {
+            // Some parameters exclude each other; the fuzzer finds those steps from their names.
+        }
+    }
+    return steps;
+}
+
+void read_step(std::string_view input) {
+    if (input.starts_with("width")) {
+        const RawLayout layout = parse_raw_layout(input);
+        insist_on_round_trip([&] { return parse_raw_layout(to_text(layout)) == layout; });
+        layout.check(1 << 20);
+        return;
+    }
+    const Step step = parse_step(input);
+    insist_on_round_trip([&] { return parse_step(to_text(step)) == step; });
+}
+
+void plant_steps(const fs::path& folder) {
+    plant(folder, "raw", "width=7,height=5,type=float16,channels=3,order=big,offset=3,stride=45");
+    for (const Step& step : filled_steps()) plant(folder, step.operation().name, to_text(step));
+}
+
+void read_recipe_text(std::string_view input) {
+    const fs::path path = "/nowhere/file.json";
+    const Recipe recipe = parse_recipe(input, path);
+    insist_on_round_trip([&] { return parse_recipe(recipe_json(recipe, path), path).size() == recipe.size(); });
+    if (input.find("source") == std::string_view::npos) return;
+    const Project project = parse_project(input, path);
+    insist_on_round_trip([&] { return parse_project(project_json(project, path), path).view == project.view; });
+}
+
+void plant_recipes(const fs::path& folder) {
+    Project project{.source = {folder / "scan.raw", 2, RawLayout{{3, 2}}, Fingerprint{6, 0xABCDEF}},
+                    .calibration = Calibration{PerAxis{204, 196}, PerAxis{1e-9, 2e-9}},
+                    .view = {{"zoom", "2"}}};
+    project.attachments = {Project{.source = {folder / "mask.png"}, .name = "tab:mask"}};
+    for (const Step& step : filled_steps()) {
+        project.recipe = {};
+        project.recipe.append(step);
+        write_recipe(folder / step.operation().name, project.recipe, true);
+    }
+    write_project(folder / "project", project, true);
+    plant(folder, "edited", "\xEF\xBB\xBF// mine\r\n{\"Wavelens\": \"Recipe\", \"version\": 1, \"steps\": [\"spectrum\"]}");
+}
+
+/// The first page and the last.
+void read_with(const std::vector<Codec>& codecs, std::string_view input) {
+    const auto codec = std::ranges::find_if(codecs, [&](const Codec& one) { return one.recognise(octets_of(input)); });
+    if (codec == codecs.end()) throw Error("another format");
+    const LoadedPicture loaded = codec->decode(octets_of(input), 1);
+    insist(size_of(loaded.picture).area() > 0 && loaded.page_count >= 1, "an empty picture was accepted");
+    if (loaded.page_count > 1) codec->decode(octets_of(input), loaded.page_count);
+    Notes notes;
+    fit_to_format(loaded.picture, {}, "the plainest format", notes);
+}
+
+void plant_pictures(const fs::path& folder, const std::string& suffix, const std::string& compression = "") {
+    std::vector<Picture> pictures = {Bitmap({{9, 3}}, Foreground::Dark), Bitmap({{5, 3}, 4}, Foreground::Light)};
+    for (const SampleType type : {SampleType::U8, SampleType::U16, SampleType::F32}) {
+        pictures.emplace_back(Image({5, 3}, {.type = type}));
+        pictures.emplace_back(Image({3, 2}, {.type = type, .channels = 3, .alpha = true}));
+    }
+    pictures.emplace_back(Image({3, 2}, {.type = SampleType::F32, .channels = 2, .complex = true}));
+    int number = 0;
+    for (Picture& picture : pictures) {
+        metadata_of(picture) = {.calibration = {PerAxis{300, 300}, PerAxis{1e-9, 1e-9}},
+                                .exif = make_blob(octets_of(exif_sample(1)))};
+        write_picture(folder / fmt::format("{}{}{}", compression, ++number, suffix), picture, {compression, true});
+    }
+}
+
+void read_own_formats(std::string_view input) {
+    static const std::vector<Codec> codecs = [] {
+        std::vector<Codec> list = pnm_codecs();
+        list.push_back(bmp_codec());
+        return list;
+    }();
+    read_with(codecs, input);
+}
+
+void plant_own_formats(const fs::path& folder) {
+    for (const char* suffix : {".bmp", ".pnm", ".pfm"}) plant_pictures(folder, suffix);
+    plant(folder, "runs.bmp", run_length_bmp_sample());
+    plant(folder, "text.pbm", "P1 # note\n3 2\n101 010\n");
+    plant(folder, "text.ppm", "P3 1 2 1000\n1 2 3 998 999 1000\n");
+}
+
+void read_library_formats(std::string_view input) {
+    static const std::vector<Codec> codecs = {tiff_codec(), png_codec(), jpeg_codec(), webp_codec(), gif_codec()};
+    read_with(codecs, input);
+}
+
+void plant_library_formats(const fs::path& folder) {
+    for (const char* suffix : {".tif", ".png", ".jpg", ".webp"}) plant_pictures(folder, suffix);
+    plant_pictures(folder, ".tif", "lzw");
+    plant(folder, "two.gif", two_frame_gif_sample());
+}
+
+/// The input as EXIF, and as a TIFF's description.
+void read_metadata(std::string_view input) {
+    Picture picture = with_exif(Image({3, 2}, {}), octets_of(input));
+    Metadata& metadata = metadata_of(picture);
+    metadata.calibration = tiff_calibration({{72, 96.5}, Resolution::Centimetre}, input);
+    for (const std::optional<PerAxis>& pair : {metadata.calibration.dpi, metadata.calibration.pixel_size}) {
+        insist(!pair || plausible(*pair), "a calibration is zero, negative or infinite");
+    }
+    tiff_scale(metadata.calibration);
+    insist(imagej_image_count(input) >= 1, "a stack has no image");
+    insist(exif_to_write(metadata).size() <= input.size(), "the EXIF data grew");
+}
+
+void plant_metadata(const fs::path& folder) {
+    plant(folder, "exif", exif_sample(6));
+    plant(folder, "imagej", "ImageJ=1.53\nunit=\\u00B5m\nyunit=nm\nwavelens_dpi=300,300\n");
+    plant(folder, "ome", R"(<OME><Pixels PhysicalSizeX="0.5" PhysicalSizeXUnit="nm" PhysicalSizeY='2'/></OME>)");
+}
+
+}  // namespace
+
+const std::vector<FuzzTarget>& fuzz_targets() {
+    static const std::vector<FuzzTarget> targets = {
+        {"steps", read_step, plant_steps},
+        {"recipes", read_recipe_text, plant_recipes},
+        {"npy", [](std::string_view input) { read_with({npy_codec()}, input); },
+         [](const fs::path& folder) { plant_pictures(folder, ".npy"); }},
+        {"mrc", [](std::string_view input) { read_with({mrc_codec()}, input); },
+         [](const fs::path& folder) { plant_pictures(folder, ".mrc"); }},
+        {"metadata", read_metadata, plant_metadata},
+        {"bmp-pnm", read_own_formats, plant_own_formats},
+        {"wrappers", read_library_formats, plant_library_formats}};
+    return targets;
+}
+
+}  // namespace wavelens
