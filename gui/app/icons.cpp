@@ -13,9 +13,11 @@ namespace {
 
 class TintedSvgEngine : public QIconEngine {
 public:
-    TintedSvgEngine(QString path, const QColor& colour) : path_(std::move(path)), colour_(colour) {}
+    TintedSvgEngine(QString name, const QColor& colour) : name_(std::move(name)), colour_(colour) {}
 
-    QIconEngine* clone() const override { return new TintedSvgEngine(path_, colour_); }
+    QIconEngine* clone() const override { return new TintedSvgEngine(name_, colour_); }
+
+    QString iconName() override { return name_; }
 
     void paint(QPainter* painter, const QRect& rect, QIcon::Mode mode, QIcon::State state) override {
         painter->drawPixmap(rect, pixmap(rect.size() * painter->device()->devicePixelRatio(), mode, state));
@@ -24,10 +26,10 @@ public:
     QPixmap pixmap(const QSize& size, QIcon::Mode mode, QIcon::State /*state*/) override {
         const QColor colour = colour_for(mode);
         const int side = std::min(size.width(), size.height());
-        const QString key = QString("%1 %2 %3").arg(path_, colour.name(QColor::HexArgb)).arg(side);
+        const QString key = QString("%1 %2 %3").arg(name_, colour.name(QColor::HexArgb)).arg(side);
         QPixmap drawn;
         if (QPixmapCache::find(key, &drawn)) return drawn;
-        QFile file(path_);
+        QFile file(":/icons/" + name_ + ".svg");
         if (side <= 0 || !file.open(QIODevice::ReadOnly)) return {};
         drawn = QPixmap(side, side);
         drawn.fill(Qt::transparent);
@@ -49,7 +51,7 @@ private:
         return text;
     }
 
-    QString path_;
+    QString name_;
     QColor colour_;
 };
 
@@ -57,7 +59,7 @@ private:
 
 QIcon icon(const QString& name, const QColor& colour) {
     if (name.isEmpty()) return {};
-    return QIcon(new TintedSvgEngine(":/icons/" + name + ".svg", colour));
+    return QIcon(new TintedSvgEngine(name, colour));
 }
 
 }  // namespace wavelens

@@ -17,9 +17,11 @@ namespace wavelens {
 
 class DocumentModel;
 class EngineBridge;
+class Opener;
 class Step;
 
-enum class Menu { Import, Export, File, Edit, Image, Recipe, Measure, View, Help };
+/// The first three are the sections of the File menu.
+enum class Menu { Import, File, Export, Edit, Image, Recipe, Measure, View, Help };
 
 enum class Placement {
     MenuOnly,
@@ -48,10 +50,14 @@ public:
 
     /// Reads an image or a project in the background, and opens a tab or shows a message.
     virtual void open_file(const std::filesystem::path& path) = 0;
+    /// Opens what is not a plain path: a page, raw pixels, the clipboard.
+    virtual Opener& opener() = 0;
     /// A new tab, which becomes the current one.
     virtual DocumentModel& open_picture(Picture picture, const QString& title) = 0;
+    /// The same with a recipe or an origin.
+    virtual DocumentModel& open_document(std::unique_ptr<DocumentModel> document) = 0;
 
-    /// In a bar above the tabs, as plain text. It blocks nothing. `button`, if not empty, offers `action`.
+    /// Over the foot of the tab, as plain text. It blocks nothing. `button`, if not empty, offers `action`.
     virtual void show_message(Severity severity, const QString& text, const QString& button = {},
                               std::function<void()> action = {}) = 0;
 
@@ -78,6 +84,7 @@ signals:
     void current_document_changed(wavelens::DocumentModel* document);
     /// Its view exists by now.
     void document_opened(wavelens::DocumentModel* document);
+    void document_closed(wavelens::DocumentModel* document);
 };
 
 /// Adds commands and panels to each new window. A file adds one with

@@ -17,6 +17,17 @@ bool same_operations(const Recipe& first, const Recipe& second) {
     return std::ranges::equal(first.steps(), second.steps(), {}, operation, operation);
 }
 
+void drop_unused_attachments(Document& document) {
+    std::erase_if(document.attachments, [&](const auto& attachment) {
+        return std::ranges::none_of(document.recipe.steps(), [&](const Step& step) {
+            return std::ranges::any_of(step.operation().parameters, [&](const Parameter& parameter) {
+                return parameter.type == ParameterType::Operand &&
+                       step.value(parameter.name) == Value(attachment.first);
+            });
+        });
+    });
+}
+
 QString title_of_step(const Step& step) { return to_qt(step.operation().title); }
 
 }  // namespace
@@ -50,15 +61,22 @@ private:
     QString merge_key_;
 };
 
-DocumentModel::DocumentModel(Document document, Origin origin, QObject* parent)
-    : QObject(parent), state_{std::move(document), std::move(origin)} {
+DocumentModel::DocumentModel(Document document, Origin origin, Origins attached_origins)
+    : state_{std::move(document), std::move(origin)}, attached_origins_(std::move(attached_origins)) {
     state_.selected_step = recipe().size() - 1;
 }
 
 // The stack announces that it is being emptied, which must not reach listeners who would look at this model.
 DocumentModel::~DocumentModel() { undo_stack_.blockSignals(true); }
 
+Origins DocumentModel::origins() const {
+    Origins all = attached_origins_;
+    all[source().id()] = origin();
+    return all;
+}
+
 void DocumentModel::commit(const QString& text, State next, const QString& merge_key) {
+    drop_unused_attachments(next.document);
     if (same_content(next.document, document())) return;
     next.selected_step = std::min(next.selected_step, next.document.recipe.size() - 1);
     const QString key = dragging_ ? QString("drag %1").arg(drag_count_) : merge_key;
@@ -112,6 +130,18 @@ void DocumentModel::set_value(int index, std::string_view parameter, Value value
     replace_step(index, std::move(step));
 }
 
+void DocumentModel::attach(int index, std::string_view parameter, const DocumentModel& other) {
+    attached_origins_.merge(other.origins());
+    QString name = "tab " + other.origin().title;
+    for (int copy = 2; document().attachments.contains(name.toStdString()); ++copy) {
+        name = QString("tab %1 (%2)").arg(other.origin().title, QString::number(copy));
+    }
+    edit(tr("change %1").arg(title_of_step(recipe()[index])), [&](Document& document) {
+        document.attachments[name.toStdString()] = std::make_shared<const Document>(other.document());
+        document.recipe[index].set(parameter, name.toStdString());
+    });
+}
+
 void DocumentModel::set_step_enabled(int index, bool enabled) {
     const QString text = enabled ? tr("switch on %1") : tr("switch off %1");
     edit(text.arg(title_of_step(recipe()[index])),
@@ -139,11 +169,11 @@ void DocumentModel::set_calibration(const Calibration& calibration) {
     replace_source(tr("set the calibration"), std::move(picture), origin());
 }
 
-void DocumentModel::replace_source(const QString& text, Picture picture, Origin origin) {
+void DocumentModel::replace_source(const QString& text, Picture picture, Origin origin, const QString& merge_key) {
     State next = state_;
     next.document.source = Source(std::move(picture));
     next.origin = std::move(origin);
-    commit(text, std::move(next));
+    commit(text, std::move(next), merge_key);
 }
 
 void DocumentModel::begin_drag() {

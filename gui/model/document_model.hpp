@@ -8,22 +8,23 @@
 #include <map>
 #include <optional>
 
+#include "engine/io/project/project.hpp"
 #include "engine/ops/context.hpp"
 #include "engine/pipeline/document.hpp"
 
 namespace wavelens {
 
-/// Where a document's source came from.
-struct Origin {
+/// Where a document's source came from. The path is empty for one that was pasted or generated.
+struct Origin : SourceFile {
     /// For the tab: "scan.tif", "Pasted image".
     QString title;
-    /// Empty where reading no file would give the source again: pasted, generated or imported from raw bytes.
-    std::filesystem::path path;
-    int page = 1;
     int page_count = 1;
     /// What the source said before the user corrected it.
     Calibration calibration;
 };
+
+/// By Source::id().
+using Origins = std::map<std::uint64_t, Origin>;
 
 /// What came of running the recipe.
 struct RecipeOutcome {
@@ -41,7 +42,7 @@ class DocumentModel : public QObject {
     Q_OBJECT
 
 public:
-    DocumentModel(Document document, Origin origin, QObject* parent = nullptr);
+    DocumentModel(Document document, Origin origin, Origins attached_origins = {});
     ~DocumentModel() override;
 
     /// The source in it carries the user's calibration.
@@ -50,6 +51,8 @@ public:
     const Recipe& recipe() const { return document().recipe; }
     const Calibration& calibration() const { return metadata_of(source().picture()).calibration; }
     const Origin& origin() const { return state_.origin; }
+    /// Those of the source and of every attachment.
+    Origins origins() const;
     QUndoStack& undo_stack() { return undo_stack_; }
 
     /// The one way to change the document; the methods below are its common cases. `text` follows "Undo" in the menu.
@@ -65,12 +68,14 @@ public:
     void replace_step(int index, Step step, const QString& merge_key = {});
     /// Throws UsageError for a value that the parameter refuses.
     void set_value(int index, std::string_view parameter, Value value);
+    /// Makes another tab's result, as it is now, a step's operand.
+    void attach(int index, std::string_view parameter, const DocumentModel& other);
     void set_step_enabled(int index, bool enabled);
     void remove_step(int index);
     void move_step(int from, int to);
     void set_calibration(const Calibration& calibration);
     /// Another page, for one. The recipe stays.
-    void replace_source(const QString& text, Picture picture, Origin origin);
+    void replace_source(const QString& text, Picture picture, Origin origin, const QString& merge_key = {});
 
     /// Round a drag of a handle, brush or slider: all edits between the two are undone as one.
     void begin_drag();
@@ -124,6 +129,7 @@ private:
     void restore(State state);
 
     State state_;
+    Origins attached_origins_;
     RecipeOutcome outcome_;
     QVariantMap view_state_;
     std::filesystem::path project_path_;

@@ -1,0 +1,25 @@
+#include "gui/app/application.hpp"
+
+#include <QGuiApplication>
+#include <QImageReader>
+#include <clocale>
+
+#include "engine/base/version.hpp"
+#include "gui/app/icons.hpp"
+
+namespace wavelens {
+
+void prepare_application() {
+    // Qt has just adopted the user's locale, and clFFT prints the constants of its kernels with its decimal mark.
+    std::setlocale(LC_NUMERIC, "C");
+    QGuiApplication::setOrganizationName("wavelens");
+    QGuiApplication::setApplicationName("wavelens");
+    QGuiApplication::setApplicationDisplayName("Wavelens");
+    QGuiApplication::setApplicationVersion(version());
+    QGuiApplication::setDesktopFileName("wavelens");
+    QGuiApplication::setWindowIcon(icon("wavelens"));
+    // Only pasted images in rare formats pass through Qt's readers. In megabytes: 2^30 pixels of four bytes.
+    QImageReader::setAllocationLimit(4096);
+}
+
+}  // namespace wavelens

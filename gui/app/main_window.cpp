@@ -1,0 +1,335 @@
+#include "gui/app/main_window.hpp"
+
+#include <QCloseEvent>
+#include <QDockWidget>
+#include <QLayout>
+#include <QMenuBar>
+#include <QMessageBox>
+#include <QScreen>
+#include <QSettings>
+#include <QStackedWidget>
+#include <QStatusBar>
+#include <QTabBar>
+#include <QToolBar>
+#include <QToolButton>
+#include <algorithm>
+
+#include "gui/app/icons.hpp"
+#include "gui/app/notices.hpp"
+#include "gui/app/progress_area.hpp"
+#include "gui/app/style.hpp"
+#include "gui/app/welcome_page.hpp"
+#include "gui/files/opener.hpp"
+#include "gui/files/saving.hpp"
+#include "gui/model/document_model.hpp"
+#include "gui/model/qt_text.hpp"
+#include "gui/views/document_view.hpp"
+
+namespace wavelens {
+namespace {
+
+constexpr QSize kPreferredWindowSize(1500, 940);
+constexpr int kSidePanelWidth = 310;
+
+QString tab_title(const DocumentModel& document) {
+    const Origin& origin = document.origin();
+    if (origin.page_count == 1) return origin.title;
+    return MainWindow::tr("%1, page %2").arg(origin.title, QString::number(origin.page));
+}
+
+}  // namespace
+
+MainWindow::MainWindow(SessionOptions options) : engine_(std::move(options)), frame_(std::make_unique<QMainWindow>()) {
+    frame_->setAcceptDrops(true);
+    frame_->setCorner(Qt::BottomRightCorner, Qt::RightDockWidgetArea);
+    frame_->setTabPosition(Qt::AllDockWidgetAreas, QTabWidget::North);
+    frame_->setDocumentMode(true);
+    frame_->statusBar()->setSizeGripEnabled(false);
+    progress_ = new ProgressArea(*this);
+    frame_->statusBar()->addPermanentWidget(progress_);
+    opener_ = new Opener(*this);
+    build_centre();
+    build_menus();
+
+    std::vector<Extension> extensions = Registered<Extension>::all();
+    std::ranges::stable_sort(extensions, {}, &Extension::order);
+    for (const Extension& extension : extensions) {
+        ++installing_;
+        extension.install(*this);
+    }
+    ++installing_;
+    add_window_commands();
+    arrange_panels();
+    refresh_titles();
+    frame_->installEventFilter(this);
+}
+
+MainWindow::~MainWindow() {
+    // Listeners let go of the documents, but are not told that they were closed: nobody has given up their work.
+    tabs_->disconnect(this);
+    current_ = nullptr;
+    emit current_document_changed(nullptr);
+    frame_->removeEventFilter(this);
+    frame_.reset();
+}
+
+void MainWindow::build_centre() {
+    tabs_ = new QTabWidget;
+    tabs_->setObjectName("documents");
+    tabs_->setDocumentMode(true);
+    tabs_->setMovable(true);
+    tabs_->setElideMode(Qt::ElideMiddle);
+    tabs_->setUsesScrollButtons(true);
+    connect(tabs_, &QTabWidget::currentChanged, this, &MainWindow::follow_current_tab);
+
+    pages_ = new QStackedWidget;
+    pages_->addWidget(new WelcomePage(*this));
+    pages_->addWidget(tabs_);
+    frame_->setCentralWidget(pages_);
+    notices_ = new NoticeStack(pages_);
+}
+
+void MainWindow::build_menus() {
+    QMenu* file = frame_->menuBar()->addMenu(tr("&File"));
+    for (const Menu section : {Menu::Import, Menu::File, Menu::Export})
+        sections_[section] = {file, file->addSeparator()};
+    const std::pair<Menu, QString> others[] = {{Menu::Edit, tr("&Edit")},     {Menu::Image, tr("&Image")},
+                                               {Menu::Recipe, tr("&Recipe")}, {Menu::Measure, tr("&Measure")},
+                                               {Menu::View, tr("&View")},     {Menu::Help, tr("&Help")}};
+    for (const auto& [section, title] : others) {
+        QMenu* menu = frame_->menuBar()->addMenu(title);
+        menu->menuAction()->setVisible(false);
+        sections_[section] = {menu};
+    }
+    panels_menu_ = new QMenu(tr("&Panels"), frame_.get());
+
+    tool_bar_ = frame_->addToolBar(tr("Tool bar"));
+    tool_bar_->setObjectName("main tool bar");
+    tool_bar_->setMovable(false);
+    tool_bar_->setIconSize({20, 20});
+    tool_bar_->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+    tool_bar_->toggleViewAction()->setVisible(false);
+}
+
+void MainWindow::add_window_commands() {
+    QMenu* file = sections_[Menu::File].menu;
+    QAction* close = file->addAction(tr("&Close tab"), this, [this] { close_document(*current_); });
+    close->setShortcut(tr("Ctrl+W"));
+    close->setEnabled(false);
+    connect(this, &Workbench::current_document_changed, close,
+            [close](const DocumentModel* document) { close->setEnabled(document != nullptr); });
+    file->addAction(tr("&Quit"), frame_.get(), &QWidget::close)->setShortcut(tr("Ctrl+Q"));
+
+    panels_menu_->addSeparator();
+    panels_menu_->addAction(tr("Reset the layout"), this, [this] { frame_->restoreState(default_layout_); });
+    add_action(Menu::View, panels_menu_->menuAction(), Placement::MenuOnly);
+}
+
+void MainWindow::arrange_panels() {
+    const QSize size = kPreferredWindowSize.boundedTo(frame_->screen()->availableSize() - QSize(8, 40));
+    frame_->resize(size);
+    for (const auto& [area, panel] : first_panels_) {
+        const bool side = area != Qt::BottomDockWidgetArea;
+        frame_->resizeDocks({panel}, {side ? kSidePanelWidth : size.height() * 2 / 9},
+                            side ? Qt::Horizontal : Qt::Vertical);
+    }
+    frame_->layout()->activate();
+    default_layout_ = frame_->saveState();
+    const QSettings settings;
+    frame_->restoreGeometry(settings.value("window/geometry").toByteArray());
+    frame_->restoreState(settings.value("window/panels").toByteArray());
+}
+
+std::vector<DocumentModel*> MainWindow::documents() const {
+    std::vector<DocumentModel*> all(tabs_->count());
+    for (int index = 0; index < tabs_->count(); ++index) all[index] = documents_.at(tabs_->widget(index));
+    return all;
+}
+
+QWidget* MainWindow::view_of(const DocumentModel& document) const {
+    for (int index = 0; index < tabs_->count(); ++index) {
+        if (documents_.at(tabs_->widget(index)) == &document) return tabs_->widget(index);
+    }
+    return nullptr;
+}
+
+void MainWindow::open_file(const std::filesystem::path& path) { opener_->open(path); }
+
+DocumentModel& MainWindow::open_picture(Picture picture, const QString& title) {
+    Origin origin;
+    origin.title = title;
+    origin.calibration = metadata_of(picture).calibration;
+    return open_document(std::make_unique<DocumentModel>(Document{Source(std::move(picture))}, origin));
+}
+
+DocumentModel& MainWindow::open_document(std::unique_ptr<DocumentModel> owned) {
+    DocumentModel* document = owned.release();
+    document->setParent(this);
+    auto* view = new DocumentView(*document, engine_, nullptr);
+    documents_[view] = document;
+    connect(&document->undo_stack(), &QUndoStack::cleanChanged, this, &MainWindow::refresh_titles);
+    connect(document, &DocumentModel::source_changed, this, [this](const Source& former) {
+        engine_.forget(former);
+        refresh_titles();
+    });
+
+    const int index = tabs_->addTab(view, {});
+    auto* close = new QAction(icon("close"), tr("Close tab"), view);
+    connect(
+        close, &QAction::triggered, document, [this, document] { close_document(*document); }, Qt::QueuedConnection);
+    QToolButton* button = flat_button(close);
+    button->setIconSize({13, 13});
+    button->setFocusPolicy(Qt::NoFocus);
+    tabs_->tabBar()->setTabButton(index, QTabBar::RightSide, button);
+    tabs_->setCurrentIndex(index);
+    refresh_titles();
+    emit document_opened(document);
+    return *document;
+}
+
+void MainWindow::follow_current_tab() {
+    DocumentModel* document = tabs_->count() == 0 ? nullptr : documents_.at(tabs_->currentWidget());
+    if (document == current_) return;
+    if (current_ != nullptr) current_->end_drag();
+    current_ = document;
+    pages_->setCurrentIndex(document == nullptr ? 0 : 1);
+    notices_->raise();
+    refresh_titles();
+    emit current_document_changed(document);
+}
+
+void MainWindow::refresh_titles() {
+    int index = 0;
+    for (DocumentModel* document : documents()) {
+        tabs_->setTabText(index,
+                          without_mnemonics(tab_title(*document)) + (document->undo_stack().isClean() ? "" : " •"));
+        tabs_->setTabToolTip(index++, plain_tool_tip(path_text(document->origin().path)));
+    }
+    frame_->setWindowTitle(current_ == nullptr ? QString() : tab_title(*current_).replace("[*]", "[*][*]") + " [*]");
+    frame_->setWindowModified(current_ != nullptr && !current_->undo_stack().isClean());
+}
+
+bool MainWindow::close_document(DocumentModel& document) {
+    if (!document.undo_stack().isClean()) tabs_->setCurrentWidget(view_of(document));
+    if (!settle_unsaved_work(*this, document)) return false;
+    remove_tab(document);
+    return true;
+}
+
+void MainWindow::remove_tab(DocumentModel& document) {
+    QWidget* view = view_of(document);
+    tabs_->removeTab(tabs_->indexOf(view));
+    follow_current_tab();
+    documents_.erase(view);
+    emit document_closed(&document);
+    delete view;
+    engine_.cancel(&document, "outcome");
+    engine_.forget(document.source());
+    document.deleteLater();
+}
+
+bool MainWindow::may_quit() {
+    if (const QString task = progress_->newest_task(); !task.isEmpty()) {
+        QMessageBox box(QMessageBox::Question, tr("Quit"), tr("Wavelens is still at work: %1.").arg(task),
+                        QMessageBox::Cancel, frame_.get());
+        box.setTextFormat(Qt::PlainText);
+        box.addButton(tr("Quit anyway"), QMessageBox::DestructiveRole);
+        if (box.exec() == QMessageBox::Cancel) return false;
+    }
+    // No tab closes until all may, so that Cancel leaves the window as it was.
+    for (DocumentModel* document : documents()) {
+        if (document->undo_stack().isClean()) continue;
+        tabs_->setCurrentWidget(view_of(*document));
+        if (!settle_unsaved_work(*this, *document)) return false;
+    }
+    QSettings settings;
+    settings.setValue("window/geometry", frame_->saveGeometry());
+    settings.setValue("window/panels", frame_->saveState());
+    for (DocumentModel* document : documents()) remove_tab(*document);
+    return true;
+}
+
+bool MainWindow::eventFilter(QObject* /*watched*/, QEvent* event) {
+    switch (event->type()) {
+        case QEvent::Close: event->setAccepted(may_quit()); return true;
+        case QEvent::DragEnter:
+        case QEvent::DragMove:
+        case QEvent::Drop: {
+            auto* drop = static_cast<QDropEvent*>(event);
+            if (!Opener::may_hold_images(*drop->mimeData())) return false;
+            // Never the proposed action: after a move, a file manager would delete the file.
+            drop->setDropAction(Qt::CopyAction);
+            drop->accept();
+            if (event->type() == QEvent::Drop) opener_->open(*drop->mimeData(), tr("Dropped image"));
+            return true;
+        }
+        default: return false;
+    }
+}
+
+void MainWindow::show_message(Severity severity, const QString& text, const QString& button,
+                              std::function<void()> action) {
+    notices_->post({severity, text, button, std::move(action)});
+}
+
+QStringList MainWindow::messages() const { return notices_->texts(); }
+
+bool MainWindow::idle() const { return engine_.idle() && progress_->newest_task().isEmpty(); }
+
+std::shared_ptr<void> MainWindow::show_progress(const QString& text, std::function<void()> cancel) {
+    return progress_->begin_task(text, std::move(cancel));
+}
+
+void MainWindow::add_action(Menu menu, QAction* action, Placement placement) {
+    MenuSection& section = sections_.at(menu);
+    const bool new_group = std::exchange(section.last_extension, installing_) != installing_;
+    if (new_group && menu != Menu::Import && menu != Menu::Export) section.menu->insertSeparator(section.before);
+    section.menu->insertAction(section.before, action);
+    section.menu->menuAction()->setVisible(true);
+    if (placement == Placement::MenuOnly) return;
+
+    if (new_group && !tool_bar_->actions().empty()) tool_bar_->addSeparator();
+    tool_bar_->addAction(action);
+    auto* button = static_cast<QToolButton*>(tool_bar_->widgetForAction(action));
+    if (action->menu() != nullptr) button->setPopupMode(QToolButton::InstantPopup);
+    if (placement == Placement::Prominent) {
+        make_prominent(button);
+        action->setIconVisibleInMenu(false);
+        action->setIcon(icon(action->icon().name(), frame_->palette().color(QPalette::HighlightedText)));
+    }
+}
+
+QAction* MainWindow::add_command(Menu menu, const QString& text, const QString& icon_name,
+                                 std::function<void(DocumentModel&)> run, Placement placement) {
+    auto* action = new QAction(icon(icon_name), text, frame_.get());
+    action->setEnabled(current_ != nullptr);
+    connect(this, &Workbench::current_document_changed, action,
+            [action](const DocumentModel* document) { action->setEnabled(document != nullptr); });
+    connect(action, &QAction::triggered, this, [this, run = std::move(run)] {
+        try {
+            // A shortcut can arrive while the mouse holds a step that the command would move or delete.
+            if (current_ != nullptr && !current_->dragging()) run(*current_);
+        } catch (const Error& error) {
+            notices_->post({Severity::Problem, as_sentence(error.what())});
+        }
+    });
+    add_action(menu, action, placement);
+    return action;
+}
+
+QDockWidget* MainWindow::add_panel(const QString& name, const QString& title, QWidget* content,
+                                   Qt::DockWidgetArea area) {
+    auto* panel = new QDockWidget(title, frame_.get());
+    panel->setObjectName(name);
+    panel->setWidget(content);
+    frame_->addDockWidget(area, panel);
+    if (const auto [first, is_first] = first_panels_.try_emplace(area, panel); !is_first) {
+        frame_->tabifyDockWidget(first->second, panel);
+    }
+    panel->hide();
+    panels_menu_->addAction(panel->toggleViewAction());
+    connect(panel->toggleViewAction(), &QAction::triggered, panel, &QWidget::raise);
+    return panel;
+}
+
+}  // namespace wavelens

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <QCoreApplication>
+#include <QFrame>
+#include <deque>
+#include <functional>
+
+#include "gui/app/workbench.hpp"
+
+class QLabel;
+
+namespace wavelens {
+
+/// A tinted box with an icon and plain text.
+class Notice : public QFrame {
+public:
+    explicit Notice(Severity severity, const QString& text = {});
+
+    /// Without text the notice hides.
+    void set_text(const QString& text);
+    QString text() const;
+    Severity severity() const { return severity_; }
+
+protected:
+    void paintEvent(QPaintEvent* event) override;
+
+private:
+    Severity severity_;
+    QLabel* label_;
+};
+
+/// Messages that float over the foot of their parent, so that nothing moves under the mouse when one comes or goes.
+/// A note leaves by itself; a problem stays until it is dismissed.
+class NoticeStack : public QWidget {
+    Q_DECLARE_TR_FUNCTIONS(NoticeStack)
+
+public:
+    struct Message {
+        Severity severity = Severity::Note;
+        QString text;
+        QString button;
+        std::function<void()> action;
+    };
+
+    explicit NoticeStack(QWidget* parent);
+
+    /// A message that is already there is not repeated. Those that do not fit wait their turn.
+    void post(Message message);
+    /// Shown and waiting.
+    QStringList texts() const;
+
+protected:
+    bool eventFilter(QObject* watched, QEvent* event) override;
+
+private:
+    Notice* make_notice(const Message& message);
+    void dismiss(Notice* notice);
+    void arrange();
+
+    std::vector<Notice*> shown_;
+    std::deque<Message> waiting_;
+};
+
+}  // namespace wavelens

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <QString>
+#include <filesystem>
+#include <functional>
+
+#include "engine/io/picture_file.hpp"
+
+namespace wavelens {
+
+class DocumentModel;
+class Session;
+class Workbench;
+
+struct ExportRequest {
+    /// The dialog's: "Export the spectrum".
+    QString title;
+    /// Added to the source's name: "-spectrum".
+    QString name_suffix;
+    /// Runs on the engine's thread, so it holds copies. Left empty, the source is written as it is, with no device.
+    std::function<Picture(Session&)> make;
+    /// Whether it will be a 1-bit bitmap, which has formats and compressions of its own.
+    bool bitmap = false;
+    /// The format to suggest, as ".tif". By default one that loses nothing of the source.
+    QString format_suffix;
+};
+
+/// Asks for a file and its options, then makes and writes the picture in the background and says how that went.
+void export_picture(Workbench& workbench, const DocumentModel& document, const ExportRequest& request);
+
+}  // namespace wavelens

@@ -1,0 +1,124 @@
+// The File menu, and Paste.
+#include <QClipboard>
+#include <QDir>
+#include <QGuiApplication>
+#include <QMenu>
+#include <QMimeData>
+
+#include "engine/io/project/project_file.hpp"
+#include "engine/pipeline/session.hpp"
+#include "gui/app/icons.hpp"
+#include "gui/app/workbench.hpp"
+#include "gui/files/export.hpp"
+#include "gui/files/file_dialogs.hpp"
+#include "gui/files/opener.hpp"
+#include "gui/files/saving.hpp"
+#include "gui/model/qt_text.hpp"
+#include "gui/samples/samples.hpp"
+
+namespace wavelens {
+namespace {
+
+struct FileCommands {
+    Q_DECLARE_TR_FUNCTIONS(FileCommands)
+
+public:
+    static void install_opening(Workbench& workbench) {
+        QWidget* window = workbench.window();
+        auto* open = new QAction(icon("open"), tr("&Open…"), window);
+        open->setShortcut(QKeySequence::Open);
+        QObject::connect(open, &QAction::triggered, window, [&workbench] { choose_and_open(workbench); });
+        workbench.add_action(Menu::Import, open, Placement::ToolBar);
+
+        auto* recent = new QMenu(tr("Open &recent"), window);
+        QObject::connect(recent, &QMenu::aboutToShow, window, [&workbench, recent] {
+            recent->clear();
+            for (const QString& file : recent_files()) {
+                const QString text = recent->fontMetrics().elidedText(file, Qt::ElideLeft, 480);
+                recent->addAction(without_mnemonics(text), recent,
+                                  [&workbench, file] { workbench.open_file(to_path(file)); });
+            }
+            if (recent->isEmpty()) recent->addAction(tr("Nothing yet"))->setEnabled(false);
+        });
+        workbench.add_action(Menu::Import, recent->menuAction());
+
+        auto* samples = new QMenu(tr("Open a sa&mple"), window);
+        for (const Sample& sample : all_samples()) {
+            samples->addAction(sample.title, samples, [&workbench, &sample] { open_sample(workbench, sample); });
+        }
+        workbench.add_action(Menu::Import, samples->menuAction());
+    }
+
+    static void install_saving(Workbench& workbench) {
+        auto* paste = new QAction(icon("paste"), tr("&Paste as a new tab"), workbench.window());
+        paste->setShortcuts(QKeySequence::Paste);
+        QObject::connect(paste, &QAction::triggered, paste, [&workbench] {
+            const QMimeData nothing;
+            const QMimeData* data = QGuiApplication::clipboard()->mimeData();
+            workbench.opener().open(data == nullptr ? nothing : *data, tr("Pasted image"));
+        });
+        workbench.add_action(Menu::Edit, paste);
+
+        workbench
+            .add_command(Menu::File, tr("&Save project"), "save",
+                         [&](DocumentModel& document) { save_project(workbench, document); })
+            ->setShortcut(QKeySequence::Save);
+        workbench
+            .add_command(Menu::File, tr("Save project &as…"), {},
+                         [&](DocumentModel& document) { save_project_as(workbench, document); })
+            ->setShortcut(tr("Ctrl+Shift+S"));
+    }
+
+    static void install_recipes(Workbench& workbench) {
+        workbench.add_command(Menu::Recipe, tr("A&pply a saved recipe…"), "open", [&](DocumentModel&) {
+            const QString filters =
+                tr("Recipes and projects (*%1 *%2);;All files (*)").arg(to_qt(kRecipeSuffix), to_qt(kProjectSuffix));
+            if (const auto path = ask_file_to_open(workbench.window(), tr("Apply a recipe"), filters))
+                workbench.opener().apply_recipe(*path);
+        });
+        workbench.add_command(Menu::Recipe, tr("&Save the recipe…"), "save",
+                              [&](DocumentModel& document) { save_recipe(workbench, document); });
+    }
+
+    static std::function<Picture(Session&)> result_maker(const Document& document) {
+        if (document.recipe.empty()) return {};
+        return [document](Session& session) { return session.result(document); };
+    }
+
+    static void export_result(Workbench& workbench, const DocumentModel& model) {
+        export_picture(workbench, model,
+                       {tr("Export the result"), "-result", result_maker(model.document()), model.outcome().bitmap});
+    }
+
+    static void export_bitmap(Workbench& workbench, DocumentModel& model) {
+        if (model.outcome().bitmap) {
+            return export_picture(workbench, model,
+                                  {tr("Export the bitmap"), "-bitmap", result_maker(model.document()), true});
+        }
+        const auto add_threshold = [&workbench] {
+            DocumentModel* current = workbench.current_document();
+            if (current != nullptr && current->recipe().size() < kMaxRecipeSteps)
+                current->add_step(Step(find_operation("threshold")));
+        };
+        workbench.show_message(Severity::Note, tr("The result is not a bitmap yet. A threshold step makes it one."),
+                               tr("Add a threshold"), add_threshold);
+    }
+
+    static void install_exports(Workbench& workbench) {
+        QAction* result = workbench.add_command(
+            Menu::Export, tr("&Export the result…"), "export",
+            [&](DocumentModel& model) { export_result(workbench, model); }, Placement::ToolBar);
+        result->setIconText(tr("Export"));
+        result->setShortcut(tr("Ctrl+E"));
+        workbench.add_command(Menu::Export, tr("Export the &bitmap…"), {},
+                              [&](DocumentModel& model) { export_bitmap(workbench, model); });
+    }
+};
+
+const Registered<Extension> kOpening([] { return Extension{.order = 1, .install = FileCommands::install_opening}; });
+const Registered<Extension> kSaving([] { return Extension{.order = 5, .install = FileCommands::install_saving}; });
+const Registered<Extension> kRecipes([] { return Extension{.order = 80, .install = FileCommands::install_recipes}; });
+const Registered<Extension> kExports([] { return Extension{.order = 90, .install = FileCommands::install_exports}; });
+
+}  // namespace
+}  // namespace wavelens

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <QString>
+#include <filesystem>
+#include <optional>
+
+class QWidget;
+
+namespace wavelens {
+
+class DocumentModel;
+
+/// For file dialogs: every readable format, then all files.
+QString image_name_filters(bool with_projects = false);
+
+/// The folder of the file that was last opened or chosen.
+QString last_folder();
+void remember_folder_of(const std::filesystem::path& path);
+
+/// Beside the document's file and named after it: "scan.tif" with "-result.png" gives "scan-result.png".
+QString path_named_after(const DocumentModel& document, const QString& ending);
+
+std::optional<std::filesystem::path> ask_file_to_open(QWidget* parent, const QString& title, const QString& filters,
+                                                      const QString& folder = last_folder());
+
+/// Adds the suffix of `suggestion` to a name without it, and asks before an existing file is chosen.
+std::optional<std::filesystem::path> ask_file_to_save(QWidget* parent, const QString& title, const QString& filters,
+                                                      const QString& suggestion);
+
+/// Whether the user agrees to replace the file. `warning` may be empty.
+bool confirm_replacing(QWidget* parent, const QString& path, const QString& warning = {});
+
+}  // namespace wavelens

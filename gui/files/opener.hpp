@@ -1,0 +1,68 @@
+#pragma once
+
+#include <QCoreApplication>
+#include <deque>
+#include <functional>
+
+#include "gui/files/work.hpp"
+
+class QMimeData;
+
+namespace wavelens {
+
+class Workbench;
+
+/// Turns files, drops and pastes into tabs, or else into messages. One is read at a time, off the GUI thread, so tabs
+/// come in the order that was asked for.
+class Opener : public QObject {
+    Q_DECLARE_TR_FUNCTIONS(Opener)
+
+public:
+    /// Makes the tab for a project that has been read.
+    using Adopt = std::function<void(Work work)>;
+
+    explicit Opener(Workbench& workbench);
+
+    /// An image, a project, or a recipe for the current tab.
+    void open(const std::filesystem::path& path);
+    /// A given page, or raw pixels.
+    void open_source(const SourceFile& file);
+    void open_project(const std::filesystem::path& path, const Adopt& adopt);
+    /// Files, or else image data, whose tab gets `title`.
+    void open(const QMimeData& data, const QString& title);
+    /// Replaces the steps of whichever tab is current once it has been read.
+    void apply_recipe(const std::filesystem::path& path);
+
+    /// Whether a drop should be taken, if only to say why it cannot be opened.
+    static bool may_hold_images(const QMimeData& data);
+
+private:
+    struct ProjectRequest;
+
+    void enqueue(const QString& name, std::function<void()> start);
+    void start_next();
+    /// Wraps a stage of the current job: failures are reported, and a cancelled job goes no further.
+    template <typename Result, typename Then>
+    auto stage(Then then);
+    void finish();
+
+    void check_sources(const ProjectRequest& request);
+    void offer_to_locate(const ProjectRequest& request, const std::filesystem::path& missing);
+    void read_sources(const ProjectRequest& request);
+    bool open_image_data(const QMimeData& data, const QString& title);
+
+    Workbench& workbench_;
+    std::deque<std::pair<QString, std::function<void()>>> waiting_;
+    bool reading_ = false;
+    int cancellations_ = 0;
+    std::shared_ptr<void> progress_;
+};
+
+/// File > Open.
+void choose_and_open(Workbench& workbench);
+
+/// Newest first.
+QStringList recent_files();
+void remember_recent_file(const std::filesystem::path& path);
+
+}  // namespace wavelens

@@ -1,0 +1,201 @@
+#include "gui/recipe/fields.hpp"
+
+#include <QBoxLayout>
+#include <QCheckBox>
+#include <QComboBox>
+#include <QCoreApplication>
+#include <QLabel>
+#include <QLineEdit>
+#include <QMenu>
+#include <QPointer>
+#include <QPushButton>
+#include <QToolButton>
+
+#include "gui/app/icons.hpp"
+#include "gui/app/style.hpp"
+#include "gui/app/workbench.hpp"
+#include "gui/files/file_dialogs.hpp"
+#include "gui/model/document_model.hpp"
+#include "gui/model/qt_text.hpp"
+
+namespace wavelens {
+namespace {
+
+QHBoxLayout* field_row(Field* field, QWidget* control) {
+    auto* row = new QHBoxLayout(field);
+    row->setContentsMargins({});
+    row->setSpacing(2);
+    row->addWidget(control, 1);
+    field->setFocusProxy(control);
+    return row;
+}
+
+QString text_of_value(const std::optional<Value>& value) { return value ? to_qt(to_text(*value)) : QString(); }
+
+class WheelGuard : public QObject {
+public:
+    using QObject::QObject;
+
+    bool eventFilter(QObject* watched, QEvent* event) override {
+        if (event->type() != QEvent::Wheel || static_cast<QWidget*>(watched)->hasFocus()) return false;
+        event->ignore();
+        return true;
+    }
+};
+
+class FlagField : public Field {
+public:
+    explicit FlagField(const FieldContext& context) {
+        field_row(this, box_);
+        connect(box_, &QCheckBox::clicked, this, [set = context.set](bool on) { set(on, false); });
+    }
+
+    void show_value(const std::optional<Value>& value) override { box_->setChecked(value && std::get<bool>(*value)); }
+
+private:
+    QCheckBox* box_ = new QCheckBox;
+};
+
+class ChoiceField : public Field {
+public:
+    explicit ChoiceField(const FieldContext& context) {
+        for (const std::string& choice : context.parameter.choices) box_->addItem(to_qt(choice));
+        field_row(this, box_);
+        ignore_wheel_unless_focused(box_);
+        connect(box_, &QComboBox::textActivated, this, context.set_text);
+    }
+
+    void show_value(const std::optional<Value>& value) override {
+        box_->setCurrentIndex(box_->findText(text_of_value(value)));
+    }
+
+private:
+    QComboBox* box_ = new QComboBox;
+};
+
+class TextField : public Field {
+public:
+    explicit TextField(const FieldContext& context) {
+        QHBoxLayout* row = field_row(this, line_);
+        line_->setMaxLength(std::numeric_limits<int>::max());
+        connect(line_, &QLineEdit::editingFinished, this, [this, set_text = context.set_text] {
+            if (!line_->isModified()) return;
+            line_->setModified(false);
+            set_text(line_->text());
+        });
+        if (context.parameter.name != "file") return;
+        auto* browse = new QAction(icon("open"), QObject::tr("Choose a file…"), this);
+        connect(browse, &QAction::triggered, this, [context] {
+            const auto path = ask_file_to_open(context.workbench.window(), QObject::tr("Choose a file"), {});
+            if (path) context.set(path->string(), false);
+        });
+        row->addWidget(flat_button(browse));
+    }
+
+    void show_value(const std::optional<Value>& value) override {
+        if (!line_->isModified() && line_->text() != text_of_value(value)) line_->setText(text_of_value(value));
+    }
+
+private:
+    QLineEdit* line_ = new QLineEdit;
+};
+
+class StrokesField : public Field {
+public:
+    explicit StrokesField(const FieldContext& context) {
+        field_row(this, count_)->addWidget(flat_button(clear_));
+        connect(clear_, &QAction::triggered, this, [set = context.set] { set(Strokes(), false); });
+    }
+
+    void show_value(const std::optional<Value>& value) override {
+        const std::size_t count = value ? std::get<Strokes>(*value).size() : 0;
+        count_->setText(count == 0 ? QObject::tr("None painted yet") : QObject::tr("%1 painted").arg(count));
+        clear_->setEnabled(count > 0);
+    }
+
+private:
+    QLabel* count_ = quiet_label();
+    QAction* clear_ = new QAction(icon("delete"), QObject::tr("Clear the strokes"), this);
+};
+
+class OperandField : public Field {
+    Q_DECLARE_TR_FUNCTIONS(OperandField)
+
+public:
+    explicit OperandField(FieldContext context) : context_(std::move(context)) {
+        field_row(this, button_);
+        button_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+        button_->setMenu(menu_);
+        connect(menu_, &QMenu::aboutToShow, this, &OperandField::fill_menu);
+    }
+
+    void show_value(const std::optional<Value>& value) override {
+        const QString text = text_of_value(value);
+        const std::optional<int> stage = referenced_stage(text.toStdString());
+        const QString name = stage ? stage_name(*stage) : text.section('/', -1);
+        button_->setText(value ? without_mnemonics(fontMetrics().elidedText(name, Qt::ElideMiddle, 150))
+                               : tr("Choose…"));
+        button_->setToolTip(plain_tool_tip(text));
+    }
+
+private:
+    QString stage_name(int stage) const {
+        if (stage == 0) return tr("The original");
+        const Recipe& recipe = context_.document.recipe();
+        if (stage > recipe.size()) return tr("Step %1").arg(stage);
+        return tr("Step %1, %2").arg(stage).arg(to_qt(recipe[stage - 1].operation().title));
+    }
+
+    void fill_menu() {
+        menu_->clear();
+        menu_->addAction(icon("open"), tr("A file…"), this, [this] {
+            const FieldContext context = context_;
+            const auto path =
+                ask_file_to_open(context.workbench.window(), tr("Choose the second image"), image_name_filters());
+            if (path) context.set(path->string(), false);
+        });
+        menu_->addSeparator();
+        for (const QPointer<DocumentModel> other : context_.workbench.documents()) {
+            if (other == &context_.document) continue;
+            const QString text = tr("Tab %1, as it is now").arg(without_mnemonics(other->origin().title));
+            menu_->addAction(icon("image"), text, this, [this, other] {
+                if (other) context_.document.attach(context_.step, context_.parameter.name, *other);
+            });
+        }
+        menu_->addSeparator();
+        for (int stage = 0; stage <= context_.step; ++stage) {
+            menu_->addAction(without_mnemonics(stage_name(stage)), this,
+                             [this, stage] { context_.set("@" + std::to_string(stage), false); });
+        }
+        if (context_.parameter.required) return;
+        menu_->addSeparator();
+        menu_->addAction(tr("None"), this, [this] { context_.set(std::nullopt, false); });
+    }
+
+    FieldContext context_;
+    QPushButton* button_ = new QPushButton;
+    QMenu* menu_ = new QMenu(this);
+};
+
+}  // namespace
+
+Field* make_field(const FieldContext& context) {
+    switch (context.parameter.type) {
+        case ParameterType::Number:
+        case ParameterType::Integer:
+        case ParameterType::Length: return make_number_field(context);
+        case ParameterType::Flag: return new FlagField(context);
+        case ParameterType::Choice: return new ChoiceField(context);
+        case ParameterType::Text: return new TextField(context);
+        case ParameterType::Operand: return new OperandField(context);
+        case ParameterType::Strokes: break;
+    }
+    return new StrokesField(context);
+}
+
+void ignore_wheel_unless_focused(QWidget* control) {
+    control->setFocusPolicy(Qt::StrongFocus);
+    control->installEventFilter(new WheelGuard(control));
+}
+
+}  // namespace wavelens

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <QWidget>
+#include <functional>
+#include <optional>
+
+#include "engine/ops/step.hpp"
+
+namespace wavelens {
+
+class DocumentModel;
+class Workbench;
+
+/// What a field may see and do. Its form outlives it.
+struct FieldContext {
+    Workbench& workbench;
+    DocumentModel& document;
+    int step;
+    const Parameter& parameter;
+    /// Without a value, the parameter returns to its default. `merge` joins a run of small changes into one undo.
+    std::function<void(std::optional<Value> value, bool merge)> set;
+    /// As typed. What the parameter refuses is explained in the form.
+    std::function<void(const QString& text)> set_text;
+};
+
+/// The control for one parameter.
+class Field : public QWidget {
+public:
+    /// Never sets anything.
+    virtual void show_value(const std::optional<Value>& value) = 0;
+    /// Where there is one, it takes a row of its own below.
+    virtual QWidget* slider() const { return nullptr; }
+};
+
+Field* make_field(const FieldContext& context);
+/// For a Number, Integer or Length.
+Field* make_number_field(const FieldContext& context);
+
+/// Lets the wheel scroll the form, where it would otherwise change whichever value passes under the pointer.
+void ignore_wheel_unless_focused(QWidget* control);
+
+}  // namespace wavelens

@@ -1,0 +1,161 @@
+#include "gui/recipe/step_form.hpp"
+
+#include <QAction>
+#include <QBoxLayout>
+#include <QLabel>
+#include <QToolButton>
+#include <algorithm>
+
+#include "engine/base/text.hpp"
+#include "gui/app/icons.hpp"
+#include "gui/app/notices.hpp"
+#include "gui/app/style.hpp"
+#include "gui/model/document_model.hpp"
+#include "gui/model/qt_text.hpp"
+#include "gui/recipe/fields.hpp"
+
+namespace wavelens {
+namespace {
+
+/// "min-period" reads "Min period"; symbols such as "fx" stay.
+QString label_of(const Parameter& parameter) {
+    QString text = to_qt(parameter.name).replace('-', ' ');
+    if (text.size() > 2) text[0] = text[0].toUpper();
+    return text;
+}
+
+}  // namespace
+
+StepForm::StepForm(Workbench& workbench, DocumentModel& document, int step)
+    : document_(document),
+      step_(step),
+      operation_(document.recipe()[step].operation()),
+      refusal_(new Notice(Severity::Problem)),
+      notes_(new Notice(Severity::Note)) {
+    setObjectName("step form");
+    std::vector<StepEditor> editors = Registered<StepEditor>::all();
+    std::erase_if(editors, [&](const StepEditor& editor) { return editor.operation != operation_.name; });
+
+    auto* column = new QVBoxLayout(this);
+    column->setContentsMargins(4, 2, 4, 4);
+    column->addLayout(make_heading());
+    QLabel* help = quiet_label(to_qt(operation_.help));
+    scale_font(help, 0.92);
+    column->addWidget(help);
+    auto* grid = new QGridLayout;
+    grid->setColumnMinimumWidth(0, 76);
+    grid->setColumnStretch(1, 1);
+    grid->setVerticalSpacing(4);
+    column->addLayout(grid);
+    for (const Parameter& parameter : operation_.parameters) {
+        const auto replaces = [&](const StepEditor& editor) {
+            return std::ranges::count(editor.replaces, parameter.name) > 0;
+        };
+        if (std::ranges::none_of(editors, replaces)) add_row(*grid, workbench, parameter);
+    }
+    // Below the controls, which would otherwise move under the mouse as notes come and go.
+    column->addWidget(refusal_);
+    column->addWidget(notes_);
+    for (const StepEditor& editor : editors) {
+        if (QWidget* widget = editor.make(workbench, document, step)) column->addWidget(editors_.emplace_back(widget));
+    }
+    column->addStretch();
+
+    connect(&document, &DocumentModel::changed, this, &StepForm::show_values);
+    connect(&document, &DocumentModel::outcome_changed, this, &StepForm::show_notes);
+    show_values();
+    show_notes();
+}
+
+void StepForm::retire() {
+    retired_ = true;
+    document_.disconnect(this);
+    for (const QWidget* editor : editors_) document_.disconnect(editor);
+    hide();
+    deleteLater();
+}
+
+QLayout* StepForm::make_heading() {
+    QLabel* title = plain_label(to_qt(operation_.title));
+    scale_font(title, 1.1, true);
+    auto* row = new QHBoxLayout;
+    row->addWidget(title, 1);
+    if (operation_.parameters.empty()) return row;
+    auto* reset = new QAction(icon("reset"), tr("Reset the optional values"), this);
+    connect(reset, &QAction::triggered, this, [this] {
+        change([this](Step& step) {
+            for (const Parameter& parameter : operation_.parameters) {
+                if (!parameter.required && parameter.type != ParameterType::Strokes) step.unset(parameter.name);
+            }
+        });
+    });
+    row->addWidget(flat_button(reset));
+    return row;
+}
+
+void StepForm::add_row(QGridLayout& grid, Workbench& workbench, const Parameter& parameter) {
+    const auto set = [this, &parameter](std::optional<Value> value, bool merge) {
+        const auto edit = [&](Step& step) { value ? step.set(parameter.name, *value) : step.unset(parameter.name); };
+        change(edit, merge ? QString("%1 %2").arg(step_).arg(to_qt(parameter.name)) : QString());
+    };
+    const auto set_text = [this, &parameter](const QString& text) {
+        change([&](Step& step) {
+            if (text.trimmed().isEmpty() && !parameter.required) return step.unset(parameter.name);
+            step.set_text(parameter.name, text.toStdString());
+        });
+    };
+    Field* field = make_field({workbench, document_, step_, parameter, set, set_text});
+    field->setObjectName(to_qt(parameter.name));
+    field->setAccessibleName(label_of(parameter));
+    QLabel* label = plain_label(label_of(parameter));
+    QString tip = to_qt(parameter.help);
+    if (parameter.type <= ParameterType::Length) tip += "\n" + as_sentence(parameter.accepted());
+    for (QWidget* part : {static_cast<QWidget*>(label), static_cast<QWidget*>(field)})
+        part->setToolTip(plain_tool_tip(tip));
+
+    const int row = grid.rowCount();
+    grid.addWidget(label, row, 0);
+    grid.addWidget(field, row, 1);
+    if (QWidget* slider = field->slider()) {
+        slider->setObjectName(to_qt(parameter.name) + " slider");
+        grid.addWidget(slider, row + 1, 0, 1, 2);
+    }
+    rows_.push_back({&parameter, label, field});
+}
+
+bool StepForm::current() const {
+    return !retired_ && step_ < document_.recipe().size() && &document_.recipe()[step_].operation() == &operation_;
+}
+
+void StepForm::change(const std::function<void(Step&)>& edit, const QString& merge_key) {
+    if (!current()) return;
+    QString refusal;
+    try {
+        Step step = document_.recipe()[step_];
+        edit(step);
+        document_.replace_step(step_, std::move(step), merge_key);
+    } catch (const UsageError& error) {
+        refusal = as_sentence(error.what());
+    }
+    show_values();
+    refusal_->set_text(refusal);
+}
+
+void StepForm::show_values() {
+    if (!current()) return;
+    refusal_->set_text({});
+    const Step& step = document_.recipe()[step_];
+    for (const Row& row : rows_) {
+        row.field->show_value(step.value(row.parameter->name));
+        for (QWidget* part : {row.label, static_cast<QWidget*>(row.field), row.field->slider()}) {
+            if (part != nullptr) part->setVisible(step.applies(*row.parameter));
+        }
+    }
+}
+
+void StepForm::show_notes() {
+    const StepReport* report = document_.report(step_);
+    notes_->set_text(report == nullptr ? QString() : to_qt(join(report->notes, "\n")));
+}
+
+}  // namespace wavelens

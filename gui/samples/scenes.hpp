@@ -1,0 +1,20 @@
+#pragma once
+
+#include <QImage>
+
+// The pictures under the samples' patterns.
+namespace wavelens {
+
+constexpr QSize kSceneSize(1200, 1000);
+
+/// Mountains over a lake at sunset.
+QImage paint_lake();
+/// A lighthouse and a boat, in grey.
+QImage paint_coast();
+
+/// From 0 to 1, and always the same for the same arguments.
+double hashed(int x, int y, int seed);
+/// Cloudy, from about -1 to 1, with features about 1 apart.
+double fractal_noise(double x, double y, int seed, int octaves);
+
+}  // namespace wavelens
