@@ -1,0 +1,172 @@
+#include <algorithm>
+#include <cmath>
+
+#include "engine/base/text.hpp"
+#include "engine/ops/context.hpp"
+#include "engine/ops/stripes/direction.hpp"
+#include "engine/ops/stripes/profile_fit.hpp"
+
+// Stripes are fitted to the differences between neighbouring lines, by least squares that trust quiet parts of the
+// scene more than busy ones. First come stripes that are the same from end to end, then what is left of them over ever
+// shorter stretches.
+namespace wavelens {
+namespace {
+
+constexpr int kLongestStretch = 128;
+constexpr int kShortestStretch = 16;
+/// How far pixels must still agree along the lines for stretches to be tried at all, and for them to be halved.
+constexpr double kAgreementToStart = 4;
+constexpr double kAgreementToGoOn = 2;
+
+/// Works on steepened planes.
+class StripeRemover {
+public:
+    StripeRemover(Device& device, const Planes& source, const ValueRange& range, double slope, double max_period)
+        : device_(device),
+          source_(source),
+          corrected_{device.copy(source.buffer), source.size, source.count},
+          range_(range),
+          slope_(slope),
+          grid_(device, source.size, slope),
+          max_period_(max_period * std::hypot(1, slope)),
+          differences_(stripe_differences(device, source, source, range)) {}
+
+    void remove_whole() {
+        remove(1, 3, 0.1F,
+               [&](const LineSums& sums, float) { return fit_whole_stripes(sums, grid_.phases, max_period_); });
+    }
+
+    void remove_local(int stretch) {
+        const int nodes = 1 + std::max(1, (grid_.size.height + stretch / 2) / stretch);
+        const double max_period = std::min(max_period_, 4.0 * stretch);
+        remove(nodes, 2, 1, [&](const LineSums& sums, float calm) {
+            return fit_local_stripes(sums, grid_.phases, max_period, calm);
+        });
+    }
+
+    double agreement(int stretch) { return line_agreement(device_, differences_, slope_, stretch, range_).mean; }
+
+    Planes finish() {
+        differences_ = {};
+        return settle_clipped(device_, corrected_, source_, range_);
+    }
+
+private:
+    /// Each round weighs the pixels by how well they match the mean differences of the round before.
+    template <typename Fit>
+    void remove(int nodes, int rounds, float evenness, const Fit& fit) {
+        std::vector<LineProfile> profiles;
+        for (int round = 1; round <= rounds; ++round) {
+            const StripeWeights weights = weigh_differences(device_, grid_, differences_, profiles, range_, evenness);
+            profiles.clear();
+            for (const LineSums& sums : sum_along_lines(device_, grid_, differences_, weights.planes, nodes)) {
+                profiles.push_back(round < rounds ? mean_differences(sums) : fit(sums, weights.calm));
+            }
+        }
+        subtract_stripes(device_, grid_, corrected_, profiles);
+        differences_ = stripe_differences(device_, corrected_, source_, range_);
+    }
+
+    Device& device_;
+    Planes source_;
+    Planes corrected_;
+    ValueRange range_;
+    double slope_;
+    LineGrid grid_;
+    /// Along a row.
+    double max_period_;
+    /// Of `corrected_`.
+    Planes differences_;
+};
+
+/// Returns the shortest stretch that was used, if any was.
+std::optional<int> remove_uneven_stripes(StripeRemover& remover, int height, std::optional<int> shortest) {
+    std::optional<int> used;
+    int stretch = shortest.value_or(kShortestStretch);
+    while (2 * stretch <= std::min(kLongestStretch, height / 2)) stretch *= 2;
+    for (; stretch >= shortest.value_or(kShortestStretch) && stretch < height; stretch /= 2) {
+        if (!shortest && remover.agreement(stretch) < (used ? kAgreementToGoOn : kAgreementToStart)) break;
+        remover.remove_local(stretch);
+        used = stretch;
+    }
+    return used;
+}
+
+ValueRange value_range(const PixelFormat& format) {
+    if (format.type == SampleType::F32) return {};
+    return {0, format.white(), 1};
+}
+
+std::string describe_removal(const StripeCourse& course, std::optional<int> stretch) {
+    const char* kind = course.slope != 0 ? "slanted" : course.transposed ? "horizontal" : "vertical";
+    const std::string angle = format_number(std::round(course.angle() * 1000) / 1000);
+    if (!stretch) return fmt::format("Removed {} stripes (angle={})", kind, angle);
+    return fmt::format("Removed {} stripes that change along their length (angle={}, length={})", kind, angle,
+                       *stretch);
+}
+
+Frame run_destripe(StepContext& context, const Frame& input) {
+    Device& device = context.device;
+    const DeviceImage image = as_image(device, input);
+    const ValueRange range = value_range(image.format);
+    if (image.format.complex) throw StepError("this needs a picture, and its input is a complex spectrum");
+
+    const auto search = [&] { return find_stripes(device, context.fft, luminance(device, image), range); };
+    const std::optional<StripeCourse> course = context.step.is_set("angle")
+                                                   ? StripeCourse::at(context.step.number("angle"))
+                                                   : context.cached("stripe course", search);
+    if (!course || std::min(image.size().width, image.size().height) < 2) {
+        context.note("No stripes found");
+        return input;
+    }
+
+    const PerAxis max_period = context.pixels("max-period");
+    std::optional<int> shortest;
+    if (context.step.is_set("length")) {
+        const PerAxis length = context.pixels("length");
+        shortest = std::lround(course->transposed ? length.x : length.y);
+    }
+    const Planes steep = steepened(device, image.planes, *course);
+    StripeRemover remover(device, steep, range, course->slope, course->transposed ? max_period.y : max_period.x);
+    remover.remove_whole();
+    context.note(describe_removal(*course, remove_uneven_stripes(remover, steep.size.height, shortest)));
+    return image.with(steepened(device, remover.finish(), *course));
+}
+
+Operation declare_destripe() {
+    return {
+        .name = "destripe",
+        .title = "Remove stripes",
+        .family = Family::Restore,
+        .help =
+            "Finds parallel stripes at any angle, such as scan lines, FIB curtaining and AFM row offsets, and "
+            "subtracts them. The mean is kept. An image with no stripes is left as it is.",
+        .parameters = {{.name = "angle",
+                        .help = "The direction across the stripes: 0 for vertical ones, 90 for horizontal ones. "
+                                "Found if left out.",
+                        .suggestion = "90",
+                        .unit = "°",
+                        .minimum = 0,
+                        .maximum = 180},
+                       {.name = "max-period",
+                        .type = ParameterType::Length,
+                        .help = "Slower changes across the stripes belong to the scene.",
+                        .default_text = "150",
+                        .minimum = 4,
+                        .maximum = 100000,
+                        .logarithmic = true},
+                       {.name = "length",
+                        .type = ParameterType::Length,
+                        .help = "The shortest distance over which a stripe may fade. The image's size or more makes "
+                                "each stripe the same from end to end. Found if left out.",
+                        .suggestion = "64",
+                        .minimum = 8,
+                        .maximum = 100000,
+                        .logarithmic = true}},
+        .run = run_destripe};
+}
+
+const Registered<Operation> kDestripe(declare_destripe);
+
+}  // namespace
+}  // namespace wavelens
