@@ -14,7 +14,7 @@ constexpr int kBlockRows = 16;
 /// The range is judged from peaks on a grid about as fine as a pane.
 constexpr int kOverviewSide = 400;
 /// In powers of two. Below the upper bound lies the rounding noise of the transform, which a drawn pattern would show.
-constexpr float kLeastLevelSpan = 5;
+constexpr float kLeastLevelSpan = 9;
 constexpr float kMostLevelSpan = 18;
 constexpr Colour kRemovalShade{0.85F, 0.12F, 0.16F, 0.5F};
 /// For the maps that hold reds of their own.
@@ -69,6 +69,13 @@ Pyramid plot_removal(Device& device, const Gain& gain) {
     return {removal, Reduction::Average};
 }
 
+Planes lost_share(Device& device, const Planes& before, const Planes& after) {
+    Planes lost = device.allocate_planes(before.size, 1);
+    device.launch({"view/colour.cl", "lost_share"}, device.cover(lost.size), 3 * lost.bytes(),
+                  {lost, before, after, lost.size.width, lost.size.height});
+    return lost;
+}
+
 Viewport in_bins(const Viewport& frequencies, Size image) {
     const int zero_column = image.width / 2;
     const int zero_row = image.height / 2;
@@ -87,6 +94,24 @@ std::optional<double> SpectrumView::reading_at(Point frequency) const {
     const auto own_mirror = [](double along, int length) { return 2 * std::lround(along * length) % length == 0; };
     const int bins = own_mirror(frequency.x, size.width) && own_mirror(frequency.y, size.height) ? 1 : 2;
     return std::copysign(std::exp2(std::abs(value) - kLevelBias), value) * bins / static_cast<double>(size.area());
+}
+
+Point SpectrumView::strongest_near(Point frequency, int reach) const {
+    const auto [cells, origin, step] = picture.viewport;
+    const auto column =
+        static_cast<int>(std::clamp<double>((frequency.x - origin.x) / step.x, -reach - 1, cells.width + reach));
+    const auto row =
+        static_cast<int>(std::clamp<double>((frequency.y - origin.y) / step.y, -reach - 1, cells.height + reach));
+    float strongest = 0;
+    for (int y = std::max(row - reach, 0); y <= std::min(row + reach, cells.height - 1); ++y) {
+        for (int x = std::max(column - reach, 0); x <= std::min(column + reach, cells.width - 1); ++x) {
+            const float value = std::abs(values[std::size_t(y) * cells.width + x]);
+            if (value <= strongest) continue;
+            strongest = value;
+            frequency = {origin.x + (x + 0.5) * step.x, origin.y + (y + 0.5) * step.y};
+        }
+    }
+    return frequency;
 }
 
 SpectrumView render_plot(Device& device, const SpectrumPlot& plot, const SpectrumStyle& style, const Viewport& viewport,

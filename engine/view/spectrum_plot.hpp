@@ -49,6 +49,9 @@ SpectrumPlot plot_spectrum(Device& device, const Spectrum& spectrum, const Spect
 /// 1 less the gain, laid out as a plot's values.
 Pyramid plot_removal(Device& device, const Gain& gain);
 
+/// The share of the magnitude that was lost between two planes of levels.
+Planes lost_share(Device& device, const Planes& before, const Planes& after);
+
 /// From cycles per pixel to the pixels of a plot's values.
 Viewport in_bins(const Viewport& frequencies, Size image);
 
@@ -65,6 +68,9 @@ struct SpectrumView {
 
     /// What is shown at a frequency: the phase in radians, or else the amplitude of the wave in the image's units.
     std::optional<double> reading_at(Point frequency) const;
+
+    /// The middle of the pixel with the largest value within `reach` pixels, since a peak may be a single one.
+    Point strongest_near(Point frequency, int reach) const;
 };
 
 /// Uses the style's map and contrast. `removal` is empty, or says for each of the viewport's pixels how far to shade

@@ -46,11 +46,7 @@ Planes removal_in_view(Session& session, const Document& document, const Spectru
     magnitudes.after = true;
     const SpectrumPlot after = stage_plot(session, document, magnitudes);
     if (before.size != after.size) return {};
-    Planes removal = device.allocate_planes(bins.size, 1);
-    device.launch({"view/colour.cl", "lost_share"}, device.cover(bins.size), 3 * removal.bytes(),
-                  {removal, before.values.view(device, bins), after.values.view(device, bins), bins.size.width,
-                   bins.size.height});
-    return removal;
+    return lost_share(device, before.values.view(device, bins), after.values.view(device, bins));
 }
 
 }  // namespace
