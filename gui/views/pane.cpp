@@ -47,6 +47,15 @@ void draw_handle(QPainter& painter, QPointF position, const QColor& colour) {
     painter.drawRoundedRect(QRectF(position - QPointF(3.5, 3.5), QSizeF(7, 7)), 1.5, 1.5);
 }
 
+void draw_prompt(QPainter& painter, const Pane& pane, const QString& message) {
+    const int inset = kLabelMargin + 2 * kLabelPadding;
+    const int flags = Qt::AlignHCenter | Qt::AlignBottom | Qt::TextWordWrap;
+    const QRect text =
+        pane.fontMetrics().boundingRect(pane.rect().adjusted(inset, inset, -inset, -inset), flags, message);
+    draw_label_ground(painter, text.adjusted(-2 * kLabelPadding, -kLabelPadding, 2 * kLabelPadding, kLabelPadding));
+    painter.drawText(text, flags, message);
+}
+
 Pane::Pane(QWidget* parent) : QWidget(parent) {
     setMouseTracking(true);
     setFocusPolicy(Qt::StrongFocus);
@@ -257,12 +266,7 @@ void Pane::paint_labels(QPainter& painter) const {
         painter.setBrush(caption.swatch);
         painter.drawRoundedRect(QRectF(box.x() + kLabelPadding, box.center().y() - patch / 2.0, patch, patch), 2, 2);
     }
-    if (notice_.isEmpty()) return;
-    const int inset = kLabelMargin + 2 * kLabelPadding;
-    const int flags = Qt::AlignHCenter | Qt::AlignBottom | Qt::TextWordWrap;
-    const QRect text = metrics.boundingRect(rect().adjusted(inset, inset, -inset, -inset), flags, notice_);
-    draw_label_ground(painter, text.adjusted(-2 * kLabelPadding, -kLabelPadding, 2 * kLabelPadding, kLabelPadding));
-    painter.drawText(text, flags, notice_);
+    if (!notice_.isEmpty()) draw_prompt(painter, *this, notice_);
 }
 
 void Pane::resizeEvent(QResizeEvent* event) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QColor>
 #include <QCursor>
 #include <QPointF>
 #include <QString>
@@ -9,7 +10,6 @@
 
 class QPainter;
 class QPainterPath;
-class QColor;
 
 namespace wavelens {
 
@@ -59,6 +59,12 @@ void draw_outline(QPainter& painter, const QPainterPath& path, const QColor& col
 
 /// A small square to drag.
 void draw_handle(QPainter& painter, QPointF position, const QColor& colour);
+
+/// A message across the bottom of a pane.
+void draw_prompt(QPainter& painter, const Pane& pane, const QString& message);
+
+/// For what is selected or being drawn.
+constexpr QColor kChosenColour(255, 214, 64);
 
 /// How near to a handle a press must be, in widget pixels.
 constexpr double kGrabDistance = 7;

@@ -12,6 +12,9 @@ namespace wavelens {
 namespace {
 
 constexpr QRectF kAllFrequencies(-0.5, -0.5, 1, 1);
+/// Below this zoom a bin is too small to point at, so the readout takes the strongest within so many pixels.
+constexpr double kAimableZoom = 2;
+constexpr int kHoverReach = 2;
 
 struct SpectrumTile {
     SpectrumView view;
@@ -69,7 +72,8 @@ void SpectrumPane::paint_content(QPainter& painter) {
 
 QString SpectrumPane::describe(Point point) const {
     if (shown() == nullptr) return {};
-    // Where bins can be told apart, the one under the mouse is meant.
+    if (shown_.quantity != SpectrumQuantity::Phase && zoom() < kAimableZoom)
+        point = shown_.strongest_near(point, kHoverReach);
     const auto [width, height] = shown_.size;
     const Point bin{std::round(point.x * width) / width, std::round(point.y * height) / height};
     QString text = frequency_text(bin, shown_.calibration);

@@ -31,6 +31,7 @@ public:
     void show_spectrum(Render render, Succession succession);
     const Render& renderer() const { return render_; }
     using Pane::set_captions;
+    using Pane::set_notice;
 
     /// Null until a spectrum is on show. Its pixels have gone to the screen.
     const SpectrumView* shown() const { return layer_.empty() ? nullptr : &shown_; }
