@@ -264,6 +264,12 @@ TEST(Tiff, OpensDespiteAPrivateTagThatPointsNowhere) {
     EXPECT_THAT(samples_of(decoded(content).picture), ElementsAre(77));
 }
 
+TEST(Tiff, RefusesABookThatIsCutOffInItsLastTag) {
+    const auto tag = [](TIFF* tiff) { TIFFSetField(tiff, TIFFTAG_COPYRIGHT, "longer than four bytes"); };
+    const std::string book = tiff_with_pages({{.codes = {1}}, {.more_tags = tag, .codes = {2}}});
+    EXPECT_THAT(error_of<FileError>([&] { decoded(book.substr(0, book.size() - 5)); }), HasSubstr("cut off"));
+}
+
 TEST(Tiff, RefusesDamagedCompressedData) {
     for (const int compression : {COMPRESSION_LZW, COMPRESSION_ADOBE_DEFLATE, COMPRESSION_CCITTFAX4}) {
         const int bits = compression == COMPRESSION_CCITTFAX4 ? 1 : 8;

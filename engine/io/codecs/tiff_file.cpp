@@ -46,6 +46,7 @@ TiffFile::TiffFile(Bytes content) : content_(content) {
         const Bytes rest = file.content_.subspan(std::min<std::uint64_t>(file.position_, file.content_.size()));
         const tmsize_t size = std::min<tmsize_t>(wanted, rest.size());
         std::memcpy(data, rest.data(), size);
+        file.ran_into_end_ |= size < wanted && file.position_ <= file.content_.size();
         file.position_ += size;
         file.read_past_end_ |= size < wanted;
         return size;
@@ -77,7 +78,7 @@ TiffFile::TiffFile(AtomicFile& file, bool big_tiff) {
 }
 
 std::vector<TiffFile::Message> TiffFile::take_messages() {
-    read_past_end_ = false;
+    read_past_end_ = ran_into_end_ = false;
     return std::exchange(tiff_messages, {});
 }
 

@@ -35,6 +35,9 @@ public:
         return absent;
     }
 
+    /// Whether a read since take_messages() began in the file and met its end, as opposed to following a wild offset.
+    bool ran_into_end() const { return ran_into_end_; }
+
     /// Those since the last call.
     std::vector<Message> take_messages();
     /// libtiff's reason for the call that has just failed.
@@ -46,6 +49,7 @@ private:
     Bytes content_;
     std::uint64_t position_ = 0;
     bool read_past_end_ = false;
+    bool ran_into_end_ = false;
     std::unique_ptr<TIFF, decltype(&TIFFCleanup)> tiff_{nullptr, TIFFCleanup};
 };
 

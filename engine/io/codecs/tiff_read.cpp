@@ -37,6 +37,14 @@ void change_colours(Image& image, Change change) {
     });
 }
 
+void check_blocks_are_there(const TiffFile& file) {
+    TIFF* tiff = file.handle();
+    const std::uint32_t count = TIFFIsTiled(tiff) != 0 ? TIFFNumberOfTiles(tiff) : TIFFNumberOfStrips(tiff);
+    for (std::uint32_t i = 0; i < count; ++i) {
+        slice(file.content(), TIFFGetStrileOffset(tiff, i), TIFFGetStrileByteCount(tiff, i));
+    }
+}
+
 /// Reads the page at which the file stands.
 class TiffPage {
 public:
@@ -59,9 +67,7 @@ public:
         if (TIFFIsCODECConfigured(compression_) == 0) {
             throw Error("TIFF compression {} is not supported. Save the image with LZW or none", compression_);
         }
-        for (std::uint32_t i = 0; i < block_count(); ++i) {
-            slice(file_.content(), TIFFGetStrileOffset(tiff_, i), TIFFGetStrileByteCount(tiff_, i));
-        }
+        check_blocks_are_there(file_);
         file_.take_messages();
         return upright(read_pixels(), file_.field<std::uint16_t>(TIFFTAG_ORIENTATION));
     }
@@ -86,10 +92,6 @@ private:
             photometric_ = PHOTOMETRIC_RGB;
             jpeg_gives_rgb_ = true;
         }
-    }
-
-    std::uint32_t block_count() const {
-        return TIFFIsTiled(tiff_) != 0 ? TIFFNumberOfTiles(tiff_) : TIFFNumberOfStrips(tiff_);
     }
 
     Picture read_pixels() {
@@ -345,18 +347,27 @@ private:
     SampleCoding coding_;
 };
 
-/// libtiff skips a tag that it cannot read. That is harmless, unless the picture depends on the tag.
-/// Returns whether libtiff has had to make up the ExtraSamples tag.
+/// libtiff skips a tag that it cannot read. That is harmless, unless the picture depends on the tag, or the file ends
+/// in the middle of a standard one. Returns whether libtiff has had to make up the ExtraSamples tag.
 bool check_tags(TiffFile& file) {
+    const bool ran_into_end = file.ran_into_end();
     bool lacks_extra_samples = false;
     for (const TiffFile::Message& message : file.take_messages()) {
         lacks_extra_samples |= mentions(message, {"Defining non-color channels"});
-        if (mentions(message, {"IO error"}) &&
-            mentions(message, {"Resolution", "ICC Profile", "ImageDescription", "Color", "Strip", "Tile"})) {
-            throw_cut_off();
-        }
+        if (!mentions(message, {"IO error"})) continue;
+        const bool needed =
+            mentions(message, {"Resolution", "ICC Profile", "ImageDescription", "Color", "Strip", "Tile"});
+        const bool is_private = mentions(message, {"\"Tag "});
+        if (needed || (ran_into_end && !is_private)) throw_cut_off();
     }
     return lacks_extra_samples;
+}
+
+/// A file is cut off at its last page, whichever one is wanted. Other faults there do not block the earlier pages.
+void check_last_page(TiffFile& file, int page_count) {
+    const bool readable = TIFFSetDirectory(file.handle(), page_count - 1) != 0;
+    check_tags(file);
+    if (readable) check_blocks_are_there(file);
 }
 
 int count_pages(TiffFile& file) {
@@ -377,7 +388,8 @@ LoadedPicture decode_tiff(Bytes content, int page) {
     check_page(page, loaded.page_count);
     // ImageJ and OME describe a whole stack on its first page.
     const std::string description = file.field<const char*>(TIFFTAG_IMAGEDESCRIPTION, "");
-    if (page > 1) {
+    if (loaded.page_count > 1) {
+        check_last_page(file, loaded.page_count);
         if (TIFFSetDirectory(file.handle(), page - 1) == 0) file.throw_unreadable();
         lacks_extra_samples = check_tags(file);
     }
