@@ -13,7 +13,6 @@ namespace wavelens {
 namespace {
 
 constexpr std::size_t kWidestTypeBytes = 128;  // OpenCL's long16
-constexpr std::size_t kHugePageBytes = std::size_t{2} << 20;
 
 [[noreturn]] void throw_out_of_memory(std::size_t bytes) {
     throw Error("out of memory: {} more was needed. Close other images or programs", format_bytes(bytes));

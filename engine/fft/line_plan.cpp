@@ -104,6 +104,7 @@ LinePlan plan_line(int length, int element_bytes) {
         block = span;
     }
     plan.shape.pass_count = static_cast<int>(plan.passes.size());
+    plan.shape.run = direct && length > 1 ? plan.passes.back().radix : 1;
     for (int bin = 0; bin < length; ++bin) plan.places.push_back(direct ? place_of(bin, plan.passes) : bin);
     if (direct) return plan;
 

@@ -26,19 +26,35 @@ INLINE float sum_of_lanes(lanes values) {
     return (four.x + four.y) + (four.z + four.w);
 }
 
-// Transposes a square tile held in registers. Each round parts even lanes from odd, which moves one bit of the lane
-// number into the row number; log2(LANES) rounds exchange the two.
+// Picks lanes of `a` and `b`, numbered on from a's into b's. The builtin becomes one instruction, where shuffle2() may
+// stay a loop.
+#ifdef __clang__
+#define PICK_LANES(a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)
+#elif LANES == 16
+#define PICK_LANES(a, b, ...) shuffle2(a, b, (uint16)(__VA_ARGS__))
+#else
+#define PICK_LANES(a, b, ...) shuffle2(a, b, (uint8)(__VA_ARGS__))
+#endif
+
+// Transposes a square tile held in registers. Each round exchanges one bit of the lane number with one of the row
+// number.
 INLINE void transpose_tile(lanes* tile) {
 #pragma unroll
-    for (int done = 1; done < LANES; done *= 2) {
-        lanes parted[LANES];
+    for (int bit = 1; bit < LANES; bit *= 2) {
 #pragma unroll
-        for (int i = 0; i < LANES / 2; ++i) {
-            parted[i] = (lanes)(tile[2 * i].even, tile[2 * i + 1].even);
-            parted[i + LANES / 2] = (lanes)(tile[2 * i].odd, tile[2 * i + 1].odd);
+        for (int i = 0; i < LANES; ++i) {
+            if (i & bit) continue;
+            const lanes a = tile[i], b = tile[i + bit];
+#if LANES == 16
+            tile[i] = PICK_LANES(a, b, 0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30);
+            tile[i + bit] = PICK_LANES(a, b, 1, 3, 5, 7, 9, 11, 13, 15, 17, 19, 21, 23, 25, 27, 29, 31);
+#else
+            // Only the last round crosses the halves of a register, which is slow on many CPUs.
+            tile[i] = bit < 4 ? PICK_LANES(a, b, 0, 2, 8, 10, 4, 6, 12, 14) : PICK_LANES(a, b, 0, 1, 2, 3, 8, 9, 10, 11);
+            tile[i + bit] =
+                bit < 4 ? PICK_LANES(a, b, 1, 3, 9, 11, 5, 7, 13, 15) : PICK_LANES(a, b, 4, 5, 6, 7, 12, 13, 14, 15);
+#endif
         }
-#pragma unroll
-        for (int i = 0; i < LANES; ++i) tile[i] = parted[i];
     }
 }
 

@@ -15,10 +15,11 @@
     FIELD(FftPass, int, radix) FIELD(FftPass, int, span) FIELD(FftPass, int, roots)
 
 // A one-dimensional fused transform. The passes run at `work_length`, which only Bluestein's method makes longer than
-// `length`; its tables then start at factor number `chirp`. `block` elements fit the nearest cache.
+// `length`; its tables then start at factor number `chirp`. `block` elements fit the nearest cache. Bins
+// length / `run` apart end up side by side.
 #define FFT_LINE_FIELDS(FIELD) \
     FIELD(FftLine, int, length) FIELD(FftLine, int, work_length) FIELD(FftLine, int, block) \
-    FIELD(FftLine, int, pass_count) FIELD(FftLine, int, chirp)
+    FIELD(FftLine, int, pass_count) FIELD(FftLine, int, chirp) FIELD(FftLine, int, run)
 
 // Of the finite values in one row of a plane.
 #define ROW_STATISTICS_FIELDS(FIELD) \

@@ -23,7 +23,7 @@ INLINE void stream_out(lanes value, global lanes* to) {
 INLINE void fetch_ahead(global const void* from, int bytes) {
 #ifdef HAS_CACHE_HINTS
     for (int offset = 0; offset < bytes; offset += CACHE_LINE_BYTES) {
-        __builtin_prefetch((const void*)((size_t)from + offset), 0, 2);
+        __builtin_prefetch((const void*)((size_t)from + offset), 0, 0);
     }
 #endif
 }

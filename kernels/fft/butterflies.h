@@ -18,8 +18,10 @@ INLINE Complex minus(Complex a, Complex b) { return complex_of(a.re - b.re, a.im
 INLINE Complex scaled(Complex z, lanes factor) { return complex_of(z.re * factor, z.im * factor); }
 INLINE Complex times_minus_i(Complex z) { return complex_of(z.im, -z.re); }
 
-INLINE Complex times(Complex z, float2 factor) {
-    return complex_of(z.re * factor.x - z.im * factor.y, z.re * factor.y + z.im * factor.x);
+// Read as two floats, each part goes straight from memory into every lane.
+INLINE Complex times(Complex z, global const float2* factor) {
+    const float re = ((global const float*)factor)[0], im = ((global const float*)factor)[1];
+    return complex_of(z.re * re - z.im * im, z.re * im + z.im * re);
 }
 
 // A forward transform between two of these is the inverse transform, unscaled.

@@ -20,6 +20,8 @@ INLINE bool draw_task(volatile global int* counter, int task_count, int* task) {
     return *task < task_count;
 }
 
+INLINE int batch_count(int height) { return (height + BATCH_ROWS - 1) / BATCH_ROWS; }
+
 INLINE global Complex* own_scratch(global Complex* scratch, const Line* line) {
     return scratch + get_global_id(0) * line->shape.work_length;
 }
@@ -124,7 +126,7 @@ kernel void rows_forward(WORKER_PARAMETERS, global Complex* spectrum, global con
                          int count) {
     const Line line = line_of(shape, passes, factors, places);
     global Complex* work = own_scratch(scratch, &line);
-    const int width = shape.length, batches = (height + BATCH_ROWS - 1) / BATCH_ROWS;
+    const int width = shape.length, batches = batch_count(height);
     for (int task; draw_task(counter, batches * count, &task);) {
         const int plane = task / batches, top = task % batches * BATCH_ROWS;
         global const float* rows = planes + ((size_t)plane * height + top) * width;
@@ -138,17 +140,17 @@ kernel void rows_forward(WORKER_PARAMETERS, global Complex* spectrum, global con
     }
 }
 
-kernel void rows_inverse(WORKER_PARAMETERS, global float* planes, global const Complex* spectrum, int height, int count,
+kernel void rows_inverse(WORKER_PARAMETERS, global float* planes, global const Complex* batched, int count,
                          int kept_width, int kept_height) {
     const Line line = line_of(shape, passes, factors, places);
     global Complex* work = own_scratch(scratch, &line);
-    const int width = shape.length, batches = (kept_height + BATCH_ROWS - 1) / BATCH_ROWS;
+    const int panels = panel_count(shape.length), batches = batch_count(kept_height);
     for (int task; draw_task(counter, batches * count, &task);) {
         const int plane = task / batches, top = task % batches * BATCH_ROWS;
-        for (int panel = 0; panel < panel_count(width); ++panel) {
-            global const Complex* from = spectrum + panel_row_index(panel, top, plane, width, height);
-            fetch_ahead(from + 2 * (size_t)height, BATCH_ROWS * sizeof(Complex));
-            tangle_panel(work, from, &line, panel, height - top);
+        for (int panel = 0; panel < panels; ++panel) {
+            global const Complex* from = batched + ((size_t)task * panels + panel) * BATCH_ROWS;
+            fetch_ahead(from + 4 * BATCH_ROWS, BATCH_ROWS * sizeof(Complex));
+            tangle_panel(work, from, &line, panel, kept_height - top);
         }
         inverse_line(work, &line);
         global float* rows = planes + ((size_t)plane * kept_height + top) * kept_width;
@@ -165,39 +167,48 @@ kernel void columns_forward(WORKER_PARAMETERS, global Complex* spectrum, int pan
         global Complex* panel = spectrum + (size_t)task * height;
         for (int y = 0; y < height; ++y) work[y] = panel[y];
         forward_line(work, &line);
-        for (int row = 0; row < height; ++row) panel[row] = work[places[row]];
+        FOR_EACH_BIN(line, row, place) panel[row] = work[place];
+    }
+}
+
+// Leaves a panel's rows where rows_inverse will read them in order: batch after batch, then panel after panel. A CPU
+// hides scattered writes far better than scattered reads.
+INLINE void write_batched(global Complex* batched, global const Complex* work, int task, int panels, int kept_height) {
+    const int batches = batch_count(kept_height);
+    global Complex* to = batched + ((size_t)(task / panels) * batches * panels + task % panels) * BATCH_ROWS;
+    for (int top = 0; top < kept_height; top += BATCH_ROWS, to += panels * BATCH_ROWS) {
+        for (int i = 0; i < BATCH_ROWS && top + i < kept_height; ++i) stream_complex(work[top + i], to + i);
     }
 }
 
 // `gain` may be null.
-kernel void columns_inverse(WORKER_PARAMETERS, global Complex* columns, global const Complex* spectrum,
-                            global const lanes* gain, float scale, int panels, int count) {
+kernel void columns_inverse(WORKER_PARAMETERS, global Complex* batched, global const Complex* spectrum,
+                            global const lanes* gain, float scale, int panels, int count, int kept_height) {
     const Line line = line_of(shape, passes, factors, places);
     global Complex* work = own_scratch(scratch, &line);
     const int height = shape.length;
     for (int task; draw_task(counter, panels * count, &task);) {
         const size_t first = (size_t)task * height, first_gain = (size_t)(task % panels) * height;
-        for (int row = 0; row < height; ++row) {
-            work[places[row]] = scaled(spectrum[first + row], gain ? gain[first_gain + row] * scale : scale);
+        FOR_EACH_BIN(line, row, place) {
+            work[place] = scaled(spectrum[first + row], gain ? gain[first_gain + row] * scale : scale);
         }
         inverse_line(work, &line);
-        for (int y = 0; y < height; ++y) stream_complex(work[y], columns + first + y);
+        write_batched(batched, work, task, panels, kept_height);
     }
 }
 
 // Forward, gain and inverse while the panel is in the cache.
-kernel void columns_filter(WORKER_PARAMETERS, global Complex* columns, global const lanes* gain, float scale,
-                           int panels, int count) {
+kernel void columns_filter(WORKER_PARAMETERS, global Complex* batched, global const Complex* columns,
+                           global const lanes* gain, float scale, int panels, int count, int kept_height) {
     const Line line = line_of(shape, passes, factors, places);
+    global Complex* work = own_scratch(scratch, &line);
     const int height = shape.length;
     for (int task; draw_task(counter, panels * count, &task);) {
-        global Complex* panel = columns + (size_t)task * height;
         global const lanes* panel_gain = gain + (size_t)(task % panels) * height;
-        global Complex* work = uses_bluestein(&line) ? own_scratch(scratch, &line) : panel;
-        for (int y = 0; work != panel && y < height; ++y) work[y] = panel[y];
+        for (int y = 0; y < height; ++y) work[y] = columns[(size_t)task * height + y];
         forward_line(work, &line);
-        for (int row = 0; row < height; ++row) work[places[row]] = scaled(work[places[row]], panel_gain[row] * scale);
+        FOR_EACH_BIN(line, row, place) work[place] = scaled(work[place], panel_gain[row] * scale);
         inverse_line(work, &line);
-        for (int y = 0; work != panel && y < height; ++y) panel[y] = work[y];
+        write_batched(batched, work, task, panels, kept_height);
     }
 }

@@ -25,8 +25,14 @@ INLINE Line line_of(LINE_PARAMETERS) {
     return line;
 }
 
+// Visits the bins so that their places come in runs. In plain order, they would all fall in the same few cache sets.
+#define FOR_EACH_BIN(line, bin, place)                                                                       \
+    for (int first_bin = 0, stride = line.shape.length / line.shape.run; first_bin < stride; ++first_bin)    \
+        for (int bin = first_bin, place = line.places[bin]; bin < line.shape.length; bin += stride, ++place)
+
 // A pass's factors are its `radix` roots of unity, then radix - 1 twiddles for each butterfly of a block.
-INLINE void small_pass(global Complex* data, int count, int radix, int span, global const float2* roots, bool inverse) {
+INLINE void small_pass(global Complex* data, int count, int radix, int span, global const float2* roots, bool inverse,
+                       bool twiddled) {
     for (global Complex* block = data; block < data + count; block += radix * span) {
         global const float2* twiddles = roots + radix - 1;
         for (int i = 0; i < span; ++i, twiddles += radix - 1) {
@@ -34,12 +40,12 @@ INLINE void small_pass(global Complex* data, int count, int radix, int span, glo
 #pragma unroll
             for (int leg = 0; leg < radix; ++leg) {
                 legs[leg] = inverse ? swapped(block[i + leg * span]) : block[i + leg * span];
-                if (inverse && leg > 0 && span > 1) legs[leg] = times(legs[leg], twiddles[leg]);
+                if (inverse && leg > 0 && twiddled) legs[leg] = times(legs[leg], twiddles + leg);
             }
             small_dft(legs, radix, roots);
 #pragma unroll
             for (int leg = 0; leg < radix; ++leg) {
-                if (!inverse && leg > 0 && span > 1) legs[leg] = times(legs[leg], twiddles[leg]);
+                if (!inverse && leg > 0 && twiddled) legs[leg] = times(legs[leg], twiddles + leg);
                 block[i + leg * span] = inverse ? swapped(legs[leg]) : legs[leg];
             }
         }
@@ -55,8 +61,8 @@ INLINE void prime_pass(global Complex* data, int count, int radix, int span, glo
             Complex total = legs[0] = inverse ? swapped(block[i]) : block[i];
             for (int low = 1, high = radix - 1; low < high; ++low, --high) {
                 const Complex a = block[i + low * span], b = block[i + high * span];
-                legs[low] = inverse ? times(swapped(a), twiddles[low]) : a;
-                legs[high] = inverse ? times(swapped(b), twiddles[high]) : b;
+                legs[low] = inverse ? times(swapped(a), twiddles + low) : a;
+                legs[high] = inverse ? times(swapped(b), twiddles + high) : b;
                 dft2(&legs[low], &legs[high]);
                 total = plus(total, legs[low]);
             }
@@ -64,20 +70,23 @@ INLINE void prime_pass(global Complex* data, int count, int radix, int span, glo
             for (int low = 1, high = radix - 1; low < high; ++low, --high) {
                 Complex a, b;
                 odd_bins(legs, radix, low, roots, &a, &b);
-                block[i + low * span] = inverse ? swapped(a) : times(a, twiddles[low]);
-                block[i + high * span] = inverse ? swapped(b) : times(b, twiddles[high]);
+                block[i + low * span] = inverse ? swapped(a) : times(a, twiddles + low);
+                block[i + high * span] = inverse ? swapped(b) : times(b, twiddles + high);
             }
         }
     }
 }
 
 INLINE void any_pass(global Complex* data, int count, int radix, int span, global const float2* roots, bool inverse) {
+    // The last pass has no twiddles, and is nearly always one of these two.
+    if (span == 1 && radix == 8) return small_pass(data, count, 8, 1, roots, inverse, false);
+    if (span == 1 && radix == 4) return small_pass(data, count, 4, 1, roots, inverse, false);
     switch (radix) {
-        case 2: small_pass(data, count, 2, span, roots, inverse); break;
-        case 3: small_pass(data, count, 3, span, roots, inverse); break;
-        case 4: small_pass(data, count, 4, span, roots, inverse); break;
-        case 5: small_pass(data, count, 5, span, roots, inverse); break;
-        case 8: small_pass(data, count, 8, span, roots, inverse); break;
+        case 2: small_pass(data, count, 2, span, roots, inverse, true); break;
+        case 3: small_pass(data, count, 3, span, roots, inverse, true); break;
+        case 4: small_pass(data, count, 4, span, roots, inverse, true); break;
+        case 5: small_pass(data, count, 5, span, roots, inverse, true); break;
+        case 8: small_pass(data, count, 8, span, roots, inverse, true); break;
         default: prime_pass(data, count, radix, span, roots, inverse);
     }
 }
@@ -114,13 +123,13 @@ INLINE void bluestein(global Complex* data, const Line* line, bool inverse) {
     const int length = line->shape.length, work_length = line->shape.work_length;
     global const float2* chirp = line->factors + line->shape.chirp;
     global const float2* response = chirp + length;
-    for (int i = 0; i < length; ++i) data[i] = times(inverse ? swapped(data[i]) : data[i], chirp[i]);
+    for (int i = 0; i < length; ++i) data[i] = times(inverse ? swapped(data[i]) : data[i], chirp + i);
     for (int i = length; i < work_length; ++i) data[i] = complex_of(0.0f, 0.0f);
     decimate_in_frequency(data, line);
-    for (int i = 0; i < work_length; ++i) data[i] = times(data[i], response[i]);
+    for (int i = 0; i < work_length; ++i) data[i] = times(data[i], response + i);
     decimate_in_time(data, line);
     for (int i = 0; i < length; ++i) {
-        const Complex bin = times(data[i], chirp[i]);
+        const Complex bin = times(data[i], chirp + i);
         data[i] = inverse ? swapped(bin) : bin;
     }
 }
