@@ -20,15 +20,29 @@ void check_clfft(clfftStatus status, const char* call) {
     if (status != CLFFT_SUCCESS) throw_device_error(status, fmt::format("calling {}", call));
 }
 
-/// Never torn down: that would take the plans of every other device in the process with it.
-void set_up_clfft() {
-    static std::once_flag once;
-    std::call_once(once, [] {
-        clfftSetupData data;
-        check_clfft(clfftInitSetupData(&data), "clfftInitSetupData");
-        check_clfft(clfftSetup(&data), "clfftSetup");
-    });
-}
+/// clFFT is set up while any of these lives. Its teardown is process-wide, and would take other devices' plans with it.
+class ClfftInUse {
+public:
+    ClfftInUse() {
+        const std::lock_guard lock(mutex);
+        if (users == 0) {
+            clfftSetupData data;
+            check_clfft(clfftInitSetupData(&data), "clfftInitSetupData");
+            check_clfft(clfftSetup(&data), "clfftSetup");
+        }
+        ++users;
+    }
+    ~ClfftInUse() {
+        const std::lock_guard lock(mutex);
+        if (--users == 0) clfftTeardown();
+    }
+    ClfftInUse(const ClfftInUse&) = delete;
+    ClfftInUse& operator=(const ClfftInUse&) = delete;
+
+private:
+    static inline std::mutex mutex;
+    static inline int users = 0;
+};
 
 /// clFFT prints constants into its kernels with the C library, so a decimal comma would break them.
 class ThreadInCLocale {
@@ -61,7 +75,6 @@ Buffer allocate_complex(Device& device, Size size) {
 class ClfftRows::Plan {
 public:
     Plan(Device& device, Size size) : device_(device), size_(size) {
-        set_up_clfft();
         const std::size_t length = size.width;
         check_clfft(clfftCreateDefaultPlan(&handle_, device.context_handle(), CLFFT_1D, &length),
                     "clfftCreateDefaultPlan");
@@ -116,6 +129,7 @@ public:
     }
 
 private:
+    ClfftInUse library_;
     Device& device_;
     Size size_;
     clfftPlanHandle handle_ = 0;

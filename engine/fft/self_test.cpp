@@ -22,7 +22,8 @@ void check_known_transform(Device& device, Fft& fft) {
         const int row = bin / columns;
         const double turns = double(column * kImpulseX) / kSize.width + double(row * kImpulseY) / kSize.height;
         const double error = std::abs(std::complex<double>(bins[bin]) - std::polar(1.0, -2 * std::numbers::pi * turns));
-        if (!(error < kTolerance)) throw DeviceError("bin ({}, {}) of a known transform is off by {}", column, row, error);
+        if (!(error < kTolerance))
+            throw DeviceError("bin ({}, {}) of a known transform is off by {}", column, row, error);
     }
 
     const std::vector<float> back = device.download<float>(fft.inverse(spectrum, nullptr, kSize).buffer);

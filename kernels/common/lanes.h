@@ -50,7 +50,8 @@ INLINE void transpose_tile(lanes* tile) {
             tile[i + bit] = PICK_LANES(a, b, 1, 3, 5, 7, 9, 11, 13, 15, 17, 19, 21, 23, 25, 27, 29, 31);
 #else
             // Only the last round crosses the halves of a register, which is slow on many CPUs.
-            tile[i] = bit < 4 ? PICK_LANES(a, b, 0, 2, 8, 10, 4, 6, 12, 14) : PICK_LANES(a, b, 0, 1, 2, 3, 8, 9, 10, 11);
+            tile[i] =
+                bit < 4 ? PICK_LANES(a, b, 0, 2, 8, 10, 4, 6, 12, 14) : PICK_LANES(a, b, 0, 1, 2, 3, 8, 9, 10, 11);
             tile[i + bit] =
                 bit < 4 ? PICK_LANES(a, b, 1, 3, 9, 11, 5, 7, 13, 15) : PICK_LANES(a, b, 4, 5, 6, 7, 12, 13, 14, 15);
 #endif

@@ -8,8 +8,6 @@
 #include "fft/spectrum.h"
 
 #define BATCH_ROWS (2 * LANES)
-// A whole number of cache lines in a row of floats, and of tiles.
-#define STRIP 16
 
 #define WORKER_PARAMETERS volatile global int *counter, global Complex *scratch, LINE_PARAMETERS
 
@@ -49,26 +47,14 @@ NOT_INLINE void rows_to_lanes(global lanes* parts, global const float* rows, int
 }
 
 NOT_INLINE void lanes_to_rows(global float* rows, global const lanes* parts, int width, int row_count) {
-    const bool whole_cache_lines = width % STRIP == 0;
     int x = 0;
-    for (; row_count >= LANES && x + STRIP <= width; x += STRIP) {
-        lanes tiles[STRIP];
+    for (; row_count >= LANES && x + LANES <= width; x += LANES) {
+        lanes tile[LANES];
 #pragma unroll
-        for (int i = 0; i < STRIP; ++i) tiles[i] = parts[2 * (x + i)];
+        for (int i = 0; i < LANES; ++i) tile[i] = parts[2 * (x + i)];
+        transpose_tile(tile);
 #pragma unroll
-        for (int first = 0; first < STRIP; first += LANES) transpose_tile(tiles + first);
-#pragma unroll
-        for (int i = 0; i < LANES; ++i) {
-            global float* to = rows + (size_t)i * width + x;
-#pragma unroll
-            for (int first = 0; first < STRIP; first += LANES) {
-                if (whole_cache_lines) {
-                    stream_out(tiles[first + i], (global lanes*)(to + first));
-                } else {
-                    store_lanes(tiles[first + i], 0, to + first);
-                }
-            }
-        }
+        for (int i = 0; i < LANES; ++i) store_lanes(tile[i], 0, rows + (size_t)i * width + x);
     }
     for (; x < width; ++x) {
         global const float* column = (global const float*)(parts + 2 * x);
@@ -149,7 +135,6 @@ kernel void rows_inverse(WORKER_PARAMETERS, global float* planes, global const C
         const int plane = task / batches, top = task % batches * BATCH_ROWS;
         for (int panel = 0; panel < panels; ++panel) {
             global const Complex* from = batched + ((size_t)task * panels + panel) * BATCH_ROWS;
-            fetch_ahead(from + 4 * BATCH_ROWS, BATCH_ROWS * sizeof(Complex));
             tangle_panel(work, from, &line, panel, kept_height - top);
         }
         inverse_line(work, &line);

@@ -26,8 +26,8 @@ INLINE Line line_of(LINE_PARAMETERS) {
 }
 
 // Visits the bins so that their places come in runs. In plain order, they would all fall in the same few cache sets.
-#define FOR_EACH_BIN(line, bin, place)                                                                       \
-    for (int first_bin = 0, stride = line.shape.length / line.shape.run; first_bin < stride; ++first_bin)    \
+#define FOR_EACH_BIN(line, bin, place)                                                                    \
+    for (int first_bin = 0, stride = line.shape.length / line.shape.run; first_bin < stride; ++first_bin) \
         for (int bin = first_bin, place = line.places[bin]; bin < line.shape.length; bin += stride, ++place)
 
 // A pass's factors are its `radix` roots of unity, then radix - 1 twiddles for each butterfly of a block.

@@ -26,8 +26,8 @@ INLINE int mirrored_bin(int bin, int length) { return bin == 0 ? 0 : length - bi
 // Any bin, 0 <= column < width: the half that is not stored is the conjugate of its mirror image.
 INLINE float2 spectrum_at(global const float* spectrum, int column, int row, int plane, int width, int height) {
     const bool stored = column < stored_columns(width);
-    const size_t index =
-        spectrum_index(stored ? column : width - column, stored ? row : mirrored_bin(row, height), plane, width, height);
+    const size_t index = spectrum_index(stored ? column : width - column, stored ? row : mirrored_bin(row, height),
+                                        plane, width, height);
     return (float2)(spectrum[index], stored ? spectrum[index + LANES] : -spectrum[index + LANES]);
 }
 
