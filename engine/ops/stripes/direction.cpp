@@ -15,9 +15,9 @@ namespace {
 constexpr const char* kDirectionFile = "stripes/direction.cl";
 constexpr int kTileSide = 1024;
 constexpr int kBands = 12;
-/// In natural logarithms of power. Photographs stay below 1.
-constexpr float kLeastRidge = 1.2F;
-constexpr double kLeastAgreement = 3;
+/// In natural logarithms of power. Photographs and crystal lattices stay below it.
+constexpr float kLeastRidge = 1.5F;
+constexpr double kLeastAgreement = 4;
 constexpr int kLeastFirmLines = 3;
 /// In steps of one size, when the slope is refined.
 constexpr int kLongestClimb = 6;

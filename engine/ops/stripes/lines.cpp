@@ -16,6 +16,10 @@ constexpr int kMoments = 5;
 constexpr int kWidestLanes = 16;
 /// Whole lines are summed in pieces of this many rows, which keeps a GPU busy and a float sum short.
 constexpr int kRowsPerPiece = 64;
+/// A line is firm if its balance of votes is this share of all its pixels.
+constexpr float kFirmShare = 0.6F;
+/// Firm lines that are closer than this are the flanks of one rule or edge.
+constexpr int kLineApart = 6;
 constexpr double kDegree = std::numbers::pi / 180;
 
 Range cover_lanes(const Device& device, Size size, int planes) {
@@ -68,6 +72,7 @@ Votes count_votes(Device& device, const Planes& differences, double slope, int l
     const std::vector<float> tally = device.download<float>(tallies);
 
     Votes votes;
+    int last_firm = -kLineApart - 1;
     for (int line = 0; line < grid.lines; ++line) {
         float whole_balance = 0;
         for (std::size_t stretch = 0; stretch < std::size_t(stretches); ++stretch) {
@@ -76,7 +81,9 @@ Votes count_votes(Device& device, const Planes& differences, double slope, int l
             if (turnout * 4 >= length) votes.squares.push_back(balance * balance / turnout);
             whole_balance += balance;
         }
-        if (std::abs(whole_balance) > 0.6F * stretches * length) ++votes.firm_lines;
+        if (std::abs(whole_balance) <= kFirmShare * stretches * length) continue;
+        if (line - last_firm > kLineApart) ++votes.firm_lines;
+        last_firm = line;
     }
     return votes;
 }
