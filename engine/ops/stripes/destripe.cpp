@@ -12,6 +12,12 @@
 namespace wavelens {
 namespace {
 
+/// In pixels: the longest period that is taken for a stripe unless the user says so.
+constexpr double kLongestPeriod = 160;
+/// The change of slope at which a fit sees only the scene.
+constexpr double kSceneAside = 0.3;
+/// Scenes have more along their rows and columns than beside them.
+constexpr double kSceneMargin = 2;
 constexpr int kLongestStretch = 128;
 constexpr int kShortestStretch = 16;
 /// How far pixels must still agree along the lines for stretches to be tried at all, and for them to be halved.
@@ -31,17 +37,40 @@ public:
           max_period_(max_period * std::hypot(1, slope)),
           differences_(stripe_differences(device, source, source, range)) {}
 
-    void remove_whole() {
-        remove(1, 3, 0.1F,
-               [&](const LineSums& sums, float) { return fit_whole_stripes(sums, grid_.phases, max_period_); });
+    /// With `sift`, the fit is then compared with fits at other slopes, which hold only the scene. Each octave is given
+    /// back as far as it is no stronger than theirs, and `max_period_` shrinks to those that stay removed.
+    void remove_whole(bool sift) {
+        const auto [weights, sums] = measure(1, 3, 0.1F);
+        std::vector<LineProfile> profiles;
+        for (const LineSums& plane : sums) profiles.push_back(fit_whole_stripes(plane, grid_.phases, max_period_));
+        subtract(profiles);
+        if (!sift) return;
+
+        const std::vector<OctavePowers> scene = scene_powers(weights.planes);
+        int longest = 0;
+        for (std::size_t plane = 0; plane < profiles.size(); ++plane) {
+            const OctavePowers found = octave_powers(profiles[plane], sums[plane], grid_.phases);
+            OctavePowers returned{};
+            for (int octave = 1; octave < kStripeOctaves; ++octave) {
+                const double doubt = kSceneMargin * scene[plane][octave];
+                returned[octave] = doubt < found[octave] ? -doubt / found[octave] : -1;
+                if (returned[octave] > -0.5) longest = std::max(longest, octave);
+            }
+            profiles[plane] = mix_octaves(profiles[plane], grid_.phases, returned);
+        }
+        subtract(profiles);
+        max_period_ = std::min(max_period_, 2 * octave_period(longest));
     }
 
     void remove_local(int stretch) {
         const int nodes = 1 + std::max(1, (grid_.size.height + stretch / 2) / stretch);
-        const double max_period = std::min(max_period_, 4.0 * stretch);
-        remove(nodes, 2, 1, [&](const LineSums& sums, float calm) {
-            return fit_local_stripes(sums, grid_.phases, max_period, calm);
-        });
+        const auto [weights, sums] = measure(nodes, 2, 1);
+        std::vector<LineProfile> profiles;
+        for (const LineSums& node : sums) {
+            profiles.push_back(
+                fit_local_stripes(node, grid_.phases, std::min(max_period_, 4.0 * stretch), weights.calm));
+        }
+        subtract(profiles);
     }
 
     double agreement(int stretch) { return line_agreement(device_, differences_, slope_, stretch, range_).mean; }
@@ -52,17 +81,40 @@ public:
     }
 
 private:
+    struct Measurement {
+        StripeWeights weights;
+        std::vector<LineSums> sums;
+    };
+
     /// Each round weighs the pixels by how well they match the mean differences of the round before.
-    template <typename Fit>
-    void remove(int nodes, int rounds, float evenness, const Fit& fit) {
-        std::vector<LineProfile> profiles;
-        for (int round = 1; round <= rounds; ++round) {
-            const StripeWeights weights = weigh_differences(device_, grid_, differences_, profiles, range_, evenness);
-            profiles.clear();
-            for (const LineSums& sums : sum_along_lines(device_, grid_, differences_, weights.planes, nodes)) {
-                profiles.push_back(round < rounds ? mean_differences(sums) : fit(sums, weights.calm));
+    Measurement measure(int nodes, int rounds, float evenness) {
+        Measurement measured;
+        for (int round = 0; round < rounds; ++round) {
+            std::vector<LineProfile> expected(measured.sums.size());
+            std::ranges::transform(measured.sums, expected.begin(), mean_differences);
+            measured = {};
+            measured.weights = weigh_differences(device_, grid_, differences_, expected, range_, evenness);
+            measured.sums = sum_along_lines(device_, grid_, differences_, measured.weights.planes, nodes);
+        }
+        return measured;
+    }
+
+    /// For each plane, the mean of what a fit finds to either side of the stripes' slope.
+    std::vector<OctavePowers> scene_powers(const Planes& weights) {
+        std::vector<OctavePowers> means(source_.count);
+        for (const double aside : {-kSceneAside, kSceneAside}) {
+            const LineGrid grid(device_, grid_.size, slope_ + aside);
+            const std::vector<LineSums> sums = sum_along_lines(device_, grid, differences_, weights, 1);
+            for (int plane = 0; plane < source_.count; ++plane) {
+                const OctavePowers powers =
+                    octave_powers(fit_whole_stripes(sums[plane], grid.phases, max_period_), sums[plane], grid.phases);
+                for (int octave = 0; octave < kStripeOctaves; ++octave) means[plane][octave] += powers[octave] / 2;
             }
         }
+        return means;
+    }
+
+    void subtract(const std::vector<LineProfile>& profiles) {
         subtract_stripes(device_, grid_, corrected_, profiles);
         differences_ = stripe_differences(device_, corrected_, source_, range_);
     }
@@ -120,7 +172,8 @@ Frame run_destripe(StepContext& context, const Frame& input) {
         return input;
     }
 
-    const PerAxis max_period = context.pixels("max-period");
+    const bool sift = !context.step.is_set("max-period");
+    const PerAxis max_period = sift ? PerAxis{kLongestPeriod, kLongestPeriod} : context.pixels("max-period");
     std::optional<int> shortest;
     if (context.step.is_set("length")) {
         const PerAxis length = context.pixels("length");
@@ -128,7 +181,7 @@ Frame run_destripe(StepContext& context, const Frame& input) {
     }
     const Planes steep = steepened(device, image.planes, *course);
     StripeRemover remover(device, steep, range, course->slope, course->transposed ? max_period.y : max_period.x);
-    remover.remove_whole();
+    remover.remove_whole(sift);
     context.note(describe_removal(*course, remove_uneven_stripes(remover, steep.size.height, shortest)));
     return image.with(steepened(device, remover.finish(), *course));
 }
@@ -150,8 +203,8 @@ Operation declare_destripe() {
                         .maximum = 180},
                        {.name = "max-period",
                         .type = ParameterType::Length,
-                        .help = "Slower changes across the stripes belong to the scene.",
-                        .default_text = "150",
+                        .help = "Slower changes across the stripes belong to the scene. Found if left out.",
+                        .suggestion = "100",
                         .minimum = 4,
                         .maximum = 100000,
                         .logarithmic = true},

@@ -112,7 +112,43 @@ Series integrate(const BandMatrix& equations, const Series& differences, int pha
     return equations.solve(std::move(pulls));
 }
 
+/// They add up to the profile.
+std::array<Series, kStripeOctaves> octaves_of(const LineProfile& stripes, int phases) {
+    std::array<Series, kStripeOctaves> octaves;
+    const Series whole(stripes.begin(), stripes.end());
+    octaves[0] = whole;
+    for (int octave = 1; octave < kStripeOctaves; ++octave) {
+        const int reach = phases << octave;
+        octaves[octave] = running_mean(running_mean(whole, reach), reach);
+        std::ranges::transform(octaves[octave - 1], octaves[octave], octaves[octave - 1].begin(), std::minus());
+    }
+    return octaves;
+}
+
 }  // namespace
+
+double octave_period(int octave) { return 16 << octave; }
+
+OctavePowers octave_powers(const LineProfile& stripes, const LineSums& sums, int phases) {
+    const Series weights = knot_weights(sums);
+    const double total = std::accumulate(weights.begin(), weights.end(), 1e-9);
+    OctavePowers powers{};
+    std::ranges::transform(octaves_of(stripes, phases), powers.begin(), [&](const Series& octave) {
+        double sum = 0;
+        for (std::size_t knot = 0; knot < octave.size(); ++knot) sum += weights[knot] * octave[knot] * octave[knot];
+        return sum / total;
+    });
+    return powers;
+}
+
+LineProfile mix_octaves(const LineProfile& stripes, int phases, const OctavePowers& shares) {
+    const std::array<Series, kStripeOctaves> octaves = octaves_of(stripes, phases);
+    LineProfile mixed(stripes.size());
+    for (int octave = 0; octave < kStripeOctaves; ++octave) {
+        for (std::size_t knot = 0; knot < mixed.size(); ++knot) mixed[knot] += shares[octave] * octaves[octave][knot];
+    }
+    return mixed;
+}
 
 LineProfile mean_differences(const LineSums& sums) {
     LineProfile means(sums.difference.size());
