@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "engine/base/error.hpp"
+#include "gui/analysis/lattice_shape.hpp"
 #include "gui/views/readout.hpp"
 
 namespace wavelens {
@@ -146,6 +147,7 @@ MaskShape shape_of(const Step& step, const Calibration& calibration, double hand
         if (name == "notch") return notch_shape(step, handle_gap);
         if (name == "ring") return ring_shape(step, handle_gap);
         if (name == "wedge") return wedge_shape(step, handle_gap);
+        if (name == "lattice") return lattice_shape(step, handle_gap);
         MaskShape shape;
         if (name == "lowpass" || name == "highpass") add_period_limit(shape, step, calibration, "period");
         if (name == "bandpass") {

@@ -1,0 +1,164 @@
+// Radial and angular profiles of the picture, or of the region while there is one.
+
+#include <QBoxLayout>
+#include <QComboBox>
+#include <QCoreApplication>
+#include <QDockWidget>
+#include <QLabel>
+#include <QPushButton>
+
+#include "engine/io/file_access.hpp"
+#include "engine/pipeline/session.hpp"
+#include "gui/analysis/measured_area.hpp"
+#include "gui/analysis/profile_plot.hpp"
+#include "gui/app/icons.hpp"
+#include "gui/app/workbench.hpp"
+#include "gui/files/file_dialogs.hpp"
+#include "gui/model/document_model.hpp"
+#include "gui/model/engine_bridge.hpp"
+#include "gui/model/qt_text.hpp"
+#include "gui/views/readout.hpp"
+
+namespace wavelens {
+namespace {
+
+struct Profiles {
+    SpectrumProfile radial;
+    SpectrumProfile angular;
+};
+
+class ProfilePanel : public QWidget {
+    Q_DECLARE_TR_FUNCTIONS(ProfilePanel)
+
+public:
+    explicit ProfilePanel(Workbench& workbench) : workbench_(workbench) {
+        radial_->setObjectName("radial-profile");
+        angular_->setObjectName("angular-profile");
+        status_->setObjectName("profile-status");
+        status_->setTextFormat(Qt::PlainText);
+        status_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+
+        auto* bar = new QHBoxLayout;
+        bar->setContentsMargins(6, 3, 6, 3);
+        bar->setSpacing(6);
+        bar->addWidget(make_window_chooser(workbench));
+        bar->addWidget(status_, 1);
+        for (QPushButton* button : {all_periods_, save_radial_, save_angular_}) bar->addWidget(button);
+        auto* plots = new QHBoxLayout;
+        plots->addWidget(radial_, 3);
+        plots->addWidget(angular_, 2);
+        auto* layout = new QVBoxLayout(this);
+        layout->setContentsMargins({});
+        layout->setSpacing(0);
+        layout->addLayout(bar);
+        layout->addLayout(plots, 1);
+
+        all_periods_->setObjectName("all-periods");
+        save_radial_->setObjectName("save-radial-profile");
+        save_angular_->setObjectName("save-angular-profile");
+        connect(all_periods_, &QPushButton::clicked, this, [this] { radial_->set_band(std::nullopt); });
+        connect(save_radial_, &QPushButton::clicked, this, [this] { save(radial_->profile(), "-radial.csv"); });
+        connect(save_angular_, &QPushButton::clicked, this, [this] { save(angular_->profile(), "-angular.csv"); });
+        connect(radial_, &ProfilePlot::band_changed, this, &ProfilePanel::refresh);
+        for (ProfilePlot* plot : {radial_, angular_})
+            connect(plot, &ProfilePlot::readout_changed, this, &ProfilePanel::show_status);
+        connect(&workbench, &Workbench::current_document_changed, this, [this] {
+            ++tab_changes_;
+            show_profiles({}, {});
+            radial_->set_band(std::nullopt);
+        });
+        follow_measured_area(workbench, this, [this] { refresh(); });
+        show_profiles({}, {});
+    }
+
+protected:
+    void showEvent(QShowEvent* /*event*/) override { refresh(); }
+
+private:
+    void refresh() {
+        const DocumentModel* model = workbench_.current_document();
+        all_periods_->setVisible(radial_->band().has_value());
+        if (model == nullptr || !isVisible()) return;
+
+        const MeasuredArea measured(*model);
+        ProfileOptions angular{.kind = ProfileKind::Angular};
+        QString advice = tr("Drag across the radial profile to see the directions of those periods alone.");
+        if (const auto& band = radial_->band()) {
+            angular.min_period = Length{1 / band->highest};
+            angular.max_period = Length{1 / std::max(band->lowest, 1.0 / kMaxImageSide)};
+            advice = tr("Directions of periods from %1 to %2 px.")
+                         .arg(significant(angular.min_period->amount, 3), significant(angular.max_period->amount, 3));
+        }
+        const auto work = [measured, angular](Session& session) {
+            const auto [area, calibration] = measured.transform(session, false);
+            const Device::StepLabel label(session.device(), "profiles");
+            return Profiles{spectrum_profile(session.device(), area, calibration, {}),
+                            spectrum_profile(session.device(), area, calibration, angular)};
+        };
+        const auto done = [this, tab = tab_changes_,
+                           summary = measured.description() + ". " + advice](Outcome<Profiles> outcome) {
+            if (tab != tab_changes_) return;
+            const auto* failure = std::get_if<Failure>(&outcome);
+            if (failure == nullptr) return show_profiles(std::get<Profiles>(std::move(outcome)), summary);
+            if (!failure->cancelled) show_profiles({}, as_sentence(failure->message));
+        };
+        workbench_.engine().submit(this, "profiles", Succession::Wait, work, done);
+    }
+
+    void show_profiles(Profiles profiles, const QString& summary) {
+        for (QPushButton* button : {save_radial_, save_angular_}) button->setEnabled(!profiles.radial.points.empty());
+        radial_->show_profile(std::move(profiles.radial));
+        angular_->show_profile(std::move(profiles.angular));
+        summary_ = summary;
+        show_status();
+    }
+
+    void show_status() {
+        const QString readout = radial_->readout() + angular_->readout();
+        status_->setText(readout.isEmpty() ? summary_ : readout);
+    }
+
+    void save(const SpectrumProfile& profile, const QString& ending) {
+        const std::string csv = profile_csv(profile);
+        const auto path = ask_file_to_save(workbench_.window(), tr("Export the profile"), tr("CSV (*.csv)"),
+                                           path_named_after(*workbench_.current_document(), ending));
+        if (!path) return;
+        const auto write = [path, csv] {
+            write_file(*path, csv, true);
+            return true;
+        };
+        run_in_background(
+            this, write,
+            [this, path, busy = workbench_.show_progress(tr("Writing the profile"))](const Outcome<bool>& outcome) {
+                if (const auto* failure = std::get_if<Failure>(&outcome))
+                    return workbench_.show_message(Severity::Problem, as_sentence(failure->message));
+                workbench_.show_message(Severity::Note, tr("Exported %1.").arg(path_text(path->filename())));
+            });
+    }
+
+    Workbench& workbench_;
+    ProfilePlot* radial_ = new ProfilePlot(ProfileKind::Radial);
+    ProfilePlot* angular_ = new ProfilePlot(ProfileKind::Angular);
+    QLabel* status_ = new QLabel;
+    QPushButton* all_periods_ = new QPushButton(icon("reset"), tr("All Periods"));
+    QPushButton* save_radial_ = new QPushButton(icon("export"), tr("Radial CSV…"));
+    QPushButton* save_angular_ = new QPushButton(icon("export"), tr("Angular CSV…"));
+    QString summary_;
+    /// An answer about another tab is stale.
+    int tab_changes_ = 0;
+};
+
+void install_profiles(Workbench& workbench) {
+    QDockWidget* dock = workbench.add_panel("profile-panel", ProfilePanel::tr("Profiles"), new ProfilePanel(workbench),
+                                            Qt::BottomDockWidgetArea);
+    workbench.add_command(Menu::Measure, ProfilePanel::tr("Radial and Angular Pro&files"), "chart",
+                          [dock](DocumentModel& /*model*/) {
+                              dock->show();
+                              dock->raise();
+                          });
+}
+
+const Registered<Extension> kProfiles([] { return Extension{.order = 61, .install = install_profiles}; });
+
+}  // namespace
+}  // namespace wavelens
