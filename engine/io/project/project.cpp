@@ -76,8 +76,8 @@ LoadedPicture read_raw(const fs::path& path, const RawLayout& layout, const std:
     }
     const Image image = unpack_raw(device(), file.bytes(), layout);
     LoadedPicture loaded{.picture = image, .format = "Raw"};
-    if (const std::uint64_t used = layout.offset + layout.row_step() * layout.size.height; file_bytes > used) {
-        loaded.notes.push_back(fmt::format("The file's last {} bytes were not read.", file_bytes - used));
+    if (const std::uint64_t unread = layout.bytes_left_over(file_bytes); unread > 0) {
+        loaded.notes.push_back(fmt::format("The file's last {} bytes were not read.", unread));
     }
     if (may_be_rounded(image)) loaded.notes.emplace_back("Values are held as 32-bit floats, with about 7 digits.");
     return loaded;

@@ -51,6 +51,10 @@ std::uint64_t RawLayout::rows_within(std::uint64_t file_bytes) const {
     return file_bytes < first_end ? 0 : 1 + (file_bytes - first_end) / row_step();
 }
 
+std::uint64_t RawLayout::bytes_left_over(std::uint64_t file_bytes) const {
+    return file_bytes - std::min(file_bytes, offset + row_step() * size.height);
+}
+
 void RawLayout::check(std::uint64_t file_bytes) const {
     checked_size(size.width, size.height);
     if (row_step() < row_bytes() || static_cast<double>(stride) > kLargestStride) {

@@ -34,6 +34,8 @@ struct RawLayout {
     std::uint64_t end() const { return offset + row_step() * (size.height - 1) + row_bytes(); }
     /// How many whole rows a file of this length holds, whatever `size.height` says.
     std::uint64_t rows_within(std::uint64_t file_bytes) const;
+    /// What follows the last row and its padding.
+    std::uint64_t bytes_left_over(std::uint64_t file_bytes) const;
 
     /// Throws Error for a size over the limits, a stride shorter than a row, or a file that is too short.
     void check(std::uint64_t file_bytes) const;
