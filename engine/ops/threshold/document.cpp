@@ -144,8 +144,10 @@ void threshold_document(Device& device, const DeviceBitmap& bitmap, const Planes
     const InkStrokes guess = page.strokes(std::max(4.0, std::sqrt(grey.size.area()) / 100), bitmap);
     const InkStrokes strokes = page.strokes(0.8 * guess.width, bitmap);
 
+    // What has no edge near it must be about as dark as the strokes, and plainly dark, to count as ink.
+    const double solid_tone = std::min(std::lerp(strokes.tone, 1.0, 0.15), 0.7);
     const Planes tones =
-        page.tones(page.background(strokes.width / 2), page.background(4 * strokes.width), strokes.tone);
+        page.tones(page.background(strokes.width / 2), page.background(4 * strokes.width), solid_tone);
     const int side = 2 * std::max(2, static_cast<int>(std::lround(1.5 * strokes.width))) + 1;
     // A window that lacks a whole edge lies in open paper, or deep in solid ink.
     threshold_by_windows(device, bitmap, edge_tones(device, tones, strokes.width), tones,
@@ -154,7 +156,7 @@ void threshold_document(Device& device, const DeviceBitmap& bitmap, const Planes
                           .paper = kPaperTone,
                           .deviation_weight = 0.5,
                           .least_count = side,
-                          .fallback_level = static_cast<float>(strokes.tone)});
+                          .fallback_level = static_cast<float>(solid_tone)});
 }
 
 }  // namespace wavelens

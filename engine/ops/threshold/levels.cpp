@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <limits>
 
 #include "engine/ops/bitmap/packed.hpp"
@@ -73,10 +74,13 @@ double triangle_level(const Histogram& histogram) {
     const int peak = static_cast<int>(std::ranges::max_element(coarse.counts) - coarse.counts.begin());
     const bool tail_is_light = peak < last - peak;
     const int length = tail_is_light ? last - peak : peak;
+    // Values that were scaled up from fewer bits leave gaps between them, which are not valleys.
+    const bool gapped = std::ranges::adjacent_find(histogram.counts, std::logical_and()) == histogram.counts.end();
     int best = 0;
     std::int64_t best_depth = std::numeric_limits<std::int64_t>::min();
     for (int along = 0; along < length; ++along) {
         const int bin = tail_is_light ? last - along : along;
+        if (gapped && coarse.counts[bin] == 0) continue;
         const std::int64_t depth = coarse.counts[peak] * along - coarse.counts[bin] * length;
         if (depth > best_depth) best = bin, best_depth = depth;
     }

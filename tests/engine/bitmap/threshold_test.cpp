@@ -89,15 +89,29 @@ TEST(Threshold, HistogramCountsEveryFiniteValue) {
     }
 }
 
-TEST(Threshold, OtsuAndTriangleAgreeWithOpenCv) {
+TEST(Threshold, OtsuAgreesWithOpenCv) {
     SKIP_IF_SIMULATED();
     for (unsigned seed = 0; seed < 5; ++seed) {
         Image source = two_tones({211, 157}, SampleType::U8, seed);
         const cv::Mat grey(157, 211, CV_8U, source.bytes().data());
         cv::Mat unused;
         EXPECT_EQ(level_of(source, "otsu"), cv::threshold(grey, unused, 0, 1, cv::THRESH_OTSU));
+    }
+}
+
+TEST(Threshold, TriangleAgreesWithOpenCvOnEitherTail) {
+    SKIP_IF_SIMULATED();
+    for (const int direction : {-1, 1}) {
+        // A narrow peak on a long ramp, without sampling noise, which would leave several bins level.
+        std::vector<std::uint8_t> values;
+        for (int step = -20; step < 100; ++step) {
+            values.insert(values.end(), 100 - step + int(3000 * std::exp(-step * step / 50.0)), 128 + direction * step);
+        }
+        Image source({static_cast<int>(values.size()), 1}, {});
+        std::ranges::copy(values, source.row<std::uint8_t>(0));
+        cv::Mat unused;
         // OpenCV reports the bin beside the farthest one.
-        EXPECT_NEAR(level_of(source, "triangle"), cv::threshold(grey, unused, 0, 1, cv::THRESH_TRIANGLE), 1);
+        EXPECT_NEAR(level_of(source, "triangle"), cv::threshold(values, unused, 0, 1, cv::THRESH_TRIANGLE), 1);
     }
 }
 
