@@ -14,11 +14,13 @@ INLINE uchar16 calculate_values(int how, uchar16 a, uchar16 b) {
 }
 
 INLINE uint4 combine(int how, uint4 a, uint4 b) {
-    if (how == CombineOr || (DEPTH == 1 && (how == CombineMax || how == CombineAdd))) return a | b;
-    if (how == CombineAnd || (DEPTH == 1 && how == CombineMin)) return a & b;
+    if (how == CombineOr) return a | b;
+    if (how == CombineAnd) return a & b;
     if (how == CombineXor) return a ^ b;
-    if (how == CombineAndNot || DEPTH == 1) return a & ~b;
-
+    if (how == CombineAndNot) return a & ~b;
+#if DEPTH == 1
+    return how == CombineMin ? a & b : how == CombineSubtract ? a & ~b : a | b;
+#else
     // Each round gives one pixel of every byte the byte to itself.
     const uint lowest = FULL_VALUE * 0x01010101u;
     uint4 result = 0;
@@ -28,6 +30,7 @@ INLINE uint4 combine(int how, uint4 a, uint4 b) {
                   << shift;
     }
     return result;
+#endif
 }
 
 // `how` is a constant in each call, so that the loop holds no choice.

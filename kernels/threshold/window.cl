@@ -29,10 +29,12 @@ typedef struct {
     ulong8 total, square;
 } Terms;
 
+INLINE int8 first_lanes(int count) { return (int8)(0, 1, 2, 3, 4, 5, 6, 7) < count; }
+
 INLINE Terms terms_of(Band band, int x, int y) {
     if (y < 0 || y >= band.height) return (Terms){(ulong8)0, (ulong8)0};
     const float8 values = load_eight(band.values + pixel_index(x, y, band.width), band.width - x);
-    const int8 counts = (values == values) & ((int8)(0, 1, 2, 3, 4, 5, 6, 7) < band.width - x);
+    const int8 counts = (values == values) & first_lanes(band.width - x);
     const float8 scaled = (values - band.origin) * band.scale, positive = scaled > 0.0f ? scaled : 0.0f;
     const uint8 whole = as_uint8(convert_int8((positive < 65535.0f ? positive : 65535.0f) + 0.5f) & counts);
     return (Terms){convert_ulong8(whole) | convert_ulong8(as_uint8(counts & 1)) << COUNT_SHIFT,
@@ -110,8 +112,8 @@ kernel void threshold_by_windows(global uint* words, global float* peaks, global
                 const float8 pixels = load_eight(judged + pixel_index(left + i, y, width), available);
                 packed |= eight_bits((pixels - origin) * scale <= (window.count < least_count ? weights.w : level))
                           << i;
-                peak =
-                    (window.deviation > peak) & ((int8)(0, 1, 2, 3, 4, 5, 6, 7) < available) ? window.deviation : peak;
+                const int8 higher = (window.deviation > peak) & first_lanes(available);
+                peak = higher ? window.deviation : peak;
             }
             words[word_index(word, y, width)] = packed & pixel_bits(word, width);
         }
