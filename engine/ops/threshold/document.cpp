@@ -111,10 +111,18 @@ Planes smoothed(Device& device, Planes planes, double sigma) {
     return planes;
 }
 
-double lower_quartile(const Histogram& histogram) {
+double quantile(const Histogram& histogram, double share) {
     int bin = 0;
-    for (std::int64_t left = histogram.total() / 4; left > histogram.counts[bin];) left -= histogram.counts[bin++];
+    auto left = static_cast<std::int64_t>(share * static_cast<double>(histogram.total()));
+    while (left > histogram.counts[bin]) left -= histogram.counts[bin++];
     return histogram.level(bin);
+}
+
+/// The least contrast that is surely not the paper's grain. Ink only darkens, so the light side shows the grain alone.
+double faintest_contrast(Device& device, const Planes& tones) {
+    const Histogram histogram = histogram_of(device, tones, {.type = SampleType::U16, .significant_bits = 9});
+    const double paper = std::max<double>(quantile(histogram, 0.5), 0.95 * kPaperTone);
+    return std::max(kPaperTone * kFaintestInk, 2.5 * (quantile(histogram, 0.995) - paper));
 }
 
 /// The tone at each edge of a stroke, and NaN elsewhere.
@@ -126,13 +134,11 @@ Planes edge_tones(Device& device, const Planes& tones, double stroke_width) {
     device.launch({kDocumentKernels, "steepest_slopes"}, device.cover(size), 2 * edges.bytes(),
                   {edges, smooth, size.width, size.height});
 
-    // Otsu's level splits even a blank page in two, so edges must also stand out from the grain, and be visible.
-    const Histogram slopes = histogram_of(device, edges, {.type = SampleType::F32});
-    const double faintest = kPaperTone * kFaintestInk / (std::sqrt(2 * std::numbers::pi) * std::hypot(sigma, 1));
-    const double level = otsu_level(slopes);
-    const double grain = std::min(3 * lower_quartile(slopes), 2 * level);
+    // Otsu's level splits even a blank page in two, so an edge must also be as steep as that of the faintest ink.
+    const double level = otsu_level(histogram_of(device, edges, {.type = SampleType::F32}));
+    const double least = faintest_contrast(device, smooth) / (std::sqrt(2 * std::numbers::pi) * std::hypot(sigma, 1));
     device.launch({kDocumentKernels, "keep_edge_tones"}, device.cover(size), 3 * edges.bytes(),
-                  {edges, smooth, size.width, size.height, static_cast<float>(std::max({level, grain, faintest}))});
+                  {edges, smooth, size.width, size.height, static_cast<float>(std::max(level, least))});
     return edges;
 }
 
@@ -146,8 +152,7 @@ void threshold_document(Device& device, const DeviceBitmap& bitmap, const Planes
 
     // What has no edge near it must be about as dark as the strokes, and plainly dark, to count as ink.
     const double solid_tone = std::min(std::lerp(strokes.tone, 1.0, 0.15), 0.7);
-    const Planes tones =
-        page.tones(page.background(strokes.width / 2), page.background(4 * strokes.width), solid_tone);
+    const Planes tones = page.tones(page.background(strokes.width / 2), page.background(4 * strokes.width), solid_tone);
     const int side = 2 * std::max(2, static_cast<int>(std::lround(1.5 * strokes.width))) + 1;
     // A window that lacks a whole edge lies in open paper, or deep in solid ink.
     threshold_by_windows(device, bitmap, edge_tones(device, tones, strokes.width), tones,

@@ -70,11 +70,13 @@ TEST(Page, DocumentFindsTheInkAtAnyResolution) {
     }
 }
 
-TEST(Page, DocumentLeavesABlankPageBlank) {
+TEST(Page, DocumentFindsNoInkInTheGrainOfABlankPage) {
     SKIP_IF_SIMULATED();
-    const InkCover none(300, 420, std::uint8_t{0});
-    EXPECT_TRUE(
-        same_bitmap(bitmap_after(aged_page(none), {"threshold:method=document,foreground=dark"}), truth_of(none)));
+    InkCover ink(300, 420, std::uint8_t{0});
+    const std::string step = "threshold:method=document,foreground=dark";
+    EXPECT_TRUE(same_bitmap(bitmap_after(aged_page(ink), {step}), truth_of(ink)));
+    cv::putText(ink, "42", {200, 280}, cv::FONT_HERSHEY_SIMPLEX, 0.75, 255, 2, cv::LINE_AA);
+    EXPECT_GT(f_measure(bitmap_after(aged_page(ink), {step}), truth_of(ink)), 90);
 }
 
 TEST(Page, DocumentFindsOneStrokeOnATinyPage) {

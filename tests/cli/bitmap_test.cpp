@@ -1,0 +1,53 @@
+#include "tests/cli/cli_test.hpp"
+#include "tests/support/bitmaps.hpp"
+#include "tests/support/images.hpp"
+
+namespace wavelens {
+namespace {
+
+TEST_F(Cli, PngAndTiffKeepAQuantizedDepthAndItsDpi) {
+    Image source = noise_image({33, 5}, {}, 1);
+    source.metadata.calibration.dpi = PerAxis{204, 196};
+    put("in.tif", source);
+    for (const std::string name : {"out.png", "out.tif"}) {
+        ASSERT_EQ(cli("run in.tif -s quantize:bits=4 -s rotate -o " + name).status, 0);
+        const auto bitmap = std::get<Bitmap>(picture(name));
+        const auto tone = [&](int x, int y) { return (static_cast<unsigned>(source.sample(32 - y, x)) + 8) / 17; };
+        EXPECT_TRUE(same_bitmap(bitmap, bitmap_of({{5, 33}, 4}, tone, Foreground::Light)));
+        EXPECT_NEAR(bitmap.metadata.calibration.dpi.value().x, 196, 0.02);
+    }
+}
+
+TEST_F(Cli, OrUnitesTheInkOfTwoFiles) {
+    put("a.png", drawn_bitmap({"#..#....#"}));
+    put("b.tif", drawn_bitmap({".#.#....."}));
+    ASSERT_EQ(cli("run a.png -s or:with=b.tif -o out.png").status, 0);
+    EXPECT_TRUE(same_bitmap(std::get<Bitmap>(picture("out.png")), drawn_bitmap({"##.#....#"})));
+}
+
+TEST_F(Cli, DocumentThresholdScoresOnThePagesWithGroundTruth) {
+    SKIP_WITHOUT_SHARED_DATA();
+    const std::vector<std::string> pages = {"DIBCO2009_H01", "DIBCO2009_H03",   "DIBCO2009_H05",
+                                            "DIBCO2009_P01", "Bickely2010_H01", "2JohnC1V3"};
+    const std::filesystem::path documents = shared_data("binary/documents");
+    for (const std::string& page : pages) put("in/" + page + ".png", read_picture(documents / (page + ".png")).picture);
+    const auto mean_score = [&](const std::string& method) {
+        EXPECT_EQ(cli("run in -o out/ --overwrite -s threshold:method=" + method).status, 0);
+        double sum = 0;
+        for (const std::string& page : pages) {
+            Picture truth = read_picture(documents / (page + (page == pages.back() ? "_gt.pbm" : "_gt.png"))).picture;
+            if (const auto* grey = std::get_if<Image>(&truth)) {
+                truth = bitmap_of({grey->size()}, [&](int x, int y) { return grey->sample(x, y) < 128; });
+            }
+            const double score = f_measure(std::get<Bitmap>(picture("out/" + page + ".png")), std::get<Bitmap>(truth));
+            fmt::print("{:10} {:16} F-measure {:.1f}\n", method, page, score);
+            sum += score;
+        }
+        return sum / static_cast<double>(pages.size());
+    };
+    EXPECT_GE(mean_score("document"), 88);
+    EXPECT_NEAR(mean_score("sauvola"), 84.0, 0.2);
+}
+
+}  // namespace
+}  // namespace wavelens
