@@ -17,6 +17,8 @@ constexpr const char* kDocumentKernels = "threshold/document.cl";
 constexpr float kPaperTone = 255;
 /// Marks with less contrast than this, as a share of the paper's tone, are not ink.
 constexpr double kFaintestInk = 0.075;
+/// Marks with more are never put down to grain.
+constexpr double kPlainInk = 0.2;
 
 struct InkStrokes {
     double width = 0;
@@ -36,7 +38,8 @@ public:
     }
 
     Background background(double cell) const {
-        const int side = std::max(1, static_cast<int>(std::lround(cell)));
+        // Cells of one pixel would follow the top of the grain, and hide its light side.
+        const int side = std::max(2, static_cast<int>(std::lround(cell)));
         return estimate_background(device_, grey_, {side, side}, foreground_);
     }
 
@@ -121,8 +124,8 @@ double quantile(const Histogram& histogram, double share) {
 /// The least contrast that is surely not the paper's grain. Ink only darkens, so the light side shows the grain alone.
 double faintest_contrast(Device& device, const Planes& tones) {
     const Histogram histogram = histogram_of(device, tones, {.type = SampleType::U16, .significant_bits = 9});
-    const double paper = std::max<double>(quantile(histogram, 0.5), 0.95 * kPaperTone);
-    return std::max(kPaperTone * kFaintestInk, 2.5 * (quantile(histogram, 0.995) - paper));
+    const double grain = quantile(histogram, 0.999) - quantile(histogram, 0.5);
+    return std::clamp(5 * grain, kPaperTone * kFaintestInk, kPaperTone * kPlainInk);
 }
 
 /// The tone at each edge of a stroke, and NaN elsewhere.
