@@ -45,6 +45,8 @@ public:
     void set_mode(ImageMode mode);
     void set_stretch(bool stretch);
 
+    using Pane::set_notice;
+
     /// Replaces any tint of that name.
     void set_tint(const std::string& name, Tint tint);
     void remove_tint(const std::string& name);

@@ -1,0 +1,125 @@
+// "Remove pattern" and "Remove stripes". Each tries its step first, and adds it only if it has something to remove.
+
+#include <QAction>
+#include <QCoreApplication>
+
+#include "engine/base/text.hpp"
+#include "gui/app/workbench.hpp"
+#include "gui/model/document_model.hpp"
+#include "gui/model/engine_bridge.hpp"
+#include "gui/model/qt_text.hpp"
+#include "gui/patterns/descreen_edits.hpp"
+#include "gui/patterns/descreen_tools.hpp"
+#include "gui/views/document_view.hpp"
+#include "gui/views/image_pane.hpp"
+
+namespace wavelens {
+namespace {
+
+struct Trial {
+    bool changes_picture = false;
+    std::vector<std::string> notes;
+};
+
+/// A step with nothing to do hands on its input's buffer.
+bool same_pixels(const Frame& first, const Frame& second) {
+    const auto memory = [](const Frame& frame) {
+        const auto* image = std::get_if<DeviceImage>(&frame);
+        return (image != nullptr ? image->planes.buffer : std::get<DeviceBitmap>(frame).words).handle();
+    };
+    return memory(first) == memory(second);
+}
+
+/// The stages stay in the cache, so adding the step afterwards costs nothing more.
+Trial try_step(Session& session, const Document& document, int index) {
+    const Frame input = session.evaluate(document, index).frame;
+    Stage output = session.evaluate(document, index + 1);
+    return {!same_pixels(input, output.frame), output.reports[index].notes};
+}
+
+class Removal {
+    Q_DECLARE_TR_FUNCTIONS(Removal)
+
+public:
+    Removal(Workbench& workbench, const char* operation) : workbench_(&workbench), operation_(operation) {}
+
+    void operator()(DocumentModel& model) const {
+        if (const std::optional<int> existing = step_named(model, operation_)) {
+            if (model.recipe()[*existing].enabled) {
+                workbench_->show_message(
+                    Severity::Note,
+                    tr("%1 is in the recipe already. Adjust it there.").arg(to_qt(step().operation().title)));
+            }
+            model.set_step_enabled(*existing, true);
+            return model.select_step(*existing);
+        }
+        DocumentModel draft(model.document(), {});
+        const int index = draft.add_step(step());
+        const auto work = [document = draft.document(), index](Session& session) {
+            return try_step(session, document, index);
+        };
+        workbench_->engine().submit(&model, operation_, Succession::Wait, work,
+                                    [*this, &model](const Outcome<Trial>& outcome) { conclude(model, outcome); });
+    }
+
+private:
+    Step step() const { return Step(find_operation(operation_)); }
+
+    /// False, with a message, if the recipe is full.
+    bool ensure_step(DocumentModel& model) const {
+        try {
+            if (!step_named(model, operation_)) model.add_step(step());
+            return true;
+        } catch (const UsageError& error) {
+            workbench_->show_message(Severity::Problem, as_sentence(error.what()));
+            return false;
+        }
+    }
+
+    void conclude(DocumentModel& model, const Outcome<Trial>& outcome) const {
+        if (const auto* failure = std::get_if<Failure>(&outcome)) {
+            if (!failure->cancelled) workbench_->show_message(Severity::Problem, as_sentence(failure->message));
+            return;
+        }
+        const auto& trial = std::get<Trial>(outcome);
+        const QString text = as_sentence(join(trial.notes, ". "));
+        // A message may outlive its tab.
+        const QPointer<DocumentView> view = &DocumentView::of(*workbench_, model);
+        if (trial.changes_picture) {
+            if (!ensure_step(model)) return;
+            if (view->image_pane().mode() == ImageMode::Original) view->set_image_mode(ImageMode::Result);
+            workbench_->show_message(Severity::Note, text, tr("Compare"), [view] {
+                if (view) view->set_image_mode(ImageMode::Split);
+            });
+        } else if (operation_ == "descreen") {
+            workbench_->show_message(Severity::Note, text, tr("Point one out"), [*this, view] {
+                if (view && ensure_step(view->model())) add_peak_action(*view).setChecked(true);
+            });
+        } else {
+            workbench_->show_message(Severity::Note, text);
+        }
+    }
+
+    Workbench* workbench_;
+    std::string operation_;
+};
+
+void install_removal_commands(Workbench& workbench) {
+    QAction* pattern = workbench.add_command(Menu::Image, Workbench::tr("Remove &pattern"), "wand",
+                                             Removal(workbench, "descreen"), Placement::Prominent);
+    pattern->setObjectName("remove pattern");
+    pattern->setShortcut(Qt::CTRL | Qt::Key_R);
+    pattern->setToolTip(Workbench::tr("Find and remove print dots, moiré, paper texture and interference (%1)")
+                            .arg(pattern->shortcut().toString(QKeySequence::NativeText)));
+    QAction* stripes = workbench.add_command(Menu::Image, Workbench::tr("Remove &stripes"), "stripes",
+                                             Removal(workbench, "destripe"), Placement::ToolBar);
+    stripes->setObjectName("remove stripes");
+    stripes->setToolTip(Workbench::tr("Find and remove irregular streaks: scan lines, curtaining and row offsets"));
+}
+
+const Registered<Extension> kRemovalCommands([] {
+    return Extension{.order = 20, .install = install_removal_commands};
+});
+
+}  // namespace
+}  // namespace wavelens

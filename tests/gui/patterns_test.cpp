@@ -1,0 +1,168 @@
+#include <QAbstractButton>
+#include <QAction>
+#include <QDockWidget>
+#include <QTest>
+#include <QTreeView>
+#include <cmath>
+
+#include "gui/patterns/pattern_tree.hpp"
+#include "gui/views/document_view.hpp"
+#include "gui/views/image_pane.hpp"
+#include "gui/views/spectrum_pane.hpp"
+#include "tests/gui/harness.hpp"
+#include "tests/support/errors.hpp"
+#include "tests/support/files.hpp"
+#include "tests/support/images.hpp"
+
+namespace wavelens {
+namespace {
+
+constexpr Size kWavySize{256, 256};
+constexpr Point kLeftWave{0.12, -0.07};
+
+/// Grain, with waves of the given heights over the left half and over the whole.
+Image wavy_picture(double left_wave, double other_wave = 0) {
+    const std::vector<float> grain = noise_values(kWavySize.area(), 1);
+    Image image(kWavySize, {});
+    image.metadata.calibration.dpi = PerAxis{600, 600};
+    for (int y = 0; y < kWavySize.height; ++y) {
+        for (int x = 0; x < kWavySize.width; ++x) {
+            const double waves =
+                (x < 128 ? left_wave : 0) * wave(x, y, kLeftWave) + other_wave * wave(x, y, {0.31, 0.22});
+            image.set_sample(x, y, 0, static_cast<float>(128 + 4 * grain[y * kWavySize.width + x] + waves));
+        }
+    }
+    return image;
+}
+
+class Patterns : public WindowTest {
+protected:
+    DocumentView& view() { return DocumentView::of(window, *window.current_document()); }
+
+    void settle_panes() {
+        settle();
+        ASSERT_TRUE(wait_until([&] { return view().image_pane().settled() && view().spectrum_pane().settled(); }));
+    }
+
+    QTreeView& shown_table() {
+        trigger("Patterns and peaks");
+        settle_panes();
+        return find<QTreeView>("pattern table");
+    }
+
+    /// How far an area of the result is from the picture without waves.
+    double wave_left_in(Rect area) { return rms_difference(std::get<Image>(result()), wavy_picture(0), area); }
+};
+
+TEST_F(Patterns, OnePressRemovesThePatternAndASecondAddsNothing) {
+    const DocumentModel& model = open(wavy_picture(30));
+    trigger("remove pattern");
+    EXPECT_THAT(messages(), HasSubstr("Removed: Interference"));
+    EXPECT_LT(wave_left_in({10, 10, 90, 230}), 3);
+    trigger("remove pattern");
+    EXPECT_EQ(model.recipe().size(), 1);
+}
+
+TEST_F(Patterns, APlainPictureIsLeftAloneAndTheUserIsTold) {
+    DocumentModel& model = open(wavy_picture(0));
+    trigger("remove pattern");
+    EXPECT_THAT(messages(), HasSubstr("No pattern found"));
+    trigger("remove stripes");
+    EXPECT_THAT(messages(), HasSubstr("No stripes found"));
+    EXPECT_EQ(model.undo_stack().count(), 0);
+}
+
+TEST_F(Patterns, RemoveStripesGoesBeforeAThreshold) {
+    const std::vector<float> offsets = noise_values(kWavySize.height, 2);
+    const Image plain = wavy_picture(0);
+    const DocumentModel& model = open(
+        float_picture(kWavySize, [&](int x, int y) { return plain.sample(x, y) + 20 * offsets[y]; }), {"threshold"});
+    trigger("remove stripes");
+    EXPECT_EQ(to_text(model.recipe()[0]), "destripe");
+}
+
+TEST_F(Patterns, TheTableMeasuresAndExportsWithoutChangingTheRecipe) {
+    const DocumentModel& model = open(wavy_picture(30));
+    const QAbstractItemModel& rows = *shown_table().model();
+    EXPECT_THAT(rows.index(0, PatternTree::Period).data().toString().toStdString(), testing::StartsWith("7."));
+    EXPECT_THAT(rows.index(0, PatternTree::Ruling).data().toString().toStdString(), testing::StartsWith("83."));
+    EXPECT_TRUE(model.recipe().empty());
+
+    const TemporaryFolder folder;
+    choose_next_file(folder / "peaks.csv");
+    trigger("Export the peaks as CSV");
+    EXPECT_THAT(file_content(folder / "peaks.csv"), HasSubstr("period_px"));
+}
+
+TEST_F(Patterns, AMarkSelectsItsRowAndTheRowColoursWhereThePatternLives) {
+    const DocumentModel& model = open(wavy_picture(30));
+    const QTreeView& table = shown_table();
+    SpectrumPane& spectrum = view().spectrum_pane();
+    const QImage unselected = spectrum.grab().toImage();
+    click_mouse(spectrum, spectrum.to_widget({-kLeftWave.x, -kLeftWave.y}));
+    settle_panes();
+    EXPECT_EQ(table.currentIndex().data().toString(), "Fundamental");
+    EXPECT_TRUE(model.recipe().empty()) << "the notch tool took the click";
+    EXPECT_NE(spectrum.grab().toImage(), unselected);
+
+    const auto saturation_at = [&](Point point) {
+        return view()
+            .image_pane()
+            .grab()
+            .toImage()
+            .pixelColor(view().image_pane().to_widget(point).toPoint())
+            .saturation();
+    };
+    EXPECT_GT(saturation_at({50, 128}), 40);
+    EXPECT_LT(saturation_at({210, 128}), 10);
+    find<QDockWidget>("patterns").close();
+    settle_panes();
+    EXPECT_EQ(saturation_at({50, 128}), 0);
+}
+
+TEST_F(Patterns, EachPatternCanBeSwitchedInTheTableAndInTheForm) {
+    open(wavy_picture(30, 6));
+    QTreeView& table = shown_table();
+    table.setCurrentIndex(table.model()->index(0, 0));
+    QTest::keyClick(&table, Qt::Key_Space);
+    settle();
+    EXPECT_NEAR(wave_left_in({10, 10, 90, 230}), 6 / std::sqrt(2), 1) << "only the ticked pattern goes";
+
+    auto& second = find<QAbstractButton>("pattern 2");
+    EXPECT_FALSE(second.isChecked());
+    second.click();
+    settle();
+    EXPECT_EQ(table.model()->index(1, 0).data(Qt::CheckStateRole), Qt::Checked);
+    EXPECT_LT(wave_left_in({10, 10, 90, 230}), 2.5);
+}
+
+TEST_F(Patterns, AMissedPeakIsAddedByAClickNearIt) {
+    const DocumentModel& model = open(wavy_picture(0, 0.4), {"descreen"});
+    settle_panes();
+    find<QAbstractButton>("add tool").click();
+    SpectrumPane& spectrum = view().spectrum_pane();
+    click_mouse(spectrum, spectrum.to_widget({0.31, 0.22}) + QPointF(3, 2));
+    settle();
+    EXPECT_THAT(model.recipe()[0].text("add"), testing::MatchesRegex(R"(-0\.3[01].* -0\.2[12].*)"));
+    EXPECT_THAT(model.report(0)->notes, testing::Contains(HasSubstr("Removed")));
+}
+
+TEST_F(Patterns, APaintedAreaKeepsItsPixels) {
+    const Image source = wavy_picture(30);
+    DocumentModel& model = open(source, {"descreen"});
+    find<QAbstractButton>("protect tool").click();
+    settle_panes();
+    ImagePane& pane = view().image_pane();
+    drag_mouse(pane, pane.to_widget({60, 60}), pane.to_widget({60, 120}));
+    settle();
+    EXPECT_EQ(rms_difference(std::get<Image>(result()), source, {58, 70, 4, 30}), 0);
+    EXPECT_LT(wave_left_in({10, 180, 90, 60}), 3);
+
+    model.undo_stack().undo();
+    EXPECT_EQ(to_text(model.recipe()[0]), "descreen");
+    model.remove_step(0);
+    EXPECT_EQ(pane.tool(), nullptr);
+}
+
+}  // namespace
+}  // namespace wavelens
