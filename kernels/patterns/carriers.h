@@ -75,7 +75,12 @@ INLINE void store_run(float16 run, global float* first, int available) {
     for (int lane = 0; lane < available; ++lane) first[lane] = lanes[lane];
 }
 
-INLINE float16 finite_or(float16 run, float16 other) { return fabs(run) <= FLT_MAX ? run : other; }
+INLINE float16 finite_or(float16 run, float16 other) { return run - run == 0 ? run : other; }
+
+// The weight with which a cell measures a carrier.
+INLINE float weight_of(float4 cell, float4 response) {
+    return cell.x * dot(response.lo, response.lo) + cell.y * dot(response.hi, response.hi);
+}
 
 // A field is one plane with a frame a cell wide before it and at least half a cell and two pixels after it. It is in
 // standard units: (value - tone.x) * tone.y. Whatever must not be measured is NaN: the frame, holes and clipped pixels.

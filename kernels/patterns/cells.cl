@@ -29,7 +29,7 @@ INLINE float16 energy_of_three(global const float* middle, int step) {
 // Weighted least squares on the differences between neighbours, in which a photograph is nearly white noise. Each
 // difference counts inversely to the energy round it plus `calm`, so that edges and busy areas hardly count.
 //
-// `cells` gets (weight across, weight down, weighted brightness, 0). `sums` gets the amplitude times the carrier's own
+// `cells` gets (weight across, weight down, weighted brightness, weighted squared slope). `sums` gets the amplitude times the carrier's own
 // weight. `responses` holds what a difference across, and one down, multiplies each carrier by.
 kernel void measure_cells(global float2* sums, global float4* cells, global const float* field,
                           global const float* across, global const float2* down, global const float4* responses,
@@ -46,7 +46,7 @@ kernel void measure_cells(global float2* sums, global float4* cells, global cons
     }
 
     float16 flux_x[CELL], flux_y[CELL];
-    float16 total_x = 0, total_y = 0, brightness = 0;
+    float16 total_x = 0, total_y = 0, brightness = 0, energy = 0;
     for (int row = 0; row < CELL; ++row) {
         const float16 near_x = (energy_x[row] + energy_x[row + 1] + energy_x[row + 2]) * (1 / (9 * calm));
         const float16 near_y = (energy_y[row] + energy_y[row + 1] + energy_y[row + 2]) * (1 / (9 * calm));
@@ -55,23 +55,27 @@ kernel void measure_cells(global float2* sums, global float4* cells, global cons
         const float16 weight_y = slope_y == slope_y ? 1 / (1 + near_y + 0.3f * near_x) : (float16)(0);
         flux_x[row] = weight_x * finite_or(slope_x, 0);
         flux_y[row] = weight_y * finite_or(slope_y, 0);
+        energy += flux_x[row] * finite_or(slope_x, 0) + flux_y[row] * finite_or(slope_y, 0);
         total_x += weight_x;
         total_y += weight_y;
         brightness += (weight_x + weight_y) * finite_or(vload16(0, corner + row * pitch), 0);
     }
     const float2 weights = (float2)(sum_of_run(total_x), sum_of_run(total_y));
     cells[node_index(i, j, 0, nodes)] =
-        (float4)(weights, sum_of_run(brightness) / max(weights.x + weights.y, FLT_MIN), 0);
+        (float4)(weights, sum_of_run(brightness) / max(weights.x + weights.y, FLT_MIN), sum_of_run(energy));
 
     for (int carrier = 0; carrier < carriers; ++carrier) {
-        const float4 response = responses[carrier];
-        float16 real = 0, imaginary = 0;
+        float16 x_cosine = 0, x_sine = 0, y_cosine = 0, y_sine = 0;
         for (int row = 0; row < CELL; ++row) {
             const float2 phase = phase_of_row(down, carrier, y + row, nodes);
-            const float4 turned = response * phase.x + response.yxwz * (float4)(-phase.y, phase.y, -phase.y, phase.y);
-            real += flux_x[row] * turned.x + flux_y[row] * turned.z;
-            imaginary -= flux_x[row] * turned.y + flux_y[row] * turned.w;
+            x_cosine += flux_x[row] * phase.x;
+            x_sine += flux_x[row] * phase.y;
+            y_cosine += flux_y[row] * phase.x;
+            y_sine += flux_y[row] * phase.y;
         }
+        const float4 r = responses[carrier];
+        const float16 real = x_cosine * r.x - x_sine * r.y + y_cosine * r.z - y_sine * r.w;
+        const float16 imaginary = -(x_cosine * r.y + x_sine * r.x + y_cosine * r.w + y_sine * r.z);
         const float16 cosines = cosines_from(across, carrier, x, nodes), sines = sines_from(across, carrier, x, nodes);
         sums[node_index(i, j, carrier, nodes)] = 2 * (float2)(sum_of_run(real * cosines + imaginary * sines),
                                                               sum_of_run(imaginary * cosines - real * sines));
@@ -92,10 +96,17 @@ kernel void pool_cells(global float2* pools, global const float2* sums, int2 siz
 }
 
 // How steadily the carriers' phases step from pool to pool nearby: 1 in a screen, even one that bends, and about 0.4
-// in text or noise. Beside that goes the pool's own magnitude.
-kernel void measure_coherence(global float2* coherence, global const float2* pools, int carriers, int2 size) {
+// in text or noise. Writes (that, the power of the carriers' slopes in the pool, the power of all its slopes, 0).
+kernel void measure_coherence(global float4* coherence, global const float2* pools, global const float4* cells,
+                              global const float4* responses, int carriers, int2 size, int2 nodes, int factor) {
     const int i = get_global_id(0), j = get_global_id(1);
     if (outside(i, j, size)) return;
+    float4 cell = 0;
+    for (int row = factor * j; row < min(factor * (j + 1), nodes.y); ++row) {
+        for (int column = factor * i; column < min(factor * (i + 1), nodes.x); ++column) {
+            cell += cells[node_index(column, row, 0, nodes)];
+        }
+    }
     float steady = 0, total = 0, own = 0;
     for (int carrier = 0; carrier < carriers; ++carrier) {
         float2 step_x = 0, step_y = 0;
@@ -116,10 +127,11 @@ kernel void measure_coherence(global float2* coherence, global const float2* poo
             }
         }
         const float2 pool = pools[node_index(i, j, carrier, size)];
-        own += dot(pool, pool);
+        own += 0.5f * dot(pool, pool) / max(weight_of(cell, responses[carrier]), 1e-12f);
         steady += sqrt(dot(step_x, step_x)) + sqrt(dot(step_y, step_y));
     }
-    coherence[node_index(i, j, 0, size)] = (float2)(total > 0 ? steady / total : 0, sqrt(own));
+    const float pixels = max(0.5f * (cell.x + cell.y), 1.0f);
+    coherence[node_index(i, j, 0, size)] = (float4)(total > 0 ? steady / total : 0, own / pixels, cell.w / pixels, 0);
 }
 
 // Envelopes of magnitude 1 that follow each carrier's phase, averaged over `reach` pools each way.

@@ -9,10 +9,6 @@
 
 INLINE float gain_at(float shading, float brightness) { return max(1 + shading * brightness, 0.05f); }
 
-INLINE float weight_of(float4 cell, float4 response) {
-    return cell.x * dot(response.lo, response.lo) + cell.y * dot(response.hi, response.hi);
-}
-
 // Compares each cell on every `stride`th row with the one below, which has nearly the same envelope but other noise and
 // brightness. Writes, for each row and carrier: (sum of the log of the noise at weight 1, number of pairs, and the
 // numerator and denominator of the slope of relative amplitude against brightness).
@@ -116,20 +112,46 @@ kernel void clear_faint_envelopes(global float2* envelopes, global const float* 
     envelopes[here] = envelope * clamp(sqrt(dot(envelope, envelope)) / faint[carrier] - 1, 0.0f, 1.0f);
 }
 
+// The carrier along a run, times an envelope that goes from ends.lo to ends.hi.
+INLINE void modulate(float16* real, float16* imaginary, float4 ends, float16 cosines, float16 sines) {
+    const float16 a = ends.x + (ends.z - ends.x) * RUN_FRACTIONS, b = ends.y + (ends.w - ends.y) * RUN_FRACTIONS;
+    *real = a * cosines - b * sines;
+    *imaginary = a * sines + b * cosines;
+}
+
+INLINE float16 at_least(float16 run, float least) { return run > least ? run : (float16)(least); }
+
+// A work-item takes the square between four nodes.
 // Writes one channel without its waves to `out`, unless that is null, and the same to `field` where it was not clipped.
 kernel void subtract_waves(global float* out, global float* field, global const float* image, int width, int height,
                            int channel, global const float2* envelopes, global const float* across,
                            global const float2* down, int carriers, int2 nodes, float shading, float2 tone, float2 clip) {
-    const int i = get_global_id(0), y = get_global_id(1), x = CELL * i;
-    if (x >= width || y >= height) return;
-    float16 waves = 0;
-    for (int carrier = 0; carrier < carriers; ++carrier) waves += wave_run(envelopes, across, down, carrier, i, y, nodes);
-    const size_t first = sample_index(x, y, channel, width, height);
-    const float16 seen = load_run(image + first, width - x);
-    const float16 standard = (seen - tone.x) * tone.y;
-    const float16 removed = waves * max(1 + shading * standard, 0.0f) / max(1 + shading * waves, 0.25f);
-    if (out) store_run(seen - removed * (1 / tone.y), out + first, width - x);
-    vstore16(seen > clip.x && seen < clip.y ? standard - removed : (float16)(NAN), 0, field + field_index(x, y, nodes));
+    const int i = get_global_id(0), j = get_global_id(1), x = CELL * i;
+    if (x >= width || CELL * j >= height) return;
+    float16 waves[CELL];
+    for (int row = 0; row < CELL; ++row) waves[row] = 0;
+    for (int carrier = 0; carrier < carriers; ++carrier) {
+        global const float* above = (global const float*)(envelopes + node_index(i, j, carrier, nodes));
+        const float4 top = vload4(0, above), change = (vload4(0, above + 2 * nodes.x) - top) * (1.0f / CELL);
+        const float16 cosines = cosines_from(across, carrier, x, nodes), sines = sines_from(across, carrier, x, nodes);
+        float16 real, imaginary, real_step, imaginary_step;
+        modulate(&real, &imaginary, top, cosines, sines);
+        modulate(&real_step, &imaginary_step, change, cosines, sines);
+        for (int row = 0; row < CELL; ++row) {
+            const float2 phase = phase_of_row(down, carrier, CELL * j + row, nodes);
+            waves[row] = waves[row] + real * phase.x - imaginary * phase.y;
+            real += real_step;
+            imaginary += imaginary_step;
+        }
+    }
+    for (int y = CELL * j; y < min(CELL * (j + 1), height); ++y) {
+        const size_t first = sample_index(x, y, channel, width, height);
+        const float16 seen = load_run(image + first, width - x), wave = waves[y - CELL * j];
+        const float16 standard = (seen - tone.x) * tone.y;
+        const float16 removed = wave * at_least(1 + shading * standard, 0) / at_least(1 + shading * wave, 0.25f);
+        if (out) store_run(seen - removed * (1 / tone.y), out + first, width - x);
+        vstore16((seen > clip.x) & (seen < clip.y) ? standard - removed : (float16)(NAN), 0, field + field_index(x, y, nodes));
+    }
 }
 
 #define SEARCH_STEPS 8

@@ -22,6 +22,8 @@ constexpr int kMostSummits = 1 << 15;
 /// In standard units: the faintest wave to list, and the faintest pattern that can be seen.
 constexpr double kFaintestAmplitude = 1e-3;
 constexpr double kFaintestRms = 0.012;
+/// Below this the scanner has blurred a screen away, and only a trace is left.
+constexpr double kTraceRms = 0.04;
 
 /// In standard units.
 struct Survey {
@@ -150,6 +152,8 @@ PatternSet find_patterns(StageContext& context, const DeviceImage& image, const 
     }
     for (Peak& peak : found.peaks) peak.amplitude *= tone.deviation;
     for (Pattern& pattern : found.patterns) {
+        pattern.overlaid = pattern.kind == PatternKind::Wave || pattern.kind == PatternKind::Lattice ||
+                           (pattern.kind == PatternKind::Screen && pattern.rms < kTraceRms);
         pattern.rms *= tone.deviation;
         pattern.name = pattern_name(pattern, calibration);
     }

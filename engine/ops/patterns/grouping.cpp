@@ -20,6 +20,10 @@ constexpr double kPlausibleDb = 7;
 /// Peaks that play the same part in a pattern differ by less than this factor.
 constexpr double kComparable = 0.3;
 constexpr double kFinestTextPeriod = 8;
+constexpr double kClutterShare = 0.2;
+constexpr int kLeastClutter = 6;
+/// A screen is worth removing when fainter than a wave would be: it may fill a small part, and beats when resized.
+constexpr double kFaintScreenShare = 0.4;
 
 bool sure(const Candidate& candidate) { return candidate.peak.confidence >= 0.5 || candidate.added; }
 bool plausible(const Candidate& candidate) { return sure(candidate) || candidate.prominence_db >= kPlausibleDb; }
@@ -40,6 +44,7 @@ public:
             if (!seed.peak.pattern && sure(seed) && (seed.added || std::ssize(patterns_) < kMostPatterns)) grow(seed);
         }
         if (patterns_.empty() || rms(0) < rules_.faintest_rms) find_grain();
+        gather_clutter();
         gather_moire();
         return result();
     }
@@ -76,13 +81,23 @@ private:
         });
     }
 
+    /// Whether at least two inks' worth of sure peaks have about the seed's ruling.
+    bool on_ring_of_inks(const Peak& seed) const {
+        return std::ranges::count_if(candidates_, [&](const Candidate& c) {
+                   return sure(c) && c.peak.amplitude > kComparable * seed.amplitude &&
+                          length_ratio(c.peak.frequency, seed.frequency) < 1.15;
+               }) >= 4;
+    }
+
     std::optional<Lattice> square_lattice(const Peak& seed) const {
         const Point a = seed.frequency;
         for (const Candidate* peer : peers_of(seed)) {
             const Point b = peer->peak.frequency;
             // Two unrelated waves may be roughly square by chance.
-            const bool exact = square(a, b, 1.015, 1.5);
-            if (!exact && (!square(a, b, 1.07, 4) || support({a, b}, true).empty())) continue;
+            const bool alike = std::abs(std::log(peer->peak.amplitude / seed.amplitude)) < 0.2;
+            const bool exact = alike ? square(a, b, 1.03, 3) : square(a, b, 1.015, 1.5);
+            if (!exact && (!square(a, b, 1.07, 4) || (support({a, b}, true).empty() && !on_ring_of_inks(seed))))
+                continue;
             // In a centred lattice the strongest peaks are the diagonals.
             const Candidate* half_sum = at(peers_of(seed), scaled(sum(a, b), 0.5));
             const Candidate* half_difference = at(peers_of(seed), scaled(sum(a, b, -1), 0.5));
@@ -98,7 +113,8 @@ private:
         for (const Candidate* peer : peers) {
             const Point b = peer->peak.frequency;
             if (length_ratio(a, b) > 1.3 || std::abs(angle_between(a, b) - 60) > 12) continue;
-            if (at(peers, sum(a, b, dot(a, b) > 0 ? -1 : 1))) return Lattice{a, b};
+            // Light from one side leaves one of the three waves weak.
+            if (at(free_where(plausible), sum(a, b, dot(a, b) > 0 ? -1 : 1))) return Lattice{a, b};
         }
         return std::nullopt;
     }
@@ -154,8 +170,9 @@ private:
             start(PatternKind::Lattice, *cells);
         } else {
             const Lattice shape = oblique_lattice(seed).value_or(harmonic_series(seed));
-            const bool text = !candidate.added && rules_.may_be_print && seed.period_px() >= kFinestTextPeriod &&
-                              rules_.is_text(seed.frequency);
+            const bool in_rows = !shape.second || angle_between(shape.first, *shape.second) > 85;
+            const bool text = in_rows && !candidate.added && rules_.may_be_print &&
+                              seed.period_px() >= kFinestTextPeriod && rules_.is_text(seed.frequency);
             start(text ? PatternKind::Text : shape.second ? PatternKind::Lattice : PatternKind::Wave, shape);
             if (text || !shape.second) claim_uneven_bands(seed);
         }
@@ -257,22 +274,45 @@ private:
         }
     }
 
+    /// A strong pattern that is clipped or jitters throws off a crowd of weak peaks, which are nothing to a user.
+    void gather_clutter() {
+        if (patterns_.empty() || !patterns_.front().removable()) return;
+        std::vector<bool> weak(patterns_.size());
+        for (int other = 1; other <= newest(); ++other) {
+            weak[other] = patterns_[other].removable() && top_amplitude(other) < kClutterShare * top_amplitude(0);
+        }
+        const auto crowd = std::ranges::count_if(
+            candidates_, [&](const Candidate& c) { return c.peak.pattern && weak[*c.peak.pattern]; });
+        if (crowd >= kLeastClutter) absorb(weak, 0, PeakRole::SideBand);
+    }
+
+    /// Gives `pattern` the peaks of the `weak` ones, and the sure peaks that have none.
+    void absorb(const std::vector<bool>& weak, int pattern, PeakRole role) {
+        for (Candidate& candidate : candidates_) {
+            if (!(candidate.peak.pattern ? weak[*candidate.peak.pattern] : sure(candidate))) continue;
+            candidate.peak.pattern = pattern;
+            candidate.peak.role = role;
+        }
+    }
+
     /// Screens beat with each other and with the scanner in more ways than can be told apart, so the strongest screen
     /// takes whatever is much weaker than itself.
     void gather_moire() {
         const auto screen = std::ranges::find(patterns_, PatternKind::Screen, &Pattern::kind);
         if (screen == patterns_.end()) return;
         const int index = static_cast<int>(screen - patterns_.begin());
+        if (rms(index) == 0) return;
         const double limit = rms(index) * (screen->fundamentals.size() > 2 ? 0.6 : kComparable);
         std::vector<bool> weak(patterns_.size());
         for (int other = index + 1; other <= newest(); ++other) {
             weak[other] = patterns_[other].removable() && rms(other) < limit;
         }
-        for (Candidate& candidate : candidates_) {
-            if (!(candidate.peak.pattern ? weak[*candidate.peak.pattern] : sure(candidate))) continue;
-            candidate.peak.pattern = index;
-            candidate.peak.role = PeakRole::Moire;
-        }
+        absorb(weak, index, PeakRole::Moire);
+    }
+
+    double top_amplitude(int pattern) const {
+        const auto top = std::ranges::find(candidates_, pattern, [](const Candidate& c) { return c.peak.pattern; });
+        return top == candidates_.end() ? 0 : top->peak.amplitude;
     }
 
     double rms(int pattern) const {
@@ -289,7 +329,8 @@ private:
         std::iota(order.begin(), order.end(), 0);
         std::erase_if(order, [&](int pattern) {
             const auto added = [&](const Candidate& c) { return c.added && c.peak.pattern == pattern; };
-            return rms(pattern) <= rules_.faintest_rms && std::ranges::none_of(candidates_, added);
+            const double share = patterns_[pattern].kind == PatternKind::Screen ? kFaintScreenShare : 1;
+            return rms(pattern) <= share * rules_.faintest_rms && std::ranges::none_of(candidates_, added);
         });
         std::ranges::stable_sort(order, std::greater{}, [&](int pattern) { return rms(pattern); });
 

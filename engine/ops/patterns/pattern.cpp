@@ -11,7 +11,11 @@
 namespace wavelens {
 namespace {
 
-std::string spacing_text(const Peak& peak, PatternKind kind, const Calibration& calibration) {
+/// Programs write 72 or 96 dpi into files whose resolution they do not know.
+constexpr double kLeastScanDpi = 97;
+
+std::string spacing_text(const Peak& peak, PatternKind kind, Calibration calibration) {
+    if (calibration.dpi && calibration.dpi->x < kLeastScanDpi) calibration.dpi.reset();
     if (const auto lpi = peak.lpi(calibration); lpi && kind == PatternKind::Screen) {
         return fmt::format("{:.0f} lpi", *lpi);
     }

@@ -70,10 +70,11 @@ struct Pattern {
     std::vector<Point> fundamentals;
     /// Root mean square in the image's units, as if it covered the whole picture.
     double rms = 0;
+    /// Whether it lies over the picture and can be subtracted: a wave, a lattice, or the faint trace of a screen. Other
+    /// patterns are what the picture is made of.
+    bool overlaid = false;
 
     bool removable() const { return kind != PatternKind::Text; }
-    /// Whether it lies over the picture, and can be subtracted. The other kinds are what the picture is made of.
-    bool overlaid() const { return kind == PatternKind::Wave || kind == PatternKind::Lattice; }
 };
 
 /// All that is periodic in one image. Both lists have the strongest first.

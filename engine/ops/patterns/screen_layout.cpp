@@ -14,6 +14,9 @@ constexpr double kSteady = 0.75;
 /// Shares of the usual amplitude below which there is no screen, and no grain.
 constexpr double kFaintScreen = 0.04;
 constexpr double kFaintGrain = 0.15;
+/// Shares of what is usual in the screen: of the carriers' part in all detail, and of the power of all detail.
+constexpr double kLeastPurity = 0.1;
+constexpr double kQuiet = 0.1;
 /// In pools. Detail in the picture breaks the phase over gaps of up to twice this.
 constexpr double kGapRadius = 3;
 /// So large that every pixel has the same weight.
@@ -36,20 +39,85 @@ std::vector<char> spread(std::vector<char> marks, Size size, int radius, char va
     return marks;
 }
 
-/// From each pool's (coherence, magnitude).
-std::vector<char> mark_pools(const std::vector<Float2>& pools, Size size, bool steady) {
-    std::vector<float> powers(pools.size());
-    std::ranges::transform(pools, powers.begin(),
-                           [&](Float2 pool) { return !steady || pool[0] > kSteady ? pool[1] * pool[1] : 0; });
-    const double faint = std::pow(steady ? kFaintScreen : kFaintGrain, 2) * usual_power(powers);
-    std::vector<char> marks(pools.size());
-    std::ranges::transform(powers, marks.begin(), [&](float power) { return power > faint; });
-
-    // Chance makes specks in text. What survives erosion is screen, and vouches for the marks near it.
+/// Fills the gaps that detail in the picture leaves.
+std::vector<char> closed(const std::vector<char>& marks, Size size) {
     const int gap = static_cast<int>(kGapRadius);
-    const std::vector<char> near_core = spread(spread(marks, size, 1, 0), size, gap, 1);
-    std::ranges::transform(marks, near_core, marks.begin(), std::logical_and{});
     return spread(spread(marks, size, gap, 1), size, gap, 0);
+}
+
+/// What measure_coherence in kernels/patterns/cells.cl writes.
+struct Pool {
+    float coherence;
+    float carrier_power;
+    float total_power;
+    float unused;
+};
+
+template <typename Measure>
+auto for_each_pool(const std::vector<Pool>& pools, Measure measure) {
+    std::vector<decltype(measure(Pool{}))> results(pools.size());
+    std::ranges::transform(pools, results.begin(), measure);
+    return results;
+}
+
+/// The `allowed` pools that are joined to a seed.
+std::vector<char> flood(const std::vector<char>& seeds, std::vector<char> allowed, Size size) {
+    std::vector<char> reached(seeds.size());
+    std::vector<int> waiting;
+    const auto reach = [&](int index) {
+        if (!std::exchange(allowed[index], 0)) return;
+        reached[index] = 1;
+        waiting.push_back(index);
+    };
+    for (int index = 0; index < std::ssize(seeds); ++index) {
+        if (seeds[index]) reach(index);
+    }
+    while (!waiting.empty()) {
+        const int index = waiting.back();
+        waiting.pop_back();
+        if (index % size.width > 0) reach(index - 1);
+        if (index % size.width < size.width - 1) reach(index + 1);
+        if (index >= size.width) reach(index - size.width);
+        if (index + size.width < std::ssize(seeds)) reach(index + size.width);
+    }
+    return reached;
+}
+
+std::vector<char> mark_screen(const std::vector<Pool>& pools, Size size) {
+    const auto steady = [](const Pool& pool) { return pool.coherence > kSteady; };
+    const double usual =
+        usual_power(for_each_pool(pools, [&](const Pool& p) { return steady(p) ? p.carrier_power : 0; }));
+    double carriers = 0;
+    double total = 0;
+    for (const Pool& pool : pools) {
+        if (!steady(pool) || pool.carrier_power < usual) continue;
+        carriers += pool.carrier_power;
+        total += pool.total_power;
+    }
+    const auto pure = [&](const Pool& p) { return p.carrier_power * total > kLeastPurity * carriers * p.total_power; };
+    // Chance makes steady specks in text, but the carriers are a small part of its detail. Sparse dots in a highlight
+    // are not pure either, but they are quiet.
+    const auto certain = for_each_pool(pools, [&](const Pool& p) -> char {
+        return steady(p) && pure(p) && p.carrier_power > kFaintScreen * kFaintScreen * usual;
+    });
+    const std::vector<char> body = closed(flood(spread(certain, size, 1, 0), certain, size), size);
+    auto possible = for_each_pool(pools, [&](const Pool& p) -> char {
+        return steady(p) && p.total_power > 0 && (pure(p) || p.total_power * carriers < kQuiet * usual * total);
+    });
+    std::ranges::transform(possible, body, possible.begin(), std::logical_or{});
+    return flood(body, possible, size);
+}
+
+std::vector<char> mark_strong(const std::vector<Pool>& pools, Size size) {
+    const double usual = usual_power(for_each_pool(pools, [](const Pool& p) { return p.carrier_power; }));
+    const auto strong = for_each_pool(
+        pools, [&](const Pool& p) -> char { return p.carrier_power > kFaintGrain * kFaintGrain * usual; });
+    return flood(spread(strong, size, 1, 0), strong, size);
+}
+
+std::vector<char> mark_pools(const std::vector<Pool>& pools, Size size, PatternKind kind) {
+    if (kind == PatternKind::Screen) return mark_screen(pools, size);
+    return kind == PatternKind::Text ? mark_strong(pools, size) : closed(mark_strong(pools, size), size);
 }
 
 }  // namespace
@@ -59,8 +127,8 @@ ScreenLayout locate_screen(Device& device, const Planes& planes, const Tone& ton
     const Size nodes = carriers.nodes;
     Tone unclipped = tone;
     unclipped.clip = kNoClipping;
-    const Buffer sums =
-        measure_cells(device, load_field(device, planes, 0, planes.count, unclipped), carriers, kEvenWeights).sums;
+    const auto [sums, cells] =
+        measure_cells(device, load_field(device, planes, 0, planes.count, unclipped), carriers, kEvenWeights);
 
     const double period = 1 / frequency::length(pattern.fundamentals.front());
     const int factor = std::max(1, static_cast<int>(std::lround(kPoolPeriods * period / kCell)));
@@ -74,11 +142,10 @@ ScreenLayout locate_screen(Device& device, const Planes& planes, const Tone& ton
                   pools.bytes() + layout.phases.bytes(),
                   {layout.phases, pools, int2_of(size), int2_of(nodes), factor, static_cast<int>(kPhaseReach)});
 
-    const Buffer coherence = device.allocate(sizeof(Float2) * size.area());
+    const Buffer coherence = device.allocate(sizeof(Pool) * size.area());
     device.launch({"patterns/cells.cl", "measure_coherence"}, device.cover(size), pools.bytes() + coherence.bytes(),
-                  {coherence, pools, carriers.count, int2_of(size)});
-    const std::vector<char> marks =
-        mark_pools(device.download<Float2>(coherence), size, pattern.kind == PatternKind::Screen);
+                  {coherence, pools, cells, carriers.responses, carriers.count, int2_of(size), int2_of(nodes), factor});
+    const std::vector<char> marks = mark_pools(device.download<Pool>(coherence), size, pattern.kind);
     // The last nodes lie past the image, and may have seen none of it.
     for (int j = 0; j < nodes.height; ++j) {
         for (int i = 0; i < nodes.width; ++i) {

@@ -10,8 +10,6 @@ namespace wavelens {
 namespace {
 
 constexpr std::size_t kToneSamples = 1 << 15;
-/// With more than this share at the limits the image is black and white by nature, not clipped.
-constexpr double kMostClipped = 0.95;
 
 }  // namespace
 
@@ -39,7 +37,9 @@ Tone measure_tone(Device& device, const DeviceImage& image) {
 
     const float white = image.format.white();
     const auto clipped = std::ranges::count_if(samples, [&](float value) { return value <= 0 || value >= white; });
-    const bool clips = image.format.type != SampleType::F32 && static_cast<double>(clipped) < kMostClipped * count;
+    const bool integers = image.format.type != SampleType::F32;
+    tone.clipped = integers ? static_cast<double>(clipped) / count : 0;
+    const bool clips = integers && !tone.two_toned();
     tone.clip = clips ? std::array{0.0f, white} : kNoClipping;
     return tone;
 }

@@ -16,7 +16,11 @@ struct Tone {
     double deviation = 0;
     /// A value at or beyond either limit was cut off, and says nothing about a wave.
     std::array<float, 2> clip{};
+    /// The share of the values that lie at the limits of an integer type.
+    double clipped = 0;
 
+    /// Black and white by nature, not clipped.
+    bool two_toned() const { return clipped > 0.95; }
     /// As kernels take it: (mean, 1 / deviation).
     std::array<float, 2> to_standard() const { return {static_cast<float>(mean), static_cast<float>(1 / deviation)}; }
 };

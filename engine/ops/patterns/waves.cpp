@@ -10,7 +10,7 @@
 namespace wavelens {
 namespace {
 
-constexpr double kRounds = 4;
+constexpr double kRounds = 3;
 /// In standard units, squared.
 constexpr double kCalm = 0.002;
 /// How many times the noise a departure from the smoother envelope must be before it is followed.
@@ -21,6 +21,8 @@ constexpr double kLeastCycles = 1;
 constexpr double kLeastBeats = 0.8;
 /// Envelopes below this share of a wave's usual amplitude are cleared, and those below twice as much reduced.
 constexpr double kFaintShare = 0.12;
+/// Of the strongest wave's amplitude. Each carrier costs time and a little of the picture.
+constexpr double kNegligible = 0.015;
 constexpr int kComparedRows = 64;
 
 Kernel envelope_kernel(const char* name) { return {"patterns/envelopes.cl", name}; }
@@ -33,7 +35,9 @@ std::vector<Peak> choose_carriers(std::vector<Peak> peaks) {
         const auto covers = [&](const Peak& stronger) {
             return frequency::separation(stronger.frequency, peak.frequency) < 2.5 * stronger.width;
         };
-        if (std::ranges::none_of(chosen, covers)) chosen.push_back(peak);
+        const bool negligible =
+            peak.role != PeakRole::Fundamental && peak.amplitude < kNegligible * peaks.front().amplitude;
+        if (!negligible && std::ranges::none_of(chosen, covers)) chosen.push_back(peak);
     }
     return chosen;
 }
@@ -191,7 +195,7 @@ private:
 
     void subtract(int channel, const Buffer& out) {
         device_.launch(
-            envelope_kernel("subtract_waves"), cover_runs(device_, planes_.size), (out ? 3 : 2) * field_.bytes(),
+            envelope_kernel("subtract_waves"), device_.cover(carriers_.nodes), (out ? 3 : 2) * field_.bytes(),
             {out, field_, planes_, planes_.size.width, planes_.size.height, channel, envelopes_, carriers_.across,
              carriers_.down, carriers_.count, int2_of(carriers_.nodes), shading_, tone_.to_standard(), tone_.clip});
     }

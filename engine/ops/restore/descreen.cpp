@@ -57,27 +57,53 @@ void note_patterns(StepContext& context, const DescreenFinding& finding) {
     }
 }
 
+/// Waves that drive much of the picture into both limits no longer lie over it. Like a halftone's dots they carry
+/// it, and are removed in the same way. `waves` has the strongest first.
+std::optional<Pattern> as_screen(const std::vector<Peak>& waves, const Tone& tone) {
+    Pattern screen{.kind = PatternKind::Screen};
+    for (const Peak& peak : waves) {
+        screen.rms = std::hypot(screen.rms, peak.amplitude / std::sqrt(2));
+        if (peak.amplitude > waves.front().amplitude / 2 && screen.fundamentals.size() < 8)
+            screen.fundamentals.push_back(peak.frequency);
+    }
+    if (tone.clipped < 0.25 || screen.rms < 0.7 * tone.deviation) return std::nullopt;
+    if (screen.fundamentals.size() % 2 == 1) screen.fundamentals.push_back(screen.fundamentals.front());
+    return screen;
+}
+
 Planes remove_patterns(StepContext& context, const DeviceImage& image, const DescreenFinding& finding,
                        double eagerness) {
     const PatternSet& found = finding.found;
-    std::vector<Peak> waves;
     std::vector<Point> spared;
     for (const Peak& peak : found.peaks) {
-        if (!peak.pattern || !found.patterns[*peak.pattern].removable()) continue;
-        if (!finding.removed[*peak.pattern]) {
+        if (peak.pattern && found.patterns[*peak.pattern].removable() && !finding.removed[*peak.pattern]) {
             spared.push_back(peak.frequency);
-        } else if (found.patterns[*peak.pattern].overlaid()) {
-            waves.push_back(peak);
         }
     }
-    const Tone tone = tone_of(context, image);
+    Tone tone = tone_of(context, image);
     std::optional<Planes> planes;
-    for (std::size_t i = 0; i < found.patterns.size(); ++i) {
-        if (!finding.removed[i] || found.patterns[i].overlaid()) continue;
-        planes = remove_screen(context.device, context.fft, planes ? *planes : finite_planes(context, image).planes,
-                               tone, found.patterns[i], spared, eagerness);
+    const auto try_as_screen = [&](const Pattern& screen) {
+        const Planes finite = planes ? *planes : finite_planes(context, image).planes;
+        const auto restored = remove_screen(context.device, context.fft, finite, tone, screen, spared, eagerness);
+        if (restored) planes = restored;
+        return restored.has_value();
+    };
+
+    std::vector<Peak> waves;
+    for (int i = 0; i < std::ssize(found.patterns); ++i) {
+        if (!finding.removed[i] || (!found.patterns[i].overlaid && try_as_screen(found.patterns[i]))) continue;
+        std::ranges::copy(found.peaks_of(i), std::back_inserter(waves));
     }
     if (waves.empty()) return *planes;
+    std::ranges::stable_sort(waves, std::greater{}, &Peak::amplitude);
+    if (const auto screen = as_screen(waves, tone); screen && try_as_screen(*screen)) {
+        // Their slow beats lie among the picture's own frequencies, and are still there.
+        std::erase_if(waves, [&](const Peak& peak) {
+            return peak.period_px() * frequency::length(screen->fundamentals[0]) < 1.3;
+        });
+        if (waves.empty()) return *planes;
+        tone.clip = kNoClipping;
+    }
     return subtract_waves(context.device, planes.value_or(image.planes), tone, std::move(waves), eagerness);
 }
 

@@ -16,7 +16,7 @@ constexpr double kColourFrom = 0.18;
 constexpr double kColourTo = 0.45;
 constexpr double kUntouchedBelow = 0.1;
 /// The contrast at which a screen's side bands begin to bury the picture between its peaks.
-constexpr double kBuryingContrast = 0.15;
+constexpr double kBuryingContrast = 0.33;
 /// The excess over the picture's expected power that is put down to the picture, at 0.4 of the ruling; and its fall.
 constexpr double kDoubt = 3;
 constexpr double kDoubtFall = 1.4;
@@ -29,6 +29,9 @@ constexpr double kSharpening = 2;
 /// How far the picture's own power may rise above the ridge that it lies on.
 constexpr double kHighestBump = 3;
 constexpr double kPictureShare = 1.1;
+constexpr double kEvidentUpTo = 0.8;
+constexpr double kEvidentHeight = 70;
+constexpr double kEvidentBump = 3;
 
 /// Rows: brightness, red against blue, green against both. Orthonormal.
 constexpr Matrix3 kToOpponent{{0.57735026919, 0.57735026919, 0.57735026919, 0.70710678119, 0, -0.70710678119,
@@ -40,10 +43,15 @@ double cube(double value) { return value * value * value; }
 class GainDesign {
 public:
     GainDesign(const MatrixSpectrum& covariance, const ScreenModel& model)
-        : model_(model), side_(covariance.side), flattened_({side_, side_}), floor_({side_, side_}) {
+        : model_(model),
+          side_(covariance.side),
+          totals_({side_, side_}),
+          flattened_({side_, side_}),
+          floor_({side_, side_}) {
         for (const auto& bin : covariance.bins) seen_.push_back(opponent(bin));
         measure_colours();
         measure_brightness();
+        measure_side_bands();
     }
 
     Matrix3 gain(int x, int y) const {
@@ -64,7 +72,7 @@ public:
         const Matrix3 wiener = (Matrix3::identity() + excess * belief * belief).inverse();
 
         const double sharpening = 1 + (1 - faint) * kSharpening * std::pow(std::min(radius, 0.2), 2);
-        const double spared = spared_share(f);
+        const double spared = std::max(spared_share(f), evident_share(x, y));
         const Matrix3 mixed = (1 - spared) * sharpening * wiener + spared * Matrix3::identity();
         return model_.channels == 1 ? mixed : kToOpponent.transposed() * mixed * kToOpponent;
     }
@@ -129,6 +137,39 @@ private:
         }
     }
 
+    void measure_side_bands() {
+        std::vector<float> ring;
+        for (int y = 0; y < side_; ++y) {
+            for (int x = 0; x < side_; ++x) {
+                const Matrix3& bin = seen_[y * side_ + x];
+                totals_.at(x, y) = static_cast<float>(bin.at[0] + bin.at[4] + bin.at[8]);
+                const double radius = frequency::length(totals_.frequency_at(x, y));
+                if (std::abs(radius - model_.ruling) < std::max(0.2 * model_.ruling, 1.0 / side_))
+                    ring.push_back(totals_.at(x, y));
+            }
+        }
+        const auto middle = ring.begin() + std::ssize(ring) / 2;
+        std::ranges::nth_element(ring, middle);
+        side_bands_ = *middle;
+    }
+
+    /// Well below the ruling, what runs along a ray and is far stronger than the side bands can only be the picture,
+    /// whatever its colour. The model of its colours would take a drawing's lines for moiré.
+    double evident_share(int x, int y) const {
+        const Point f = totals_.frequency_at(x, y);
+        const double radius = frequency::length(f);
+        const double reach = std::clamp((kEvidentUpTo - radius / model_.ruling) / 0.2, 0.0, 1.0);
+        if (reach == 0) return 0;
+        const double arm = std::min(3.0, 0.4 * radius * side_);
+        const auto along_ray = [&](double bins) {
+            return totals_.interpolated(frequency::scaled(f, side_ + bins / radius));
+        };
+        const double ridge = std::sqrt(along_ray(-arm) * along_ray(arm));
+        const double height = std::pow(ridge / (kEvidentHeight * side_bands_), 2);
+        const double bump = totals_.at(x, y) / (kEvidentBump * ridge);
+        return reach * height / (1 + height) / (1 + std::pow(bump, 4));
+    }
+
     double picture_power(Point f) const {
         const double radius = frequency::length(f);
         const double share = radius / model_.ruling;
@@ -152,6 +193,9 @@ private:
     /// The picture's covariance is its power times shading_, which follows brightness, plus a share of tints_.
     Matrix3 shading_;
     Matrix3 tints_;
+    /// The power of all channels together, and its median between the peaks at the ruling.
+    PeriodicGrid totals_;
+    double side_bands_ = 0;
     /// The log of the picture's power times the cube of the frequency.
     PeriodicGrid flattened_;
     /// The log of the power between the peaks.

@@ -20,6 +20,8 @@ constexpr std::size_t kPatchPixels = 1 << 21;
 constexpr double kFirstFading = 1.5;
 constexpr double kSecondFading = 0.7;
 constexpr double kDotRounds = 1;
+/// In a black-and-white scan finer dots than this break up into noise, which reaches down as far.
+constexpr double kFinestTwoTonedRuling = 0.2;
 
 /// Patches spread over the part that is most fully screened.
 Patches screened_patches(Size image, const PatternMap& presence, double ruling) {
@@ -64,14 +66,15 @@ Planes filter_canvas(Device& device, Fft& fft, Planes canvas, const MatrixSpectr
 
 }  // namespace
 
-Planes remove_screen(Device& device, Fft& fft, const Planes& planes, const Tone& tone, const Pattern& pattern,
-                     const std::vector<Point>& spared, double eagerness) {
+std::optional<Planes> remove_screen(Device& device, Fft& fft, const Planes& planes, const Tone& tone,
+                                    const Pattern& pattern, const std::vector<Point>& spared, double eagerness) {
     const ScreenLayout layout = locate_screen(device, planes, tone, pattern);
     const std::vector<float>& present = layout.presence.values;
     const double share = std::accumulate(present.begin(), present.end(), 0.0) / static_cast<double>(present.size());
-    if (share == 0) return {device.copy(planes.buffer), planes.size, planes.count};
+    if (share == 0) return std::nullopt;
 
-    ScreenModel model{.ruling = frequency::length(pattern.fundamentals.front()),
+    const double ruling = frequency::length(pattern.fundamentals.front());
+    ScreenModel model{.ruling = tone.two_toned() ? std::min(ruling, kFinestTwoTonedRuling) : ruling,
                       .contrast = eagerness * pattern.rms / (tone.deviation * std::sqrt(share)),
                       .channels = planes.count,
                       .fading = kFirstFading + 4 * (eagerness - 1),
