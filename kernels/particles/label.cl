@@ -14,7 +14,8 @@ kernel void count_runs(global int* restrict counts, global const uint* restrict 
     int count = popcount(first & ~(first << 1));
     for (int word = 1; word < words; ++word) {
         const uint pixels = (row[word] ^ flip) & pixel_bits(word, width);
-        count += popcount(pixels & ~(pixels << 1 | (row[word - 1] ^ flip) >> 31));
+        // Two terms, as one shift across both words would compile to an instruction that Oclgrind lacks.
+        count += popcount(pixels & ~(pixels << 1)) - (pixels & (row[word - 1] ^ flip) >> 31);
     }
     counts[y] = count;
 }
@@ -83,31 +84,54 @@ kernel void flatten_forest(global int* parents, global const int* restrict row_s
 
 #else
 
+// Halves the path as it goes.
 INLINE int find_root(global int* parents, int run) {
-    while (parents[run] != run) {
-        parents[run] = parents[parents[run]];
-        run = parents[run];
+    int parent = parents[run];
+    for (int grandparent = parents[parent]; grandparent != parent; grandparent = parents[parent]) {
+        parents[run] = grandparent;
+        run = grandparent;
+        parent = parents[run];
     }
-    return run;
+    return parent;
 }
 
-// Joins some rows each to the row above: work-item i takes every `step`th of rows first + i * band_rows up to
-// (i + 1) * band_rows. Bands are first joined within, side by side; then one work-item joins the seams.
-kernel void join_rows(global int* restrict parents, global const ushort2* restrict runs,
-                      global const int* restrict row_starts, int reach, int height, int band_rows, int first,
-                      int step) {
+INLINE void join_to_row_above(global int* parents, global const ushort2* runs, global const int* row_starts, int reach,
+                              int y, bool row_is_untouched) {
+    const int begin = row_starts[y], end = row_starts[y + 1];
+    int above = row_starts[y - 1];
+    for (int run = begin; run < end; ++run) {
+        const int left = runs[run].x - reach, right = runs[run].y + reach;
+        while (above < begin && runs[above].y <= left) ++above;
+        int root = row_is_untouched ? run : find_root(parents, run);
+        for (int touching = above; touching < begin && runs[touching].x < right; ++touching) {
+            if (parents[touching] == root) continue;
+            const int other = find_root(parents, touching);
+            parents[max(root, other)] = min(root, other);
+            root = min(root, other);
+        }
+    }
+}
+
+// A work-item for each band of rows, which it joins within.
+kernel void join_bands(global int* restrict parents, global const ushort2* restrict runs,
+                       global const int* restrict row_starts, int reach, int height, int band_rows) {
     const int top = get_global_id(0) * band_rows;
-    for (int y = top + first; y < min(top + band_rows, height); y += step) {
-        const int begin = row_starts[y], end = row_starts[y + 1];
-        int above = row_starts[y - 1];
-        for (int run = begin; run < end; ++run) {
-            const int left = runs[run].x - reach, right = runs[run].y + reach;
-            while (above < begin && runs[above].y <= left) ++above;
-            int root = find_root(parents, run);
-            for (int touching = above; touching < begin && runs[touching].x < right; ++touching) {
-                const int other = find_root(parents, touching);
-                parents[max(root, other)] = min(root, other);
-                root = min(root, other);
+    for (int y = top + 1; y < min(top + band_rows, height); ++y) {
+        join_to_row_above(parents, runs, row_starts, reach, y, true);
+    }
+}
+
+// One work-item. Joining the turns of a spiral makes chains as long as it has turns, so they are then flattened.
+kernel void join_seams(global int* restrict parents, global const ushort2* restrict runs,
+                       global const int* restrict row_starts, int reach, int height, int band_rows) {
+    for (int y = band_rows; y < height; y += band_rows) join_to_row_above(parents, runs, row_starts, reach, y, false);
+    for (int y = band_rows; y < height; y += band_rows) {
+        for (int run = row_starts[y - 1]; run < row_starts[y + 1]; ++run) {
+            int root = run;
+            while (parents[root] != root) root = parents[root];
+            for (int on_path = run, next; on_path != root; on_path = next) {
+                next = parents[on_path];
+                parents[on_path] = root;
             }
         }
     }

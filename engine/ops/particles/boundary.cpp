@@ -32,13 +32,14 @@ bool BoundaryGauge::is_set(int x, int y) const {
     return (bitmap_.row(0)[y * words_per_row_ + (x >> 5)] >> (x & 31) & 1) != 0;
 }
 
-// Walks clockwise, with the particle on the right. The perimeter is ImageJ's: the length of the staircase with its
+// Walks anticlockwise, with the particle on the left. The perimeter is ImageJ's: the length of the staircase with its
 // corners cut, but only every other one where the steps are single pixels.
+// Which those are depends on where the walk starts and which way it goes, so both are as in ImageJ.
 double BoundaryGauge::trace(const Rect& box, int first_x) {
     leftmost_.assign(box.height + 1, box.x + box.width);
     rightmost_.assign(box.height + 1, box.x);
     Corner at{first_x, box.y};
-    Corner heading{1, 0};
+    Corner heading{0, 1};
     std::int64_t across = 0;
     std::int64_t down = 0;
     std::int64_t corners_cut = 0;
@@ -49,7 +50,7 @@ double BoundaryGauge::trace(const Rect& box, int first_x) {
         ++side;
         const bool ahead_right = is_set(at.x + (heading.x - heading.y - 1) / 2, at.y + (heading.y + heading.x - 1) / 2);
         const bool ahead_left = is_set(at.x + (heading.x + heading.y - 1) / 2, at.y + (heading.y - heading.x - 1) / 2);
-        if (ahead_right && !ahead_left) continue;
+        if (ahead_left && !ahead_right) continue;
 
         (heading.x != 0 ? across : down) += side;
         cut_last = side > 1 || !cut_last;
@@ -57,8 +58,8 @@ double BoundaryGauge::trace(const Rect& box, int first_x) {
         side = 0;
         leftmost_[at.y - box.y] = std::min(leftmost_[at.y - box.y], at.x);
         rightmost_[at.y - box.y] = std::max(rightmost_[at.y - box.y], at.x);
-        const bool turns_left = ahead_left && (ahead_right || connectivity_ == Connectivity::Eight);
-        heading = turns_left ? Corner{heading.y, -heading.x} : Corner{-heading.y, heading.x};
+        const bool turns_right = ahead_right && (ahead_left || connectivity_ == Connectivity::Eight);
+        heading = turns_right ? Corner{-heading.y, heading.x} : Corner{heading.y, -heading.x};
     } while (at.x != first_x || at.y != box.y);
     return across + down * aspect_ - corners_cut * corner_saving_;
 }

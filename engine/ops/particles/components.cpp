@@ -23,10 +23,10 @@ void join_touching_runs(Device& device, const Components& found, const Buffer& p
         return;
     }
     const int band = rows_in_band(device);
-    device.launch({kLabelKernels, "join_rows"}, long_tasks(device, divide_up(height, band)), bytes,
-                  {parents, found.runs, found.row_starts, reach, height, band, 1, 1});
-    device.launch({kLabelKernels, "join_rows"}, long_tasks(device, 1), 2 * bytes / band,
-                  {parents, found.runs, found.row_starts, reach, height, height, band, band});
+    device.launch({kLabelKernels, "join_bands"}, long_tasks(device, divide_up(height, band)), bytes,
+                  {parents, found.runs, found.row_starts, reach, height, band});
+    device.launch({kLabelKernels, "join_seams"}, long_tasks(device, 1), 2 * bytes / band,
+                  {parents, found.runs, found.row_starts, reach, height, band});
 }
 
 Components label_set_bits(Device& device, const DeviceBitmap& bitmap, unsigned flip, Connectivity connectivity) {

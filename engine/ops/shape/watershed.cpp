@@ -112,7 +112,8 @@ Operation declare_watershed() {
     return {"watershed",
             "Split touching (watershed)",
             Family::Shape,
-            "Cuts touching particles apart at their necks. Fill their holes first.",
+            "Cuts touching particles apart at their necks. A hole in a particle makes a neck too, so fill small holes "
+            "first.",
             {{.name = "tolerance",
               .help = "A neck is cut if its half-width is this much less than the radius of the smaller part. Raise it "
                       "if whole particles are cut.",

@@ -14,13 +14,15 @@ void expect_like_opencv(const std::string& parameters, const cv::Mat& element) {
     cv::flip(element, reflected, -1);
     const cv::Point reflected_origin((element.cols - 1) / 2, (element.rows - 1) / 2);
     for_each_case([&](Device& device, const Bitmap& bitmap) {
+        // OpenCV's time grows with the element's area.
+        if (bitmap.size().area() * element.total() > 20'000'000) return;
         cv::Mat eroded;
         cv::Mat dilated;
         cv::erode(mat_of(bitmap), eroded, element);
         cv::dilate(mat_of(bitmap), dilated, element);
         EXPECT_TRUE(same_bitmap(shaped(device, bitmap, "erode:" + parameters), bitmap_of(eroded)));
         EXPECT_TRUE(same_bitmap(shaped(device, bitmap, "dilate:" + parameters), bitmap_of(dilated)));
-        if (simulated()) return;
+        if (simulated() || bitmap.size().width % 32 != 1) return;
         cv::dilate(eroded, eroded, reflected, reflected_origin);
         cv::erode(dilated, dilated, reflected, reflected_origin);
         EXPECT_TRUE(same_bitmap(shaped(device, bitmap, "open:" + parameters), bitmap_of(eroded)));

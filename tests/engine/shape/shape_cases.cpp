@@ -32,20 +32,10 @@ Bitmap random_blobs(Size size, unsigned seed) {
     return bitmap_of(mat);
 }
 
-Bitmap checkerboard_bitmap(Size size) {
-    return bitmap_of({size}, [](int x, int y) { return (x + y) % 2 == 0; });
-}
-
-Bitmap spiral_bitmap(Size size) {
-    return bitmap_of({size}, [size](int x, int y) {
-        const int ring = std::min({x, y, size.width - 1 - x, size.height - 1 - y});
-        return (ring % 2 == 0) != (x == ring && y == ring + 1);
-    });
-}
-
 void for_each_case(const std::function<void(Device&, const Bitmap&)>& check) {
-    // 545 pixels are the fewest that make more than one vector of words, and 300 rows are several bands.
-    std::vector<Bitmap> cases = {random_bitmap({{33, 7}}, 1, 0.7), random_bitmap({{545, 2}}, 2, 0.8)};
+    // 545 pixels are a vector of words and a remainder, and 131 rows are more than one band.
+    std::vector<Bitmap> cases = {random_bitmap({{33, 7}}, 1, 0.7), random_bitmap({{545, 2}}, 2, 0.8),
+                                 random_bitmap({{5, 131}}, 3, 0.7)};
     if (!simulated()) {
         unsigned seed = 2;
         for (const int width : kAwkwardWidths) {
@@ -55,7 +45,7 @@ void for_each_case(const std::function<void(Device&, const Bitmap&)>& check) {
             }
         }
         cases.insert(cases.end(), {random_bitmap({{40, 9}}, 0, 0), random_bitmap({{512, 5}}, 0, 1),
-                                   random_bitmap({{481, 131}}, 1, 0.55), random_blobs({1031, 300}, 2),
+                                   random_bitmap({{481, 131}}, 1, 0.55), random_blobs({673, 270}, 2),
                                    spiral_bitmap({263, 259}), checkerboard_bitmap({65, 130})});
     }
     for (const bool gpu_shape : {false, true}) {

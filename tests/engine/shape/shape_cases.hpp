@@ -7,6 +7,7 @@
 
 #include "tests/support/bitmaps.hpp"
 #include "tests/support/device.hpp"
+#include "tests/support/mazes.hpp"
 
 // What the tests of shapes and particles share.
 namespace wavelens {
@@ -17,12 +18,9 @@ Bitmap bitmap_of(const cv::Mat& mat);
 
 /// Random discs and bars that overlap each other and the edges, with holes.
 Bitmap random_blobs(Size size, unsigned seed);
-/// One line that winds inwards, a pixel wide and a pixel apart.
-Bitmap spiral_bitmap(Size size);
-Bitmap checkerboard_bitmap(Size size);
 
 /// Calls `check` with the device in both of its shapes, and bitmaps of every awkward width, sparse to full.
-/// Under Oclgrind there are only two small ones.
+/// Under Oclgrind there are only three small ones.
 void for_each_case(const std::function<void(Device&, const Bitmap&)>& check);
 
 /// One step, on a device that need not be the test session's.
