@@ -11,7 +11,7 @@
 #include "gui/patterns/descreen_edits.hpp"
 #include "gui/patterns/descreen_tools.hpp"
 #include "gui/views/document_view.hpp"
-#include "gui/views/image_pane.hpp"
+#include "gui/views/view_settings.hpp"
 
 namespace wavelens {
 namespace {
@@ -82,22 +82,17 @@ private:
             return;
         }
         const auto& trial = std::get<Trial>(outcome);
-        const QString text = as_sentence(join(trial.notes, ". "));
-        // A message may outlive its tab.
-        const QPointer<DocumentView> view = &DocumentView::of(*workbench_, model);
         if (trial.changes_picture) {
             if (!ensure_step(model)) return;
-            if (view->image_pane().mode() == ImageMode::Original) view->set_image_mode(ImageMode::Result);
-            workbench_->show_message(Severity::Note, text, tr("Compare"), [view] {
-                if (view) view->set_image_mode(ImageMode::Split);
-            });
-        } else if (operation_ == "descreen") {
-            workbench_->show_message(Severity::Note, text, tr("Point one out"), [*this, view] {
-                if (view && ensure_step(view->model())) add_peak_action(*view).setChecked(true);
-            });
-        } else {
-            workbench_->show_message(Severity::Note, text);
+            if (image_mode_of(model) == ImageMode::Original) set_image_mode_of(model, ImageMode::Result);
         }
+        // The user may be in another tab by now, and may close this one while the message stays.
+        const QString text = tr("%1: %2").arg(model.origin().title, as_sentence(join(trial.notes, ". ")));
+        if (trial.changes_picture || operation_ != "descreen") return workbench_->show_message(Severity::Note, text);
+        const QPointer<DocumentView> view = &DocumentView::of(*workbench_, model);
+        workbench_->show_message(Severity::Note, text, tr("Point one out"), [*this, view] {
+            if (view && ensure_step(view->model())) add_peak_action(*view).setChecked(true);
+        });
     }
 
     Workbench* workbench_;
