@@ -1,87 +1,18 @@
 // Morphology and labelling on a 33-megapixel page, with the data on the device.
 
 #include <opencv2/imgproc.hpp>
-#ifdef WAVELENS_HAVE_LEPTONICA
-#include <allheaders.h>
-#endif
 
 #include "engine/ops/particles/measure.hpp"
-#include "tests/bench/benchmark.hpp"
+#include "tests/bench/pages.hpp"
 #include "tests/support/bitmaps.hpp"
-#include "tests/support/files.hpp"
 #include "tests/support/mazes.hpp"
 
 namespace wavelens {
 namespace {
 
-constexpr Size kShapePage{5056, 6600};
-
-#ifdef WAVELENS_HAVE_LEPTONICA
-using OwnedPix = std::shared_ptr<PIX>;
-
-OwnedPix own_pix(PIX* pix) {
-    if (pix == nullptr) throw Error("Leptonica failed");
-    return {pix, [](PIX* done) { pixDestroy(&done); }};
-}
-
-Bitmap tiled_from(const OwnedPix& pix, Size size) {
-    const Size tile{pixGetWidth(pix.get()), pixGetHeight(pix.get())};
-    const l_uint32* words = pixGetData(pix.get());
-    const int pitch = pixGetWpl(pix.get());
-    return bitmap_of({size},
-                     [&](int x, int y) { return GET_DATA_BIT(words + y % tile.height * pitch, x % tile.width); });
-}
-
-OwnedPix pix_from(const Bitmap& bitmap) {
-    OwnedPix pix = own_pix(pixCreate(bitmap.size().width, bitmap.size().height, 1));
-    for (int y = 0; y < bitmap.size().height; ++y) {
-        for (int x = 0; x < bitmap.size().width; ++x) pixSetPixel(pix.get(), x, y, bitmap.pixel(x, y));
-    }
-    return pix;
-}
-#endif
-
-/// Lines of text beside a halftone.
-Bitmap generated_magazine_page() {
-    cv::Mat_<uchar> page(kShapePage.height, kShapePage.width, uchar{0});
-    for (int y = 60; y < page.rows; y += 48) {
-        for (int x = 0; x < page.cols; x += 900) {
-            cv::putText(page, "The quick brown fox jumps over the lazy dog.", {x, y}, cv::FONT_HERSHEY_COMPLEX, 1.1, 1,
-                        3);
-        }
-    }
-    return bitmap_of({kShapePage}, [&](int x, int y) -> unsigned {
-        if (x > page.cols / 2 || y > page.rows / 2) return page(y, x);
-        return std::sin(0.9 * x) * std::sin(0.9 * y) > std::sin(x / 200.0) * std::cos(y / 300.0);
-    });
-}
-
-Bitmap magazine_page() {
-#ifdef WAVELENS_HAVE_LEPTONICA
-    const std::filesystem::path file = shared_data("periodic/halftone_1bit_magazine_page.png");
-    if (std::filesystem::exists(file)) {
-        fmt::print("\nThe page is {}, two by two.\n", file.filename().string());
-        return tiled_from(own_pix(pixRead(file.c_str())), kShapePage);
-    }
-#endif
-    fmt::print("\nThe page is GENERATED: the real one needs ../shared/data and Leptonica.\n");
-    return generated_magazine_page();
-}
-
 cv::Mat ink_of(const Bitmap& bitmap) {
     Image grey = bitmap.to_grey();
     return cv::Mat(bitmap.size().height, bitmap.size().width, CV_8U, grey.row<uchar>(0)) == 0;
-}
-
-/// Runs the step itself, and keeps nothing from one run to the next.
-Contender step_contender(Session& session, const std::string& text, const Frame& input, Frame& output) {
-    return {text, [&, step = parse_step(text)] {
-                const auto uncached = [](const std::string& /*what*/, const StageContext::Make& make) {
-                    return make();
-                };
-                StepContext context({session.device(), session.fft(), uncached}, step, {}, {});
-                output = step.operation().run(context, input);
-            }};
 }
 
 void race_openings(Session& session) {
@@ -101,14 +32,14 @@ void race_openings(Session& session) {
         contenders.push_back({"Leptonica pixOpenBrickDwa",
                               [&] { leptonica = own_pix(pixOpenBrickDwa(nullptr, pix.get(), side, side)); }});
 #endif
-        race(fmt::format("Opening {0}x{0}, {1}x{2}", side, kShapePage.width, kShapePage.height), contenders);
+        race(fmt::format("Opening {0}x{0}, {1}x{2}", side, kPageSize.width, kPageSize.height), contenders);
         if (cv::norm(ink_of(std::get<Bitmap>(download(session.device(), ours))), opencv, cv::NORM_INF) != 0) {
             throw Error("our opening and OpenCV's differ");
         }
 #ifdef WAVELENS_HAVE_LEPTONICA
         // Leptonica erodes from the edge.
         const cv::Rect inside(side, side, ink.cols - 2 * side, ink.rows - 2 * side);
-        if (cv::norm(ink_of(tiled_from(leptonica, kShapePage))(inside), opencv(inside), cv::NORM_INF) != 0) {
+        if (cv::norm(ink_of(tiled_from(leptonica, kPageSize))(inside), opencv(inside), cv::NORM_INF) != 0) {
             throw Error("our opening and Leptonica's differ");
         }
 #endif
@@ -149,8 +80,8 @@ void race_components_of(Session& session, const std::string& name, const Bitmap&
 void race_components(Session& session) { race_components_of(session, "page", magazine_page()); }
 
 void race_mazes(Session& session) {
-    race_components_of(session, "spiral", spiral_bitmap(kShapePage));
-    race_components_of(session, "checkerboard", checkerboard_bitmap(kShapePage));
+    race_components_of(session, "spiral", spiral_bitmap(kPageSize));
+    race_components_of(session, "checkerboard", checkerboard_bitmap(kPageSize));
 }
 
 void time_shape_steps(Session& session) {
