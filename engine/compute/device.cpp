@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "engine/base/text.hpp"
+#include "engine/compute/arguments.hpp"
 #include "engine/compute/buffer_pool.hpp"
 #include "engine/compute/opencl.hpp"
 #include "engine/compute/programs.hpp"
@@ -70,23 +71,23 @@ struct Device::State {
         }
     }
 
-    /// Runs `command`, which waits for the device and returns the device's time, and logs it.
+    /// Runs `command`, which waits for the device and returns the device's time, and puts the times in the record.
     template <typename Command>
-    void timed(LogRecord record, const Command& command) const {
+    LogRecord timed(LogRecord record, const Command& command) const {
         record.start_ms = log_clock_ms();
         record.device_ms = checked(record.name, command);
         record.wall_ms = log_clock_ms() - record.start_ms;
-        owner.log(std::move(record));
+        return record;
     }
 
     template <typename Enqueue>
     void transfer(const char* name, std::size_t bytes, const Enqueue& enqueue) const {
         if (bytes == 0) return;
-        timed({.type = LogType::Transfer, .name = name, .bytes = bytes}, [&] {
+        owner.log(timed({.type = LogType::Transfer, .name = name, .bytes = bytes}, [&] {
             cl::Event event;
             enqueue(&event);
             return finish(event);
-        });
+        }));
     }
 
     void check_limits(const Kernel& kernel, const BuiltKernel& built, const Range& range,
@@ -122,6 +123,7 @@ struct Device::State {
     int lanes;
     Monitor monitor;
     std::string step;
+    LaunchWatcher watcher;
     cl::Device handle;
     cl::Context context;
     cl::CommandQueue queue;
@@ -217,40 +219,57 @@ void Device::launch(const Kernel& kernel, const Range& range, std::size_t bytes_
         throw_if_cancelled();
         report_activity("Compiling " + kernel.name);
     }
-    state_->timed({.type = LogType::Kernel,
-                   .name = kernel.name,
-                   .file = kernel.file,
-                   .options = built.options,
-                   .global = global,
-                   .local = range.local,
-                   .bytes = bytes_moved},
-                  [&] {
-                      set_arguments(built.handle, arguments);
-                      cl::Event event;
-                      state_->queue.enqueueNDRangeKernel(built.handle, cl::NullRange, to_nd_range(global),
-                                                         to_nd_range(range.local), nullptr, &event);
-                      const double device_ms = finish(event);
-                      state_->check_canaries(kernel, arguments);
-                      return device_ms;
-                  });
+    LogRecord record =
+        state_->timed({.type = LogType::Kernel,
+                       .name = kernel.name,
+                       .file = kernel.file,
+                       .options = built.options,
+                       .global = global,
+                       .local = range.local,
+                       .bytes = bytes_moved,
+                       .arguments = logged_arguments(built.parameters, arguments)},
+                      [&] {
+                          set_arguments(built.handle, arguments);
+                          cl::Event event;
+                          state_->queue.enqueueNDRangeKernel(built.handle, cl::NullRange, to_nd_range(global),
+                                                             to_nd_range(range.local), nullptr, &event);
+                          const double device_ms = finish(event);
+                          state_->check_canaries(kernel, arguments);
+                          return device_ms;
+                      });
     if (first_run) report_activity(state_->step);
+    log_launch(std::move(record), arguments);
 }
 
 void Device::launch_library(const std::string& name, const Range& range, std::size_t bytes_moved,
-                            const std::function<void()>& enqueue) {
+                            const std::function<void()>& enqueue, const std::vector<KernelArgument>& arguments) {
     throw_if_cancelled();
-    state_->timed(
-        {.type = LogType::Kernel, .name = name, .global = range.global, .local = range.local, .bytes = bytes_moved},
-        [&] {
-            cl::Event before;
-            cl::Event after;
-            state_->queue.enqueueMarkerWithWaitList(nullptr, &before);
-            enqueue();
-            state_->queue.enqueueMarkerWithWaitList(nullptr, &after);
-            after.wait();
-            return milliseconds_between(before.getProfilingInfo<CL_PROFILING_COMMAND_END>(),
-                                        after.getProfilingInfo<CL_PROFILING_COMMAND_END>());
-        });
+    LogRecord record =
+        state_->timed({.type = LogType::Kernel,
+                       .name = name,
+                       .global = range.global,
+                       .local = range.local,
+                       .bytes = bytes_moved,
+                       .arguments = logged_arguments({}, arguments)},
+                      [&] {
+                          cl::Event before;
+                          cl::Event after;
+                          state_->queue.enqueueMarkerWithWaitList(nullptr, &before);
+                          enqueue();
+                          state_->queue.enqueueMarkerWithWaitList(nullptr, &after);
+                          after.wait();
+                          return milliseconds_between(before.getProfilingInfo<CL_PROFILING_COMMAND_END>(),
+                                                      after.getProfilingInfo<CL_PROFILING_COMMAND_END>());
+                      });
+    log_launch(std::move(record), arguments);
+}
+
+void Device::watch_launches(LaunchWatcher watcher) { state_->watcher = std::move(watcher); }
+
+void Device::log_launch(LogRecord record, const std::vector<KernelArgument>& arguments) const {
+    record.step = state_->step;
+    if (state_->monitor.log) state_->monitor.log(record);
+    if (state_->watcher) state_->watcher(record, arguments);
 }
 
 void Device::log(LogRecord record) const {

@@ -77,15 +77,23 @@ public:
                 const std::vector<KernelArgument>& arguments);
 
     /// For a library that enqueues kernels of its own: times them between markers, and logs them as one launch.
+    /// `arguments` are only for the log: the output first.
     void launch_library(const std::string& name, const Range& range, std::size_t bytes_moved,
-                        const std::function<void()>& enqueue);
+                        const std::function<void()>& enqueue, const std::vector<KernelArgument>& arguments = {});
     _cl_context* context_handle() const;
     _cl_command_queue* queue_handle() const;
 
     /// Adds the current step to the record and sends it to the monitor.
     void log(LogRecord record) const;
+    /// The same for a launch that has finished, which the watcher sees too.
+    void log_launch(LogRecord record, const std::vector<KernelArgument>& arguments) const;
     void report_activity(const std::string& activity) const;
     void throw_if_cancelled() const;
+
+    /// Called after each launch, before anything else touches its buffers. It may download them, or throw to stop the
+    /// work, and must launch nothing. An empty one ends the watch.
+    using LaunchWatcher = std::function<void(const LogRecord&, const std::vector<KernelArgument>&)>;
+    void watch_launches(LaunchWatcher watcher);
 
     /// While it lives, log records belong to this step.
     class StepLabel {

@@ -40,12 +40,11 @@ struct LocalMemory {
 class KernelArgument {
 public:
     KernelArgument(const Buffer& argument) : buffer(&argument) {}
-    KernelArgument(const Planes& planes) : buffer(&planes.buffer) {}
+    KernelArgument(const Planes& planes) : buffer(&planes.buffer), shape(&planes) {}
     KernelArgument(LocalMemory memory) : bytes(memory.bytes), is_local(true) {}
 
     template <typename Value>
-        requires std::is_trivially_copyable_v<Value>
-    KernelArgument(const Value& argument) : bytes(sizeof(Value)) {
+    requires std::is_trivially_copyable_v<Value> KernelArgument(const Value& argument) : bytes(sizeof(Value)) {
         static_assert(!std::is_same_v<Value, double> && !std::is_same_v<Value, bool> && !std::is_pointer_v<Value> &&
                           !std::is_same_v<Value, unsigned long>,
                       "kernels take no double, bool, pointer or size_t: pass float, int or std::int64_t");
@@ -54,6 +53,7 @@ public:
     }
 
     const Buffer* buffer = nullptr;
+    const Planes* shape = nullptr;
     std::array<std::byte, 64> value{};
     std::size_t bytes = 0;
     bool is_local = false;

@@ -27,6 +27,15 @@ std::string to_json_line(const LogRecord& record) {
     line["device_ms"] = record.device_ms;
     line["wall_ms"] = record.wall_ms;
     line["bytes"] = record.bytes;
+    for (const LoggedArgument& argument : record.arguments) {
+        nlohmann::ordered_json entry = {{"name", argument.name}, {"type", argument.type}};
+        if (argument.value.empty()) {
+            entry["bytes"] = argument.bytes;
+        } else {
+            entry["value"] = argument.value;
+        }
+        line["arguments"].push_back(std::move(entry));
+    }
     if (!record.file.empty()) line["file"] = record.file;
     if (record.type == LogType::Build) line["options"] = record.options;
     if (record.type == LogType::Build || !record.text.empty()) line["text"] = record.text;

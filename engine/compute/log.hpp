@@ -2,12 +2,29 @@
 
 #include <cstddef>
 #include <functional>
+#include <memory>
 #include <string>
 #include <vector>
+
+#include "engine/base/geometry.hpp"
 
 namespace wavelens {
 
 enum class LogType { Build, Transfer, Kernel, Message, Error };
+
+/// A kernel's parameter, and what a launch gave it.
+struct LoggedArgument {
+    /// Both are empty where the driver or a library does not tell. The type is like "global const float*".
+    std::string name;
+    std::string type;
+    /// A plain value, spelt out. Empty for memory.
+    std::string value;
+    /// Of memory; zero for a null pointer.
+    std::size_t bytes = 0;
+    /// Where the memory is known to hold float planes.
+    Size size;
+    int planes = 0;
+};
 
 /// One thing that happened on the device.
 struct LogRecord {
@@ -31,6 +48,9 @@ struct LogRecord {
     std::size_t bytes = 0;
     /// The compiler's whole log, or the message.
     std::string text;
+    std::vector<LoggedArgument> arguments;
+    /// For a user's code, which is no file under kernels/: the text that was built.
+    std::shared_ptr<const std::string> source;
 
     double gigabytes_per_second() const { return device_ms > 0 ? static_cast<double>(bytes) / device_ms / 1e6 : 0; }
 };

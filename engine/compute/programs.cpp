@@ -1,6 +1,7 @@
 #include "engine/compute/programs.hpp"
 
 #include "engine/base/text.hpp"
+#include "engine/compute/arguments.hpp"
 #include "engine/compute/kernel_files.hpp"
 
 namespace wavelens {
@@ -13,15 +14,16 @@ BuiltKernel& Programs::find(const Kernel& kernel) {
     if (!program.kernels.contains(kernel.name)) {
         const cl::Kernel handle(program.handle, kernel.name.c_str());
         const std::size_t max_work_group = handle.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device_);
-        program.kernels.emplace(kernel.name, BuiltKernel{handle, program.options, max_work_group});
+        program.kernels.emplace(kernel.name,
+                                BuiltKernel{handle, program.options, max_work_group, declared_parameters(handle())});
     }
     return program.kernels.at(kernel.name);
 }
 
 Programs::Program Programs::build(const Kernel& kernel) const {
     owner_.report_activity("Compiling " + kernel.file);
-    const std::string options(trim(fmt::format("-cl-std=CL1.2 -DLANES={} -DGPU_SHAPE={:d} {}", owner_.lanes(),
-                                               owner_.gpu_shape(), kernel.defines)));
+    const std::string options(trim(fmt::format("-cl-std=CL1.2 -cl-kernel-arg-info -DLANES={} -DGPU_SHAPE={:d} {}",
+                                               owner_.lanes(), owner_.gpu_shape(), kernel.defines)));
     const double start_ms = log_clock_ms();
     const cl::Program program(context_, kernel_source("common/prelude.h") + kernel_source(kernel.file));
     const cl_int status = clBuildProgram(program(), 1, &device_(), options.c_str(), nullptr, nullptr);

@@ -13,6 +13,7 @@ struct BuiltKernel {
     cl::Kernel handle;
     std::string options;
     std::size_t max_work_group = 0;
+    std::vector<LoggedArgument> parameters;
     bool has_run = false;
 };
 

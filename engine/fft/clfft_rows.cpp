@@ -117,14 +117,16 @@ public:
 
     Buffer run(const Buffer& matrix) const {
         Buffer bins = allocate_complex(device_, size_);
-        device_.launch_library("clfft_rows", {}, 2 * bins.bytes(), [&] {
-            cl_command_queue queue = device_.queue_handle();
-            cl_mem input = matrix.handle();
-            cl_mem output = bins.handle();
-            check_clfft(
-                clfftEnqueueTransform(handle_, CLFFT_FORWARD, 1, &queue, 0, nullptr, nullptr, &input, &output, nullptr),
-                "clfftEnqueueTransform");
-        });
+        device_.launch_library("clfft_rows", {}, 2 * bins.bytes(),
+                               [&] {
+                                   cl_command_queue queue = device_.queue_handle();
+                                   cl_mem input = matrix.handle();
+                                   cl_mem output = bins.handle();
+                                   check_clfft(clfftEnqueueTransform(handle_, CLFFT_FORWARD, 1, &queue, 0, nullptr,
+                                                                     nullptr, &input, &output, nullptr),
+                                               "clfftEnqueueTransform");
+                               },
+                               {bins, matrix, size_.width, size_.height});
         return bins;
     }
 

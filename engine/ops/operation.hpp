@@ -41,6 +41,12 @@ struct Operation {
     /// Optional. Throws UsageError for values that are wrong together.
     void (*check)(const Step& step) = nullptr;
 
+    /// Whether the step runs code that a user wrote, and so needs Step::code_trusted.
+    bool runs_code = false;
+
+    /// Optional, for a step that reads files other than its operands: a text that changes when they do. Never throws.
+    std::string (*outside_state)(const Step& step) = nullptr;
+
     /// Throws UsageError, listing the parameters that exist.
     const Parameter& parameter(std::string_view parameter_name) const;
 };

@@ -72,6 +72,8 @@ struct Parameter {
     /// Where set, the parameter counts only while the choice called `depends_on` is one of `depends_on_values`.
     std::string depends_on;
     std::vector<std::string> depends_on_values;
+    /// For a Text: it is paths with ";" between them, which recipes store relative to themselves.
+    bool lists_files = false;
 
     /// Both throw UsageError, naming the parameter and what it accepts.
     Value parse(std::string_view text) const;

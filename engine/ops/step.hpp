@@ -45,6 +45,9 @@ public:
     bool operator==(const Step&) const = default;
 
     bool enabled = true;
+    /// On a CPU a kernel is native code, so a step's code runs only once this is set: for what the user typed, or saw
+    /// and agreed to. No file or text can set it.
+    bool code_trusted = false;
 
 private:
     Value needed(std::string_view name) const;

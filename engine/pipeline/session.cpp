@@ -32,8 +32,8 @@ std::string label_of(const std::vector<StepContext>& steps) {
     std::vector<std::string> names;
     for (auto first = steps.begin(); first != steps.end();) {
         const Operation& operation = first->step.operation();
-        const auto last =
-            std::find_if(first, steps.end(), [&](const StepContext& other) { return &other.step.operation() != &operation; });
+        const auto last = std::find_if(first, steps.end(),
+                                       [&](const StepContext& other) { return &other.step.operation() != &operation; });
         names.push_back(last - first == 1 ? operation.name : fmt::format("{} ×{}", operation.name, last - first));
         first = last;
     }
@@ -71,7 +71,8 @@ Stage Session::evaluate(const Document& document, int step_count) {
     } catch (const OutOfDeviceMemory&) {
         cache_.clear();
         device().release_spare_memory();
-        device().log({.name = "out of memory", .start_ms = log_clock_ms(), .text = "Emptied the stage cache to try again"});
+        device().log(
+            {.name = "out of memory", .start_ms = log_clock_ms(), .text = "Emptied the stage cache to try again"});
         return evaluate_once(document, step_count);
     }
 }
@@ -84,14 +85,29 @@ Picture Session::result(const Document& document) {
 
 Gain Session::gain_of(const Document& document, StepSpan run) {
     const Stage input = evaluate(document, run.first);
-    return context_of({.key = stage_keys(document, run.last).back()}).cached(fmt::format("gain from {}", run.first), [&] {
-        std::vector<StepContext> steps = step_contexts(document, run, input);
-        std::vector<StepContext> filters;
-        std::ranges::copy_if(steps, std::back_inserter(filters),
-                             [](const StepContext& context) { return context.step.operation().multiply_gain != nullptr; });
-        const Size size = size_of(input.frame);
-        return filters.empty() ? unit_gain(device(), size) : combined_gain(filters, size);
-    });
+    return context_of({.key = stage_keys(document, run.last).back()})
+        .cached(fmt::format("gain from {}", run.first), [&] {
+            std::vector<StepContext> steps = step_contexts(document, run, input);
+            std::vector<StepContext> filters;
+            std::ranges::copy_if(steps, std::back_inserter(filters), [](const StepContext& context) {
+                return context.step.operation().multiply_gain != nullptr;
+            });
+            const Size size = size_of(input.frame);
+            return filters.empty() ? unit_gain(device(), size) : combined_gain(filters, size);
+        });
+}
+
+Stage Session::run_afresh(const Document& document, StepSpan span, const Frame& input) {
+    // No Source has this id, so what the steps cache under it is found by nothing else.
+    constexpr std::uint64_t kScratch = UINT64_MAX;
+    try {
+        Stage stage = run_steps(document, span, {.frame = input, .key = {.source = kScratch}});
+        cache_.forget_source(kScratch);
+        return stage;
+    } catch (...) {
+        cache_.forget_source(kScratch);
+        throw;
+    }
 }
 
 StageContext Session::context_of(const Stage& stage) {
@@ -117,6 +133,8 @@ std::vector<StageKey> Session::stage_keys(const Document& document, int step_cou
         if (step.enabled) {
             key.position = index + 1;
             key.upstream = chained_hash(key.upstream, fmt::format("\n{} {}", index, to_text(step)));
+            if (const auto state = step.operation().outside_state)
+                key.upstream = chained_hash(key.upstream, state(step));
             for (const Parameter& parameter : step.operation().parameters) {
                 if (parameter.type != ParameterType::Operand || !step.is_set(parameter.name)) continue;
                 key.upstream = chained_hash(key.upstream, operand_identity(document, step.text(parameter.name)));
@@ -147,7 +165,8 @@ Frame Session::find_operand(const Document& document, int step_index, const std:
         }
     }
     if (!options_.read_file) throw StepError("{} cannot be read: this program reads no files", reference);
-    return context_of({}).cached(file_identity(reference), [&] { return upload(device(), options_.read_file(reference)); });
+    return context_of({}).cached(file_identity(reference),
+                                 [&] { return upload(device(), options_.read_file(reference)); });
 }
 
 std::vector<StepContext> Session::step_contexts(const Document& document, StepSpan span, const Stage& input) {
@@ -155,9 +174,11 @@ std::vector<StepContext> Session::step_contexts(const Document& document, StepSp
     for (int index = span.first; index < span.last; ++index) {
         const Step& step = document.recipe[index];
         if (!step.enabled) continue;
-        const StepContext& context = contexts.emplace_back(
-            context_of(input), step, metadata_of(input.frame).calibration,
-            [this, &document, index](const std::string& reference) { return find_operand(document, index, reference); });
+        const StepContext& context =
+            contexts.emplace_back(context_of(input), step, metadata_of(input.frame).calibration,
+                                  [this, &document, index](const std::string& reference) {
+                                      return find_operand(document, index, reference);
+                                  });
         // Steps that share transforms run as one, so whatever can be blamed on one of them is checked first.
         blaming(index, step, [&] {
             step.check();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <exception>
 #include <filesystem>
 #include <functional>
 #include <map>
@@ -30,8 +31,8 @@ struct Stage {
     std::map<int, StepReport> reports;
 };
 
-/// A step that failed, and which.
-struct FailedStep : StepError {
+/// A step that failed, and which. The step's own error is nested in it.
+struct FailedStep : StepError, std::nested_exception {
     FailedStep(int step_index, const Step& step, const std::string& cause)
         : StepError("step {} ({}): {}", step_index + 1, step.operation().name, cause), index(step_index) {}
 
@@ -45,6 +46,7 @@ public:
 
     Device& device() { return *open_.device; }
     Fft& fft() { return *open_.fft; }
+    const SessionOptions& options() const { return options_; }
     /// What was passed over in choosing the device.
     const std::vector<std::string>& warnings() const { return open_.warnings; }
 
@@ -58,6 +60,12 @@ public:
     /// The combined gain of the frequency steps in `run` that are switched on, at the size of their input.
     Gain gain_of(const Document& document, StepSpan run);
 
+    /// Runs `span`, a step or a run of filters, on `input`. Nothing cached is used for it, and nothing is kept.
+    Stage run_afresh(const Document& document, StepSpan span, const Frame& input);
+
+    /// The picture that an operand of that step names.
+    Frame find_operand(const Document& document, int step_index, const std::string& reference);
+
     /// For deriving things from a stage, and caching them with it.
     StageContext context_of(const Stage& stage);
 
@@ -68,7 +76,6 @@ private:
     /// One for each number of steps from 0 to `step_count`.
     std::vector<StageKey> stage_keys(const Document& document, int step_count) const;
     std::string operand_identity(const Document& document, const std::string& reference) const;
-    Frame find_operand(const Document& document, int step_index, const std::string& reference);
     std::vector<StepContext> step_contexts(const Document& document, StepSpan span, const Stage& input);
     Stage run_steps(const Document& document, StepSpan span, const Stage& input);
     Stage evaluate_once(const Document& document, int step_count);
