@@ -3,7 +3,7 @@ find_path(CLFFT_INCLUDE_DIR clFFT.h REQUIRED)
 find_library(CLFFT_LIBRARY clFFT REQUIRED)
 
 # Shared, because operations register themselves and a static link would drop the files that nothing names.
-sources_under(engine_sources base image compute fft ops pipeline view)
+sources_under(engine_sources base image compute fft ops pipeline view lab)
 add_library(wavelens-engine SHARED ${engine_sources} $<TARGET_OBJECTS:wavelens-kernels>)
 target_include_directories(wavelens-engine SYSTEM PRIVATE ${CLFFT_INCLUDE_DIR})
 target_link_libraries(wavelens-engine
@@ -11,7 +11,7 @@ target_link_libraries(wavelens-engine
     PRIVATE OpenCL::OpenCL ${CLFFT_LIBRARY} nlohmann_json::nlohmann_json)
 set_source_files_properties(base/version.cpp PROPERTIES COMPILE_DEFINITIONS WAVELENS_VERSION="${PROJECT_VERSION}")
 
-foreach(part io cli)
+foreach(part io worker cli)
     if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt)
         add_subdirectory(${part})
     endif()

@@ -6,6 +6,7 @@ list(FILTER gui_sources EXCLUDE REGEX "/main\\.cpp$")
 # AUTOMOC finds a header by the source of the same name, and an interface has none.
 add_library(wavelens-gui SHARED ${gui_sources} app/workbench.hpp)
 target_link_libraries(wavelens-gui PUBLIC wavelens-engine wavelens-io Qt6::Widgets PRIVATE Qt6::Svg Qt6::Charts)
+add_dependencies(wavelens-gui wavelens-worker)
 set_target_properties(wavelens-gui PROPERTIES AUTOMOC ON AUTOGEN_ORIGIN_DEPENDS OFF)
 # The heavy work is in kernels, and Qt's templates compile a good deal faster at this level.
 target_compile_options(wavelens-gui PRIVATE $<$<CONFIG:Release>:-O1>)

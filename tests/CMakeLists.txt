@@ -22,7 +22,7 @@ function(add_test_program name)
     endforeach()
 endfunction()
 
-foreach(part engine io cli gui bench fuzz)
+foreach(part engine io cli lab gui bench fuzz)
     if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt)
         add_subdirectory(${part})
     endif()

@@ -35,9 +35,15 @@ std::optional<PerAxis> pair_option(const Arguments& arguments, const std::string
     return pair;
 }
 
+void trust_code_in(Recipe& recipe, int first_step = 0) {
+    for (int index = first_step; index < recipe.size(); ++index) recipe[index].code_trusted = true;
+}
+
 Recipe recipe_from(const Arguments& arguments) {
     Recipe recipe = arguments.has("--recipe") ? read_recipe(arguments.text("--recipe")) : Recipe();
+    const int first_typed = recipe.size();
     for (const std::string& step : arguments.all("--step")) recipe.append(parse_step(step));
+    trust_code_in(recipe, arguments.has("--trust-code") ? 0 : first_typed);
     return recipe;
 }
 
@@ -74,12 +80,14 @@ std::vector<Option> reading_options() {
 }
 
 std::vector<Option> recipe_options() {
-    return {{.name = "--step",
-             .value_name = "STEP",
-             .help = "name or name:key=value,key=value; may be repeated. wavelens-cli ops lists the steps",
-             .short_name = "-s",
-             .repeats = true},
-            {"--recipe", "FILE", "The steps of a recipe or project, before any given with -s"}};
+    return {
+        {.name = "--step",
+         .value_name = "STEP",
+         .help = "name or name:key=value,key=value; may be repeated. wavelens-cli ops lists the steps",
+         .short_name = "-s",
+         .repeats = true},
+        {"--recipe", "FILE", "The steps of a recipe or project, before any given with -s"},
+        {.name = "--trust-code", .help = "Run the code in a recipe or project. It can do anything that a program can"}};
 }
 
 std::vector<Option> device_options() {
@@ -93,6 +101,7 @@ Workbench::Workbench(const Arguments& arguments)
       calibration_{pair_option(arguments, "--dpi", parse_number, "300 or 204x196"),
                    pair_option(arguments, "--pixel-size", parse_metres, "0.31nm or 2umx3um")},
       recipe_(recipe_from(arguments)),
+      trust_code_(arguments.has("--trust-code")),
       choice_(choice_from(arguments)) {
     if (arguments.has("--raw")) {
         if (arguments.has("--page")) throw UsageError("raw data has no pages. Use offset= in --raw");
@@ -170,6 +179,7 @@ Document Workbench::open_project(const fs::path& file, const Project& project) {
     print_notes(project.source.path, loaded.notes);
     if (project.calibration) metadata_of(loaded.picture).calibration = *project.calibration;
     Document document{Source(std::move(loaded.picture)), project.recipe};
+    if (trust_code_) trust_code_in(document.recipe);
     for (const Project& attached : project.attachments) {
         document.attachments[attached.name] = std::make_shared<const Document>(open_project(file, attached));
     }

@@ -15,7 +15,7 @@ namespace wavelens {
 std::vector<Option> single_input();
 /// --page, --raw, --dpi and --pixel-size.
 std::vector<Option> reading_options();
-/// -s and --recipe.
+/// -s, --recipe and --trust-code.
 std::vector<Option> recipe_options();
 /// --device, --fft and --log.
 std::vector<Option> device_options();
@@ -55,6 +55,7 @@ private:
     /// What is set here replaces a file's own.
     Calibration calibration_;
     Recipe recipe_;
+    bool trust_code_;
     DeviceChoice choice_;
     std::filesystem::path log_path_;
     std::unique_ptr<std::FILE, int (*)(std::FILE*)> log_{nullptr, nullptr};

@@ -3,7 +3,8 @@
 namespace wavelens {
 
 QString as_sentence(std::string_view message) {
-    QString text = to_qt(message).trimmed();
+    // What follows a blank line, such as a compiler's whole log, is for a terminal.
+    QString text = to_qt(message.substr(0, message.find("\n\n"))).trimmed();
     if (text.isEmpty()) return text;
     // A file's name keeps its spelling.
     const QString first_word = text.section(' ', 0, 0);

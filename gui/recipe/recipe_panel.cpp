@@ -111,7 +111,9 @@ private:
 
     void add_step(const Operation& operation) {
         try {
-            document_->add_step(Step::suggested(operation));
+            Step step = Step::suggested(operation);
+            step.code_trusted = operation.runs_code;
+            document_->add_step(std::move(step));
             parentWidget()->show();
             parentWidget()->raise();
         } catch (const Error& error) {

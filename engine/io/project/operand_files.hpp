@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "engine/base/text.hpp"
 #include "engine/io/project/project.hpp"
 
 // How reading and writing agree on which texts are paths, and on what they are relative to.
@@ -16,10 +17,18 @@ inline std::filesystem::path folder_of(const std::filesystem::path& file) {
     return (error ? absolute : real).parent_path();
 }
 
-/// The step with `rewrite(path)` for each operand that is a file, not an earlier step or an attachment.
+/// The step with `rewrite(path)` for each listed file, and each operand that is no earlier step or attachment.
 template <typename Rewrite>
 Step with_operand_files(Step step, const std::vector<Project>& attachments, const Rewrite& rewrite) {
     for (const Parameter& parameter : step.operation().parameters) {
+        if (parameter.lists_files && step.is_set(parameter.name)) {
+            const std::string list = step.text(parameter.name);
+            std::vector<std::string> paths;
+            for (const std::string_view file : split(list, ';')) {
+                if (!trim(file).empty()) paths.push_back(rewrite(trim(file)).string());
+            }
+            step.set(parameter.name, join(paths, ";"));
+        }
         if (parameter.type != ParameterType::Operand || !step.is_set(parameter.name)) continue;
         const std::string operand = step.text(parameter.name);
         const auto is_attachment = [&](const std::string& text) {

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "engine/base/error.hpp"
+
+// What there is to say about a user's code. Plain host values.
+namespace wavelens {
+
+/// What messages call code that stands in the step itself and in no file.
+constexpr const char* kInlineCodeName = "code";
+
+/// In the user's own file. Lines and columns count from 1, and are 0 where unknown.
+struct Place {
+    std::string file;
+    int line = 0;
+    int column = 0;
+
+    bool operator==(const Place&) const = default;
+};
+
+struct Diagnosis {
+    /// False for a warning: the code still runs.
+    bool fatal = true;
+    Place place;
+    /// What is wrong: the compiler's words, or ours.
+    std::string text;
+    /// The cause and the mend, where we know them.
+    std::string advice;
+
+    bool operator==(const Diagnosis&) const = default;
+};
+
+/// The finding of a step that ran code.
+struct CodeReport {
+    /// Errors first.
+    std::vector<Diagnosis> diagnoses;
+    /// As the compiler or Oclgrind wrote it. Its line numbers count through all files, joined.
+    std::string raw_log;
+    /// What the kernel wrote with printf.
+    std::string printed;
+    double device_ms = 0;
+    std::size_t bytes_moved = 0;
+};
+
+/// Code that did not build, did not fit its inputs, or did not come back.
+struct CodeError : StepError {
+    explicit CodeError(CodeReport failure);
+    explicit CodeError(Diagnosis diagnosis) : CodeError(CodeReport{.diagnoses = {std::move(diagnosis)}}) {}
+
+    CodeReport report;
+};
+
+/// "blur.cl:3:18".
+std::string to_text(const Place& place);
+/// "blur.cl:3:18: error: text", and the advice on a line below.
+std::string to_text(const Diagnosis& diagnosis);
+
+}  // namespace wavelens

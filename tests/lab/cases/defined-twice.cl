@@ -1,0 +1,8 @@
+#include "unguarded.h"
+
+float twice(float value) { return value + value; }
+
+kernel void process(global float* out, global const float* a, int width, int height, int channels) {
+    const int i = get_global_id(1) * width + get_global_id(0);
+    out[i] = twice(a[i]);
+}

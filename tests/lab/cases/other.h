@@ -1,0 +1,2 @@
+// Needs the header too.
+#include "unguarded.h"
