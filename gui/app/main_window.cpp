@@ -1,8 +1,9 @@
 #include "gui/app/main_window.hpp"
 
+#include <QBoxLayout>
 #include <QCloseEvent>
 #include <QDockWidget>
-#include <QLayout>
+#include <QLabel>
 #include <QMenuBar>
 #include <QMessageBox>
 #include <QScreen>
@@ -30,6 +31,24 @@ namespace {
 
 constexpr QSize kPreferredWindowSize(1500, 940);
 constexpr int kSidePanelWidth = 310;
+
+/// Its layout is a row of three: the title, a stretch and the button. A panel may insert controls of its own.
+QWidget* make_title_bar(QDockWidget* panel) {
+    QLabel* title = plain_label(panel->windowTitle());
+    scale_font(title, 1, true);
+    auto* hide = new QAction(icon("close"), MainWindow::tr("Hide this panel; View > Panels brings it back"), panel);
+    QObject::connect(hide, &QAction::triggered, panel, &QWidget::close);
+    QToolButton* button = flat_button(hide);
+    button->setIconSize({13, 13});
+    button->setFocusPolicy(Qt::NoFocus);
+    auto* bar = new QWidget;
+    auto* row = new QHBoxLayout(bar);
+    row->setContentsMargins(6, 2, 2, 3);
+    row->addWidget(title);
+    row->addStretch();
+    row->addWidget(button);
+    return bar;
+}
 
 QString tab_title(const DocumentModel& document) {
     const Origin& origin = document.origin();
@@ -174,7 +193,7 @@ DocumentModel& MainWindow::open_document(std::unique_ptr<DocumentModel> owned) {
     });
 
     const int index = tabs_->addTab(view, {});
-    auto* close = new QAction(icon("close"), tr("Close tab"), view);
+    auto* close = new QAction(icon("close"), tr("Close this tab"), view);
     connect(
         close, &QAction::triggered, document, [this, document] { close_document(*document); }, Qt::QueuedConnection);
     QToolButton* button = flat_button(close);
@@ -182,6 +201,7 @@ DocumentModel& MainWindow::open_document(std::unique_ptr<DocumentModel> owned) {
     button->setFocusPolicy(Qt::NoFocus);
     tabs_->tabBar()->setTabButton(index, QTabBar::RightSide, button);
     tabs_->setCurrentIndex(index);
+    view->setFocus();
     refresh_titles();
     emit document_opened(document);
     return *document;
@@ -205,7 +225,7 @@ void MainWindow::refresh_titles() {
                           without_mnemonics(tab_title(*document)) + (document->undo_stack().isClean() ? "" : " •"));
         tabs_->setTabToolTip(index++, plain_tool_tip(path_text(document->origin().path)));
     }
-    frame_->setWindowTitle(current_ == nullptr ? QString() : tab_title(*current_).replace("[*]", "[*][*]") + " [*]");
+    frame_->setWindowTitle(current_ == nullptr ? QString() : tab_title(*current_).replace("[*]", "[*][*]") + "[*]");
     frame_->setWindowModified(current_ != nullptr && !current_->undo_stack().isClean());
 }
 
@@ -322,6 +342,7 @@ QDockWidget* MainWindow::add_panel(const QString& name, const QString& title, QW
     auto* panel = new QDockWidget(title, frame_.get());
     panel->setObjectName(name);
     panel->setWidget(content);
+    panel->setTitleBarWidget(make_title_bar(panel));
     frame_->addDockWidget(area, panel);
     if (const auto [first, is_first] = first_panels_.try_emplace(area, panel); !is_first) {
         frame_->tabifyDockWidget(first->second, panel);

@@ -56,24 +56,32 @@ void Notice::paintEvent(QPaintEvent* /*event*/) {
     painter.drawRoundedRect(QRectF(rect()).adjusted(0.5, 0.5, -0.5, -0.5), 6, 6);
 }
 
-NoticeStack::NoticeStack(QWidget* parent) : QWidget(parent) {
+NoticeStack::NoticeStack(QWidget* parent) : QWidget(parent), dismiss_all_(new QPushButton) {
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins({});
     column->setSizeConstraint(QLayout::SetNoConstraint);
+    column->addWidget(dismiss_all_, 0, Qt::AlignRight);
+    connect(dismiss_all_, &QPushButton::clicked, this, [this] {
+        qDeleteAll(std::exchange(notices_, {}));
+        arrange();
+    });
     parent->installEventFilter(this);
     hide();
 }
 
-void NoticeStack::post(Message message) {
-    if (texts().contains(message.text)) return;
-    waiting_.push_back(std::move(message));
+void NoticeStack::post(const Message& message) {
+    for (Notice* notice : notices_) {
+        if (notice->text() != message.text) continue;
+        dismiss(notice);
+        break;
+    }
+    layout()->addWidget(notices_.emplace_back(make_notice(message)));
     arrange();
 }
 
 QStringList NoticeStack::texts() const {
     QStringList all;
-    for (const Notice* notice : shown_) all << notice->text();
-    for (const Message& message : waiting_) all << message.text;
+    for (const Notice* notice : notices_) all << notice->text();
     return all;
 }
 
@@ -92,8 +100,13 @@ Notice* NoticeStack::make_notice(const Message& message) {
             // Not from within the button, which is about to be deleted: the action may open a dialog.
             QTimer::singleShot(0, this, action);
         });
-    } else if (message.severity == Severity::Note) {
-        QTimer::singleShot(reading_time_ms(message.text), notice, [this, notice] { dismiss(notice); });
+    }
+    if (message.severity == Severity::Note) {
+        auto* timer = new QTimer(notice);
+        connect(timer, &QTimer::timeout, this, [this, notice] {
+            if (notice->isVisible() && !notice->underMouse()) dismiss(notice);
+        });
+        timer->start(reading_time_ms(message.text) * (message.button.isEmpty() ? 1 : 2));
     }
     auto* close = new QAction(icon("close"), tr("Dismiss"), notice);
     connect(close, &QAction::triggered, this, [this, notice] { dismiss(notice); });
@@ -102,20 +115,19 @@ Notice* NoticeStack::make_notice(const Message& message) {
 }
 
 void NoticeStack::dismiss(Notice* notice) {
-    std::erase(shown_, notice);
+    std::erase(notices_, notice);
     notice->hide();
     notice->deleteLater();
     arrange();
 }
 
 void NoticeStack::arrange() {
-    for (; !waiting_.empty() && shown_.size() < kMostNoticesShown; waiting_.pop_front()) {
-        Notice* notice = shown_.emplace_back(make_notice(waiting_.front()));
-        layout()->addWidget(notice);
-        notice->show();
-    }
-    setVisible(!shown_.empty());
-    if (shown_.empty()) return;
+    const std::size_t count = notices_.size();
+    for (std::size_t index = 0; index < count; ++index) notices_[index]->setVisible(index + kMostNoticesShown >= count);
+    dismiss_all_->setText(tr("Dismiss all %1").arg(count));
+    dismiss_all_->setVisible(count > kMostNoticesShown);
+    setVisible(count > 0);
+    if (count == 0) return;
     const QSize room = parentWidget()->size();
     const int width = std::min(kWidestNotice, room.width() - 2 * kNoticeMargin);
     layout()->invalidate();

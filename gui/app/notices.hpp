@@ -2,12 +2,12 @@
 
 #include <QCoreApplication>
 #include <QFrame>
-#include <deque>
 #include <functional>
 
 #include "gui/app/workbench.hpp"
 
 class QLabel;
+class QPushButton;
 
 namespace wavelens {
 
@@ -44,9 +44,9 @@ public:
 
     explicit NoticeStack(QWidget* parent);
 
-    /// A message that is already there is not repeated. Those that do not fit wait their turn.
-    void post(Message message);
-    /// Shown and waiting.
+    /// A message that is already there is not repeated. The newest few show, and the others come up as those go.
+    void post(const Message& message);
+    /// Oldest first, whether in sight or not.
     QStringList texts() const;
 
 protected:
@@ -57,8 +57,8 @@ private:
     void dismiss(Notice* notice);
     void arrange();
 
-    std::vector<Notice*> shown_;
-    std::deque<Message> waiting_;
+    std::vector<Notice*> notices_;
+    QPushButton* dismiss_all_;
 };
 
 }  // namespace wavelens

@@ -111,7 +111,7 @@ private:
         place->addWidget(browse);
         folder_->setMinimumWidth(320);
         auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
-        buttons->addButton(tr("&Export"), QDialogButtonBox::AcceptRole)->setDefault(true);
+        QPushButton* confirm = buttons->addButton(tr("&Export"), QDialogButtonBox::AcceptRole);
         connect(buttons, &QDialogButtonBox::accepted, this, &ExportDialog::accept);
         connect(buttons, &QDialogButtonBox::rejected, this, &ExportDialog::reject);
         form_->addRow(tr("&Name"), name_);
@@ -121,6 +121,7 @@ private:
         form_->addRow(tr("&Quality"), quality_);
         form_->addRow(problem_);
         form_->addRow(buttons);
+        confirm->setDefault(true);
         form_->setSizeConstraint(QLayout::SetFixedSize);
     }
 

@@ -26,6 +26,7 @@ public:
     static void install_opening(Workbench& workbench) {
         QWidget* window = workbench.window();
         auto* open = new QAction(icon("open"), tr("&Open…"), window);
+        open->setObjectName("open files");
         open->setShortcut(QKeySequence::Open);
         QObject::connect(open, &QAction::triggered, window, [&workbench] { choose_and_open(workbench); });
         workbench.add_action(Menu::Import, open, Placement::ToolBar);

@@ -185,11 +185,16 @@ void Opener::check_sources(const ProjectRequest& request) {
 }
 
 void Opener::offer_to_locate(const ProjectRequest& request, const std::filesystem::path& missing) {
+    // The project on disk still names the old place, so there is something to save.
+    const auto adopt = [this, inner = request.adopt](Work work) {
+        inner(std::move(work));
+        workbench_.current_document()->undo_stack().resetClean();
+    };
     const auto locate = [=, this] {
         const auto chosen = ask_file_to_open(workbench_.window(), tr("Locate %1").arg(name_of_file(missing)),
                                              image_name_filters(), path_text(request.folder));
         if (!chosen) return;
-        ProjectRequest next{request.project, chosen->parent_path(), request.adopt};
+        ProjectRequest next{request.project, chosen->parent_path(), adopt};
         for_each_source(next.project, [&](SourceFile& source) {
             if (source.path == missing) source.path = *chosen;
         });
@@ -213,7 +218,8 @@ void Opener::read_sources(const ProjectRequest& request) {
     const auto done = stage<Read>([this, adopt = request.adopt](Read result) {
         auto& [work, notes] = result;
         if (work.origin().page_count > 1) notes << tr("Turn the pages in the tool bar.");
-        if (!notes.empty()) workbench_.show_message(Severity::Note, work.origin().title + ": " + notes.join(' '));
+        told_.erase(work.origin().path);
+        tell_notes(work.origin(), notes);
         adopt(std::move(work));
         finish();
     });
@@ -222,6 +228,14 @@ void Opener::read_sources(const ProjectRequest& request) {
             this, [read] { return read({}); }, done);
     const auto on_device = [read](Session& session) { return read([&]() -> Device& { return session.device(); }); };
     workbench_.engine().submit(this, "read", Succession::Wait, on_device, done);
+}
+
+void Opener::tell_notes(const Origin& origin, const QStringList& notes) {
+    QStringList& told = told_[origin.path];
+    const qsizetype known = told.size();
+    told << notes;
+    told.removeDuplicates();
+    if (told.size() > known) workbench_.show_message(Severity::Note, origin.title + ": " + told.mid(known).join(' '));
 }
 
 void Opener::apply_recipe(const std::filesystem::path& path) {

@@ -33,6 +33,9 @@ public:
     /// Replaces the steps of whichever tab is current once it has been read.
     void apply_recipe(const std::filesystem::path& path);
 
+    /// Tells the user what reading a page of `origin` converted or left out, but not what an earlier page said already.
+    void tell_notes(const Origin& origin, const QStringList& notes);
+
     /// Whether a drop should be taken, if only to say why it cannot be opened.
     static bool may_hold_images(const QMimeData& data);
 
@@ -55,6 +58,7 @@ private:
     std::deque<std::pair<QString, std::function<void()>>> waiting_;
     bool reading_ = false;
     int cancellations_ = 0;
+    std::map<std::filesystem::path, QStringList> told_;
     std::shared_ptr<void> progress_;
 };
 

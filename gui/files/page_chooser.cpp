@@ -9,7 +9,7 @@
 #include "gui/app/icons.hpp"
 #include "gui/app/style.hpp"
 #include "gui/app/workbench.hpp"
-#include "gui/files/work.hpp"
+#include "gui/files/opener.hpp"
 #include "gui/model/background.hpp"
 #include "gui/model/qt_text.hpp"
 
@@ -95,12 +95,9 @@ private:
         if (browsing) document.undo_stack().clear();
 
         if (loaded.page_count > 1) loaded.notes.pop_back();  // That there are other pages.
-        for (const std::string& note : loaded.notes) {
-            const QString text = document.origin().title + ": " + as_sentence(note);
-            if (said_.contains(text)) continue;
-            said_ << text;
-            workbench_.show_message(Severity::Note, text);
-        }
+        QStringList notes;
+        for (const std::string& note : loaded.notes) notes << as_sentence(note);
+        workbench_.opener().tell_notes(document.origin(), notes);
     }
 
     Workbench& workbench_;
@@ -110,7 +107,6 @@ private:
     QSpinBox* page_ = new QSpinBox;
     QLabel* count_ = plain_label();
     std::shared_ptr<void> progress_;
-    QStringList said_;
 };
 
 void install_page_chooser(Workbench& workbench) { new PageChooser(workbench); }

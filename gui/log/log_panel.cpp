@@ -36,6 +36,7 @@ QTableView* make_log_table(const char* name, QAbstractItemModel* model, const st
     table->setSelectionBehavior(QAbstractItemView::SelectRows);
     table->setTabKeyNavigation(false);
     table->setHorizontalScrollMode(QAbstractItemView::ScrollPerPixel);
+    table->setVerticalScrollMode(QAbstractItemView::ScrollPerItem);
     table->setMinimumHeight(50);
     table->verticalHeader()->hide();
     table->verticalHeader()->setMinimumSectionSize(1);
@@ -76,8 +77,6 @@ public:
         splitter->setSizes({700, 700, 400});
         auto* column = new QVBoxLayout(this);
         column->setContentsMargins(4, 0, 4, 0);
-        column->setSpacing(2);
-        column->addLayout(make_controls());
         column->addWidget(splitter, 1);
 
         connect(&engine, &EngineBridge::logged, this, &LogPanel::take);
@@ -90,7 +89,7 @@ public:
         });
     }
 
-private:
+    /// For the dock's title bar, which saves the table a row's height.
     QLayout* make_controls() {
         words_->setObjectName("log filter");
         words_->setPlaceholderText(tr("Filter by name or step"));
@@ -98,6 +97,7 @@ private:
         words_->addAction(icon("search"), QLineEdit::LeadingPosition);
         words_->setMaximumWidth(240);
         words_->setAcceptDrops(false);
+        words_->setFocusPolicy(Qt::ClickFocus);
         type_->addItem(tr("Everything"));
         const std::pair<QString, LogType> types[] = {{tr("Kernels"), LogType::Kernel},
                                                      {tr("Builds"), LogType::Build},
@@ -110,6 +110,7 @@ private:
         summary_->setMinimumWidth(1);
 
         auto* row = new QHBoxLayout;
+        row->addSpacing(8);
         row->addWidget(words_, 2);
         row->addWidget(type_);
         row->addSpacing(6);
@@ -134,6 +135,7 @@ private:
         return row;
     }
 
+private:
     void take(const std::vector<LogRecord>& records) {
         log_->append(records);
         totals_->add(records);
@@ -201,7 +203,7 @@ private:
     LogFilter* filter_ = new LogFilter(*log_, this);
     LogTotals* totals_ = new LogTotals(this);
     QSortFilterProxyModel* sorted_totals_ = sortable(totals_);
-    QTableView* table_ = make_log_table("log", filter_, {8, 7, 24, 14, 13, 8, 10, 9, 8, 6, 9});
+    QTableView* table_ = make_log_table("log", filter_, {8, 8, 24, 14, 13, 8, 10, 9, 8, 6, 9});
     QTableView* totals_table_ = make_log_table("log totals", sorted_totals_, {28, 8, 8, 13, 12, 11, 12, 10, 8});
     QPlainTextEdit* details_ = new QPlainTextEdit;
     QLineEdit* words_ = new QLineEdit;
@@ -211,8 +213,10 @@ private:
 };
 
 void install_log_panel(Workbench& workbench) {
-    QDockWidget* panel = workbench.add_panel("kernel log", LogPanel::tr("Kernel log"), new LogPanel(workbench.engine()),
-                                             Qt::BottomDockWidgetArea);
+    auto* content = new LogPanel(workbench.engine());
+    QDockWidget* panel =
+        workbench.add_panel("kernel log", LogPanel::tr("Kernel log"), content, Qt::BottomDockWidgetArea);
+    static_cast<QBoxLayout*>(panel->titleBarWidget()->layout())->insertLayout(1, content->make_controls(), 1);
     panel->toggleViewAction()->setShortcut(LogPanel::tr("Ctrl+L"));
     panel->show();
 }

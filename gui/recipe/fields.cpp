@@ -4,6 +4,7 @@
 #include <QCheckBox>
 #include <QComboBox>
 #include <QCoreApplication>
+#include <QKeyEvent>
 #include <QLabel>
 #include <QLineEdit>
 #include <QMenu>
@@ -32,15 +33,22 @@ QHBoxLayout* field_row(Field* field, QWidget* control) {
 
 QString text_of_value(const std::optional<Value>& value) { return value ? to_qt(to_text(*value)) : QString(); }
 
-class WheelGuard : public QObject {
+/// Keeps from a control the events that `rejects` picks, and lets them go on to its parents or to shortcuts.
+class EventGuard : public QObject {
 public:
-    using QObject::QObject;
+    EventGuard(QWidget* control, std::function<bool(QEvent&)> rejects)
+        : QObject(control), rejects_(std::move(rejects)) {
+        control->installEventFilter(this);
+    }
 
-    bool eventFilter(QObject* watched, QEvent* event) override {
-        if (event->type() != QEvent::Wheel || static_cast<QWidget*>(watched)->hasFocus()) return false;
+    bool eventFilter(QObject* /*watched*/, QEvent* event) override {
+        if (!rejects_(*event)) return false;
         event->ignore();
         return true;
     }
+
+private:
+    std::function<bool(QEvent&)> rejects_;
 };
 
 class FlagField : public Field {
@@ -77,6 +85,7 @@ class TextField : public Field {
 public:
     explicit TextField(const FieldContext& context) {
         QHBoxLayout* row = field_row(this, line_);
+        pass_undo_to_window(line_, line_);
         line_->setMaxLength(std::numeric_limits<int>::max());
         connect(line_, &QLineEdit::editingFinished, this, [this, set_text = context.set_text] {
             if (!line_->isModified()) return;
@@ -195,7 +204,16 @@ Field* make_field(const FieldContext& context) {
 
 void ignore_wheel_unless_focused(QWidget* control) {
     control->setFocusPolicy(Qt::StrongFocus);
-    control->installEventFilter(new WheelGuard(control));
+    new EventGuard(control,
+                   [control](const QEvent& event) { return event.type() == QEvent::Wheel && !control->hasFocus(); });
+}
+
+void pass_undo_to_window(QWidget* control, const QLineEdit* line) {
+    new EventGuard(control, [line](const QEvent& event) {
+        if (event.type() != QEvent::ShortcutOverride || line->isModified()) return false;
+        const auto& key = static_cast<const QKeyEvent&>(event);
+        return key.matches(QKeySequence::Undo) || key.matches(QKeySequence::Redo);
+    });
 }
 
 }  // namespace wavelens

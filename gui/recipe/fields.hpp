@@ -6,6 +6,8 @@
 
 #include "engine/ops/step.hpp"
 
+class QLineEdit;
+
 namespace wavelens {
 
 class DocumentModel;
@@ -38,5 +40,8 @@ Field* make_number_field(const FieldContext& context);
 
 /// Lets the wheel scroll the form, where it would otherwise change whichever value passes under the pointer.
 void ignore_wheel_unless_focused(QWidget* control);
+
+/// Once what was typed into `line` has been entered, Undo and Redo are the document's again, not the line's.
+void pass_undo_to_window(QWidget* control, const QLineEdit* line);
 
 }  // namespace wavelens

@@ -71,24 +71,23 @@ private:
     std::function<void(int)> step_;
 };
 
-/// Jumps to a click, where Qt's own would move by a page.
+/// Is down before it jumps to a click, so that the jump belongs to the drag that follows.
 class DirectSlider : public QSlider {
 public:
     DirectSlider() : QSlider(Qt::Horizontal) {}
 
 protected:
     void mousePressEvent(QMouseEvent* event) override {
-        if (event->button() != Qt::LeftButton) return QSlider::mousePressEvent(event);
-        setSliderDown(true);
-        QMouseEvent middle(event->type(), event->position(), event->globalPosition(), Qt::MiddleButton,
-                           Qt::MiddleButton, event->modifiers());
-        QSlider::mousePressEvent(&middle);
+        if (event->button() == Qt::LeftButton) setSliderDown(true);
+        QSlider::mousePressEvent(event);
     }
 
     void mouseReleaseEvent(QMouseEvent* event) override {
         QSlider::mouseReleaseEvent(event);
         if (event->buttons() == Qt::NoButton) setSliderDown(false);
     }
+
+    void hideEvent(QHideEvent* /*event*/) override { setSliderDown(false); }
 };
 
 class NumberField : public Field {
@@ -106,6 +105,7 @@ public:
         }
         setFocusProxy(box_);
         ignore_wheel_unless_focused(box_);
+        pass_undo_to_window(box_, box_->lineEdit());
         box_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
         box_->lineEdit()->setPlaceholderText(parameter.required ? QObject::tr("needed") : QObject::tr("automatic"));
         connect(box_, &QAbstractSpinBox::editingFinished, this, &NumberField::take_typed_text);

@@ -97,7 +97,11 @@ private:
     void fill_add_menu() {
         add_menu_->setIcon(icon("add"));
         std::map<Family, QMenu*> families;
-        for (const Operation& operation : all_operations()) {
+        std::map<std::pair<Family, std::string>, const Operation*> by_title;
+        for (const Operation& operation : all_operations())
+            by_title[{operation.family, operation.title + " " + operation.name}] = &operation;
+        for (const auto& entry : by_title) {
+            const Operation& operation = *entry.second;
             QMenu*& menu = families[operation.family];
             if (menu == nullptr)
                 menu = add_menu_->addMenu(icon(icon_name_of(operation.family)), title_of(operation.family));
@@ -110,6 +114,7 @@ private:
     }
 
     void add_step(const Operation& operation) {
+        if (document_ == nullptr || document_->dragging()) return;
         try {
             Step step = Step::suggested(operation);
             step.code_trusted = operation.runs_code;

@@ -64,8 +64,8 @@ Image draw_halftone(Rect area) {
         for (int ink = 0; ink < 3; ++ink) {
             const Point cell = screens[ink].at(x, y);
             const double spot = 0.5 + (std::cos(kTurn * cell.x) + std::cos(kTurn * cell.y)) / 4;
-            const double edge = (light[ink] / 255.0 - spot) / 0.3;
-            colour[ink] = 0.5 + 0.49 * edge / std::sqrt(1 + edge * edge) + noise;
+            const double edge = (light[ink] / 255.0 - spot) / 0.24;
+            colour[ink] = 0.5 + 0.52 * edge / std::sqrt(1 + edge * edge) + noise;
         }
         return colour;
     });

@@ -22,6 +22,18 @@ void PrintTo(const QString& text, std::ostream* out) { *out << '"' << text.toStd
 namespace wavelens {
 namespace {
 
+/// A dialog that no test answers fails the test, where it would otherwise hang the program.
+void reject_forgotten_dialogs() {
+    auto* timer = new QTimer(qApp);
+    QObject::connect(timer, &QTimer::timeout, timer, [seen = QPointer<QDialog>()]() mutable {
+        auto* dialog = qobject_cast<QDialog*>(QApplication::activeModalWidget());
+        if (std::exchange(seen, dialog) != dialog || dialog == nullptr) return;
+        ADD_FAILURE() << "nobody answered the dialog " << dialog->windowTitle().toStdString();
+        dialog->reject();
+    });
+    timer->start(60'000);
+}
+
 class QtEnvironment : public testing::Environment {
 public:
     void SetUp() override {
@@ -32,6 +44,7 @@ public:
         qputenv("XDG_RUNTIME_DIR", QFile::encodeName(home_->path()));
         application_ = std::make_unique<QApplication>(argument_count_, &program_);
         prepare_application();
+        reject_forgotten_dialogs();
     }
 
     void TearDown() override {
