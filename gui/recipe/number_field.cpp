@@ -108,6 +108,7 @@ public:
         pass_undo_to_window(box_, box_->lineEdit());
         box_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
         box_->lineEdit()->setPlaceholderText(parameter.required ? QObject::tr("needed") : QObject::tr("automatic"));
+        connect(box_->lineEdit(), &QLineEdit::textEdited, this, [this] { typing_ = true; });
         connect(box_, &QAbstractSpinBox::editingFinished, this, &NumberField::take_typed_text);
         if (scale_) make_slider();
     }
@@ -122,7 +123,7 @@ public:
         } else if (value) {
             text = shown_number(std::get<double>(*value));
         }
-        if (!box_->lineEdit()->isModified() && box_->text() != text) box_->lineEdit()->setText(text);
+        if (!typing_ && box_->text() != text) box_->lineEdit()->setText(text);
         if (slider_ == nullptr || slider_->isSliderDown()) return;
         const QSignalBlocker quiet(slider_);
         slider_->setValue(static_cast<int>(std::lround(scale_->travel_of(amount()) * slider_->maximum())));
@@ -171,7 +172,7 @@ private:
     }
 
     void take_typed_text() {
-        if (!box_->lineEdit()->isModified()) return;
+        if (!std::exchange(typing_, false)) return;
         box_->lineEdit()->setModified(false);
         // Half the world's keypads have a decimal comma.
         context_.set_text(box_->text().replace(',', '.'));
@@ -194,6 +195,8 @@ private:
     std::optional<Value> value_;
     NumberBox* box_ = new NumberBox([this](int steps) { step(steps); });
     QSlider* slider_ = nullptr;
+    /// Not the line's isModified(), which the box resets before it reports Enter.
+    bool typing_ = false;
 };
 
 }  // namespace
