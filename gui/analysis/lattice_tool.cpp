@@ -9,6 +9,7 @@
 #include "engine/ops/patterns/frequency.hpp"
 #include "engine/view/snap.hpp"
 #include "engine/view/spectrum_view.hpp"
+#include "gui/app/style.hpp"
 #include "gui/app/workbench.hpp"
 #include "gui/model/document_model.hpp"
 #include "gui/model/engine_bridge.hpp"
@@ -134,9 +135,9 @@ QString lattice_text(const Step& step, const Calibration& calibration) {
 
 /// The spacings that the two vectors stand for, under the step's form.
 QWidget* make_lattice_reading(Workbench& workbench, DocumentModel& document, int step) {
-    auto* label = new QLabel;
+    QLabel* label = plain_label();
     label->setObjectName("lattice-reading");
-    label->setTextFormat(Qt::PlainText);
+
     label->setTextInteractionFlags(Qt::TextSelectableByMouse);
     label->setWordWrap(true);
     const SpectrumPane* pane = &DocumentView::of(workbench, document).spectrum_pane();

@@ -5,6 +5,7 @@
 #include <QCoreApplication>
 #include <QDockWidget>
 #include <QLabel>
+#include <QMainWindow>
 #include <QPushButton>
 
 #include "engine/io/file_access.hpp"
@@ -12,6 +13,7 @@
 #include "gui/analysis/measured_area.hpp"
 #include "gui/analysis/profile_plot.hpp"
 #include "gui/app/icons.hpp"
+#include "gui/app/style.hpp"
 #include "gui/app/workbench.hpp"
 #include "gui/files/file_dialogs.hpp"
 #include "gui/model/document_model.hpp"
@@ -21,6 +23,9 @@
 
 namespace wavelens {
 namespace {
+
+/// The dock's, in pixels.
+constexpr int kReadableHeight = 240;
 
 struct Profiles {
     SpectrumProfile radial;
@@ -35,7 +40,7 @@ public:
         radial_->setObjectName("radial-profile");
         angular_->setObjectName("angular-profile");
         status_->setObjectName("profile-status");
-        status_->setTextFormat(Qt::PlainText);
+
         status_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
 
         auto* bar = new QHBoxLayout;
@@ -90,7 +95,7 @@ private:
                          .arg(significant(angular.min_period->amount, 3), significant(angular.max_period->amount, 3));
         }
         const auto work = [measured, angular](Session& session) {
-            const auto [area, calibration] = measured.transform(session, false);
+            const auto [area, calibration] = measured.transform(session, interpolates_profile(measured.window));
             const Device::StepLabel label(session.device(), "profiles");
             return Profiles{spectrum_profile(session.device(), area, calibration, {}),
                             spectrum_profile(session.device(), area, calibration, angular)};
@@ -139,7 +144,7 @@ private:
     Workbench& workbench_;
     ProfilePlot* radial_ = new ProfilePlot(ProfileKind::Radial);
     ProfilePlot* angular_ = new ProfilePlot(ProfileKind::Angular);
-    QLabel* status_ = new QLabel;
+    QLabel* status_ = plain_label();
     QPushButton* all_periods_ = new QPushButton(icon("reset"), tr("All Periods"));
     QPushButton* save_radial_ = new QPushButton(icon("export"), tr("Radial CSV…"));
     QPushButton* save_angular_ = new QPushButton(icon("export"), tr("Angular CSV…"));
@@ -155,6 +160,9 @@ void install_profiles(Workbench& workbench) {
                           [dock](DocumentModel& /*model*/) {
                               dock->show();
                               dock->raise();
+                              auto* window = qobject_cast<QMainWindow*>(dock->parentWidget());
+                              if (window != nullptr && dock->height() < kReadableHeight)
+                                  window->resizeDocks({dock}, {kReadableHeight}, Qt::Vertical);
                           });
 }
 

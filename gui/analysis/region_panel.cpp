@@ -13,6 +13,7 @@
 #include "engine/pipeline/session.hpp"
 #include "gui/analysis/measured_area.hpp"
 #include "gui/analysis/region_tool.hpp"
+#include "gui/app/style.hpp"
 #include "gui/app/workbench.hpp"
 #include "gui/model/document_model.hpp"
 #include "gui/model/engine_bridge.hpp"
@@ -63,11 +64,11 @@ class RegionPanel : public QWidget {
 
 public:
     explicit RegionPanel(Workbench& workbench)
-        : workbench_(workbench), pane_(new SpectrumPane(workbench.engine())), reading_(new QLabel) {
+        : workbench_(workbench), pane_(new SpectrumPane(workbench.engine())), reading_(plain_label()) {
         pane_->setObjectName("region-spectrum");
         pane_->add_overlay(mark_);
         reading_->setObjectName("region-reading");
-        reading_->setTextFormat(Qt::PlainText);
+
         reading_->setTextInteractionFlags(Qt::TextSelectableByMouse);
         reading_->setWordWrap(true);
         reading_->setAlignment(Qt::AlignTop);

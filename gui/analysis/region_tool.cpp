@@ -40,9 +40,7 @@ class RegionTool : public PaneTool {
 public:
     explicit RegionTool(DocumentModel& model) : model_(model) {}
 
-    QString hint() const override {
-        return tr("Drag the region or its corners, or drag out a new one. Shift makes it square.");
-    }
+    QString hint() const override { return tr("Drag the region or its corners, or drag out a new one."); }
 
     /// Brings back the last region, or starts with a third of what is in sight.
     void take_out(const Pane& pane) {

@@ -43,7 +43,8 @@ ExitStatus run_profile(const Arguments& arguments) {
     const Size size = size_of(stage.frame);
     try {
         const AreaSpectrum area =
-            area_spectrum(context, stage.frame, region.value_or(Rect{0, 0, size.width, size.height}), window, false);
+            area_spectrum(context, stage.frame, region.value_or(Rect{0, 0, size.width, size.height}), window,
+                          interpolates_profile(window));
         fmt::print("{}",
                    profile_csv(spectrum_profile(context.device, area, metadata_of(stage.frame).calibration, options)));
     } catch (const StepError& error) {

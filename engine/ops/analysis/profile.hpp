@@ -38,6 +38,10 @@ struct SpectrumProfile {
     double per_pixel = 1;
 };
 
+/// Whether to give area_spectrum() `interpolate` for a profile. Near the centre there are fewer bins than directions,
+/// so a plain transform gives a jagged one; but that is what someone who asks for no window wants.
+inline bool interpolates_profile(WindowShape window) { return window != WindowShape::None; }
+
 /// Covers the largest circle inside the spectrum. Where pixels are not square, rings are round in the specimen. Throws
 /// StepError for a period with a unit and no calibration, or if no frequency lies within the periods.
 SpectrumProfile spectrum_profile(Device& device, const AreaSpectrum& area, const Calibration& calibration,

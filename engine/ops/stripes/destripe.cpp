@@ -197,14 +197,12 @@ Operation declare_destripe() {
         .parameters = {{.name = "angle",
                         .help = "The direction across the stripes: 0 for vertical ones, 90 for horizontal ones. "
                                 "Found if left out.",
-                        .suggestion = "90",
                         .unit = "°",
                         .minimum = 0,
                         .maximum = 180},
                        {.name = "max-period",
                         .type = ParameterType::Length,
                         .help = "Slower changes across the stripes belong to the scene. Found if left out.",
-                        .suggestion = "100",
                         .minimum = 4,
                         .maximum = 100000,
                         .logarithmic = true},
@@ -212,7 +210,6 @@ Operation declare_destripe() {
                         .type = ParameterType::Length,
                         .help = "The shortest distance over which a stripe may fade. The image's size or more makes "
                                 "each stripe the same from end to end. Found if left out.",
-                        .suggestion = "64",
                         .minimum = 8,
                         .maximum = 100000,
                         .logarithmic = true}},

@@ -21,9 +21,10 @@ AreaSpectrum spectrum_in(const Image& image, Rect area, WindowShape window, bool
 }
 
 SpectrumProfile profile_of(const Image& image, const ProfileOptions& options, WindowShape window = WindowShape::Hann) {
-    return spectrum_profile(test_device(),
-                            spectrum_in(image, {0, 0, image.size().width, image.size().height}, window, false),
-                            image.metadata.calibration, options);
+    return spectrum_profile(
+        test_device(),
+        spectrum_in(image, {0, 0, image.size().width, image.size().height}, window, interpolates_profile(window)),
+        image.metadata.calibration, options);
 }
 
 double highest_position(const SpectrumProfile& profile) {

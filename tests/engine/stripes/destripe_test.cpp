@@ -101,6 +101,10 @@ TEST(Destripe, FindsAndRemovesStripesInATinyImage) {
     EXPECT_LT(rms_apart(filtered(striped, {"destripe"}), float_picture(size, [&](int, int) { return mean; })), 1.5);
 }
 
+TEST(Destripe, AStepFromTheMenuFindsEverythingItself) {
+    EXPECT_EQ(to_text(Step::suggested(find_operation("destripe"))), "destripe");
+}
+
 TEST(Destripe, FindsAnyAngleAndKeepsTheMean) {
     SKIP_IF_SIMULATED();
     const Size size{311, 257};
