@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "engine/ops/fourier/filtering.hpp"
 #include "engine/view/colouring.hpp"
+#include "engine/view/preview.hpp"
 
 namespace wavelens {
 namespace {
@@ -58,11 +60,13 @@ ToneRange shown_range(Session& session, const Document& document, const Stage& s
     return suits || (image->format.type != SampleType::F32 && !stretch) ? first : own;
 }
 
-Raster stage_raster(Session& session, const Document& document, const Stage& stage, const ImageRequest& request) {
+/// `seen`, if given, is at the viewport's size and stands in for the stage's own values.
+Raster stage_raster(Session& session, const Document& document, const Stage& stage, const ImageRequest& request,
+                    const Planes& seen = {}) {
     Device& device = session.device();
     const ToneRange range = shown_range(session, document, stage, request.stretch);
     const TonePyramids pyramids = tone_pyramids(session, stage);
-    return colour_tones(device, request.viewport, pyramids.planes.view(device, request.viewport),
+    return colour_tones(device, request.viewport, seen.buffer ? seen : pyramids.planes.view(device, request.viewport),
                         pyramids.alpha ? pyramids.alpha->view(device, request.viewport) : Planes(), pyramids.format,
                         range);
 }
@@ -102,24 +106,73 @@ double amplification_for(std::vector<float> before, const std::vector<float>& af
     return std::clamp(std::exp2(std::floor(std::log2(span / 2 / large))), 1.0, kMostAmplification);
 }
 
-ImageView removed_view(Session& session, const Document& document, const ImageRequest& request) {
+float source_span(Session& session, const Document& document, bool stretch) {
+    const ToneRange range = own_range(session, session.evaluate(document, 0), stretch);
+    return range.white - range.black;
+}
+
+/// `left` is already at the viewport's size.
+ImageView difference_view(Session& session, const Document& document, const ImageRequest& request, const Planes& left,
+                          double amplification) {
     const Stage source = session.evaluate(document, 0);
-    const Stage result = last_tone_stage(session, document);
     const TonePyramids before = tone_pyramids(session, source);
-    const TonePyramids after = tone_pyramids(session, result);
-    if (before.planes.base().size != after.planes.base().size || before.format.channels != after.format.channels) {
+    const auto reach = static_cast<float>(source_span(session, document, request.stretch) / 2 / amplification);
+    Device& device = session.device();
+    return {.size = size_of(source.frame),
+            .metadata = {metadata_of(source.frame).calibration},
+            .picture = colour_tones(device, request.viewport, before.planes.view(device, request.viewport), {},
+                                    before.format, {-reach, reach}, left),
+            .amplification = amplification};
+}
+
+bool matches_source(Session& session, const Document& document, const Planes& planes) {
+    const Planes source = tone_pyramids(session, session.evaluate(document, 0)).planes.base();
+    return source.size == planes.size && source.count == planes.count;
+}
+
+ImageView removed_view(Session& session, const Document& document, const ImageRequest& request) {
+    const Stage result = last_tone_stage(session, document);
+    const Pyramid left = tone_pyramids(session, result).planes;
+    if (!matches_source(session, document, left.base())) {
         return plain_view(session, document, result, request, ImageObstacle::ShapeDiffers);
     }
-    const ToneRange range = own_range(session, source, request.stretch);
-    const float span = range.white - range.black;
-    ImageView view{.size = size_of(source.frame), .metadata = {metadata_of(source.frame).calibration}};
-    view.amplification = session.context_of(result).cached(fmt::format("view: amplification {}", span), [&] {
-        return amplification_for(samples_of(session, source), samples_of(session, result), span);
+    const float span = source_span(session, document, request.stretch);
+    const double amplification = session.context_of(result).cached(fmt::format("view: amplification {}", span), [&] {
+        return amplification_for(samples_of(session, session.evaluate(document, 0)), samples_of(session, result), span);
     });
-    Device& device = session.device();
-    const auto reach = static_cast<float>(span / 2 / view.amplification);
-    view.picture = colour_tones(device, request.viewport, before.planes.view(device, request.viewport), {},
-                                before.format, {-reach, reach}, after.planes.view(device, request.viewport));
+    return difference_view(session, document, request, left.view(session.device(), request.viewport), amplification);
+}
+
+/// -1 if there is none.
+int last_step_on(const Recipe& recipe) {
+    int last = recipe.size() - 1;
+    while (last >= 0 && !recipe[last].enabled) --last;
+    return last;
+}
+
+/// Nothing where there is no quick way, or no need for one.
+std::optional<ImageView> preview_view(Session& session, const Document& document, const ImageRequest& request) {
+    const ImageMode mode = request.mode;
+    const int last = last_step_on(document.recipe);
+    if (mode != ImageMode::Result && mode != ImageMode::Split && mode != ImageMode::Removed) return std::nullopt;
+    if (last < 0 || document.recipe[last].operation().multiply_gain == nullptr) return std::nullopt;
+    const StepSpan masks = filter_run_around(document.recipe, last);
+    const Stage input = session.evaluate(document, masks.first);
+    const Size size = size_of(input.frame);
+    if (!worth_previewing(size, request.viewport)) return std::nullopt;
+    StageContext context = session.context_of(input);
+    const auto* image = std::get_if<DeviceImage>(&input.frame);
+    if (image != nullptr && (image->format.complex || finite_planes(context, *image).replaced > 0)) return std::nullopt;
+    const TonePyramids pyramids = tone_pyramids(session, input);
+    if (mode != ImageMode::Result && !matches_source(session, document, pyramids.planes.base())) return std::nullopt;
+
+    const Planes seen = preview_filter(context, pyramids.planes, session.gain_of(document, masks), request.viewport);
+    ImageView view =
+        mode == ImageMode::Removed
+            ? difference_view(session, document, request, seen, request.amplification)
+            : ImageView{size, metadata_of(input.frame), stage_raster(session, document, input, request, seen)};
+    if (mode == ImageMode::Split) view.second = stage_raster(session, document, session.evaluate(document, 0), request);
+    view.preview = true;
     return view;
 }
 
@@ -135,8 +188,7 @@ ImageView bitmap_view(Session& session, const Document& document, const ImageReq
 
 /// The first of the chosen step and the last one that is switched on and ends in a bitmap.
 std::optional<int> bitmap_step(Session& session, const Document& document, std::optional<int> chosen) {
-    int last = document.recipe.size() - 1;
-    while (last >= 0 && !document.recipe[last].enabled) --last;
+    const int last = last_step_on(document.recipe);
     for (const int index : {chosen.value_or(last), last}) {
         if (index < 0 || index > last || !document.recipe[index].enabled) continue;
         if (document.recipe[index].operation().multiply_gain != nullptr) continue;
@@ -180,6 +232,8 @@ ImageView changes_view(Session& session, const Document& document, const ImageRe
 
 ImageView render_image(Session& session, const Document& document, const ImageRequest& request) {
     const Device::StepLabel label(session.device(), "image view");
+    if (std::optional<ImageView> view = request.preview ? preview_view(session, document, request) : std::nullopt)
+        return *std::move(view);
     switch (request.mode) {
         case ImageMode::Original: return plain_view(session, document, session.evaluate(document, 0), request);
         case ImageMode::Split: return split_view(session, document, request);

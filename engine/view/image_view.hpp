@@ -32,6 +32,10 @@ struct ImageRequest {
     /// Spread the values in use from black to white.
     bool stretch = false;
     Viewport viewport;
+    /// Allow a preview, where the recipe ends in masks and the picture is large.
+    bool preview = false;
+    /// For a preview of Removed, which cannot judge it.
+    double amplification = 1;
 };
 
 /// Why a mode had to show the plain result.
@@ -45,6 +49,8 @@ struct ImageView {
     /// Split: the original. Changes: the colours to draw on top. Otherwise empty.
     Raster second;
     ImageObstacle obstacle = ImageObstacle::None;
+    /// Whether this is only close to the result.
+    bool preview = false;
     /// Set where a bitmap is shown.
     std::optional<Foreground> foreground;
     /// Bitmap: whether the threshold is not part of the recipe.

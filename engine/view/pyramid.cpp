@@ -1,6 +1,7 @@
 #include "engine/view/pyramid.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "engine/compute/device.hpp"
 
@@ -20,19 +21,15 @@ Planes halved(Device& device, const Planes& planes, Reduction reduction) {
     return half;
 }
 
-/// Blends rows of `columns` columns from `left`. The result is transposed.
-Planes blended_rows(Device& device, const Planes& planes, Reduction reduction, const Taps& taps, int left,
-                    int columns) {
-    const int rows = static_cast<int>(taps.sources.size()) / taps.count;
-    Planes blended = device.allocate_planes({rows, columns}, planes.count);
-    const Buffer sources = device.upload(taps.sources);
-    const Buffer weights = reduction == Reduction::Peak ? Buffer() : device.upload(taps.weights);
-    device.launch(
-        resampling_kernel("blend_rows", reduction),
-        device.cover({divide_up(columns, device.lanes()), divide_up(rows, device.lanes())}, planes.count),
-        blended.bytes() * (1 + taps.count),
-        {blended, planes, sources, weights, taps.count, planes.size.width, planes.size.height, left, columns, rows});
-    return blended;
+/// For both axes at once, since each transfer is a wait and a line in the log: each tap's source, then its weight.
+Buffer upload_taps(Device& device, const Taps& down, const Taps& across) {
+    std::vector<std::int32_t> table;
+    for (const Taps* taps : {&down, &across}) {
+        for (std::size_t i = 0; i < taps->sources.size(); ++i) {
+            table.insert(table.end(), {taps->sources[i], std::bit_cast<std::int32_t>(taps->weights[i])});
+        }
+    }
+    return device.upload(table);
 }
 
 }  // namespace
@@ -42,8 +39,21 @@ Planes resample(Device& device, const Planes& planes, Reduction reduction, const
     Taps across = taps_for(reduction, viewport.size.width, viewport.origin.x, viewport.step.x, planes.size.width);
     const auto [left, right] = std::ranges::minmax(across.sources);
     for (int& source : across.sources) source -= left;
-    const Planes turned = blended_rows(device, planes, reduction, down, left, right - left + 1);
-    return blended_rows(device, turned, reduction, across, 0, viewport.size.height);
+    const Buffer table = upload_taps(device, down, across);
+
+    const auto blended_rows = [&](const Planes& input, Rect area, int first_tap, int taps) {
+        Planes blended = device.allocate_planes(area.size().transposed(), input.count);
+        device.launch(
+            resampling_kernel("blend_rows", reduction),
+            device.cover({divide_up(area.width, device.lanes()), divide_up(area.height, device.lanes())}, input.count),
+            blended.bytes() * (1 + taps),
+            {blended, input, table, first_tap, taps, input.size.width, input.size.height, area.x, area.width,
+             area.height});
+        return blended;
+    };
+    const auto [width, height] = viewport.size;
+    const Planes turned = blended_rows(planes, {left, 0, right - left + 1, height}, 0, down.count);
+    return blended_rows(turned, {0, 0, height, width}, height * down.count, across.count);
 }
 
 Pyramid::Pyramid(Planes base, Reduction reduction)

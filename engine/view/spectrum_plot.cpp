@@ -1,6 +1,7 @@
 #include "engine/view/spectrum_plot.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numbers>
 
@@ -19,14 +20,6 @@ constexpr float kMostLevelSpan = 18;
 constexpr Colour kRemovalShade{0.85F, 0.12F, 0.16F, 0.5F};
 /// For the maps that hold reds of their own.
 constexpr Colour kCoolRemovalShade{0.0F, 0.75F, 0.7F, 0.5F};
-
-Planes allocate_centred(Device& device, Size size) {
-    return device.allocate_planes({size.width / 2 * 2 + 1, size.height / 2 * 2 + 1}, 1);
-}
-
-Range panel_blocks(const Device& device, Size size) {
-    return device.cover({panel_count(device, size.width), divide_up(size.height + 1, kBlockRows)});
-}
 
 void judge_range(Device& device, SpectrumPlot& plot) {
     const Size size = plot.values.base().size;
@@ -49,9 +42,10 @@ SpectrumPlot plot_spectrum(Device& device, const Spectrum& spectrum, const Spect
     const Size size = spectrum.size;
     const int channel =
         spectrum.count == 3 && !style.channel ? -1 : std::clamp(style.channel.value_or(0), 0, spectrum.count - 1);
-    const Planes values = allocate_centred(device, size);
+    const Planes values = device.allocate_planes({size.width / 2 * 2 + 1, size.height / 2 * 2 + 1}, 1);
+    const Range blocks = device.cover({panel_count(device, size.width), divide_up(values.size.height, kBlockRows)});
     device.launch(
-        {"view/centre.cl", "centre_spectrum"}, panel_blocks(device, size), values.bytes() * (channel < 0 ? 4 : 2),
+        {"view/centre.cl", "centre_spectrum"}, blocks, values.bytes() * (channel < 0 ? 4 : 2),
         {values, spectrum.buffer, size.width, size.height, channel, static_cast<int>(style.quantity), kLevelBias});
     if (style.quantity == SpectrumQuantity::Phase) {
         constexpr float kPi = std::numbers::pi_v<float>;
@@ -62,11 +56,15 @@ SpectrumPlot plot_spectrum(Device& device, const Spectrum& spectrum, const Spect
     return plot;
 }
 
-Pyramid plot_removal(Device& device, const Gain& gain) {
-    const Planes removal = allocate_centred(device, gain.size);
-    device.launch({"view/centre.cl", "centre_removal"}, panel_blocks(device, gain.size),
-                  removal.bytes() + gain.buffer.bytes(), {removal, gain.buffer, gain.size.width, gain.size.height});
-    return {removal, Reduction::Average};
+Planes removal_by(Device& device, const Gain& gain, const Viewport& viewport) {
+    const auto [size, origin, step] = viewport.mapped({double(gain.size.width), double(gain.size.height)});
+    Planes removal = device.allocate_planes(size, 1);
+    device.launch({"view/gain.cl", "sample_removal"},
+                  device.cover({size.height, divide_up(size.width, device.lanes())}), 2 * removal.bytes(),
+                  {removal, gain.buffer, size.width, size.height,
+                   std::array{float(origin.x + step.x / 2), float(origin.y + step.y / 2)},
+                   std::array{float(step.x), float(step.y)}, gain.size.width, gain.size.height});
+    return removal;
 }
 
 Planes lost_share(Device& device, const Planes& before, const Planes& after) {

@@ -46,8 +46,8 @@ struct SpectrumPlot {
 /// Uses the style's quantity and channel.
 SpectrumPlot plot_spectrum(Device& device, const Spectrum& spectrum, const SpectrumStyle& style);
 
-/// 1 less the gain, laid out as a plot's values.
-Pyramid plot_removal(Device& device, const Gain& gain);
+/// 1 less the gain, at each of the viewport's pixels.
+Planes removal_by(Device& device, const Gain& gain, const Viewport& viewport);
 
 /// The share of the magnitude that was lost between two planes of levels.
 Planes lost_share(Device& device, const Planes& before, const Planes& after);

@@ -17,27 +17,12 @@ Stage shown_stage(Session& session, const Document& document, const SpectrumRequ
 }
 
 /// Empty where nothing is removed.
-Planes removal_in_view(Session& session, const Document& document, const SpectrumRequest& request, Size size) {
+Planes removal_in_view(Session& session, const Document& document, const SpectrumRequest& request) {
     const StepSpan span = request.span;
     if (request.after || span.first == span.last) return {};
     Device& device = session.device();
-    const Viewport bins = in_bins(request.viewport, size);
-    if (is_mask(document.recipe[span.first])) {
-        std::string name = "view: removal by";
-        for (int index = span.first; index < span.last; ++index) {
-            if (document.recipe[index].enabled) name += "\n" + to_text(document.recipe[index]);
-        }
-        // Kept with the input under one name, so that the shading needs no result and a drag leaves nothing behind.
-        using Latest = std::optional<std::pair<std::string, Pyramid>>;
-        const auto latest = session.context_of(session.evaluate(document, span.first)).cached("view: removal", [] {
-            return std::make_shared<Latest>();
-        });
-        if (!*latest || (*latest)->first != name) {
-            latest->reset();
-            latest->emplace(name, plot_removal(device, session.gain_of(document, span)));
-        }
-        return (*latest)->second.view(device, bins);
-    }
+    if (is_mask(document.recipe[span.first]))
+        return removal_by(device, session.gain_of(document, span), request.viewport);
 
     // A step that adapts to the picture has no gain, so what it removed is measured.
     SpectrumRequest magnitudes = request;
@@ -46,6 +31,7 @@ Planes removal_in_view(Session& session, const Document& document, const Spectru
     magnitudes.after = true;
     const SpectrumPlot after = stage_plot(session, document, magnitudes);
     if (before.size != after.size) return {};
+    const Viewport bins = in_bins(request.viewport, before.size);
     return lost_share(device, before.values.view(device, bins), after.values.view(device, bins));
 }
 
@@ -79,7 +65,7 @@ SpectrumPlot stage_plot(Session& session, const Document& document, const Spectr
 SpectrumView render_spectrum(Session& session, const Document& document, const SpectrumRequest& request) {
     const Device::StepLabel label(session.device(), "spectrum view");
     const SpectrumPlot plot = stage_plot(session, document, request);
-    const Planes removal = removal_in_view(session, document, request, plot.size);
+    const Planes removal = removal_in_view(session, document, request);
     const Stage stage = shown_stage(session, document, request);
     const auto* image = std::get_if<DeviceImage>(&stage.frame);
     SpectrumView view = render_plot(session.device(), plot, request.style, request.viewport, removal);

@@ -132,9 +132,9 @@ public:
           pixel_(new AxesBox(tr("Pixel size"), "pixel-size", length_unit_box("pixel-size-unit"), [this] { judge(); })),
           buttons_(ok_and_cancel(*this)) {
         setWindowTitle(tr("Calibration"));
-        connect(buttons_->addButton(tr("As in the File"), QDialogButtonBox::ResetRole), &QPushButton::clicked, this,
+        connect(buttons_->addButton(tr("As in the file"), QDialogButtonBox::ResetRole), &QPushButton::clicked, this,
                 [this, from_file] { show_calibration(from_file); });
-        connect(buttons_->addButton(tr("Draw over a Scale Bar…"), QDialogButtonBox::ResetRole), &QPushButton::clicked,
+        connect(buttons_->addButton(tr("Draw over a scale bar…"), QDialogButtonBox::ResetRole), &QPushButton::clicked,
                 this, [this] { done(kDrawScaleBar); });
         auto* layout = new QVBoxLayout(this);
         layout->setSizeConstraint(QLayout::SetFixedSize);

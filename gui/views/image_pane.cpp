@@ -36,6 +36,7 @@ private:
 namespace {
 
 constexpr int kChequerSide = 8;
+constexpr int kRestMs = 200;
 /// How near the pane's edge the divider may come.
 constexpr double kDividerMargin = 12;
 
@@ -118,9 +119,23 @@ ImagePane::ImagePane(DocumentModel& model, EngineBridge& engine, QWidget* parent
     calibration_ = model.calibration();
     set_picture_size(size_of(model.source().picture()));
     connect(&model, &DocumentModel::changed, this, [this] {
-        interrupt_ |= !model_.dragging();
+        // What follows a preview is slow, and worth nothing once the mouse moves on.
+        interrupt_ |= !model_.dragging() || std::exchange(exact_under_way_, false);
+        edit_in_motion_ = model_.dragging();
+        rest_timer_.stop();
         request_render();
     });
+    const auto come_to_rest = [this] {
+        rest_timer_.stop();
+        if (std::exchange(edit_in_motion_, false)) request_render();
+    };
+    rest_timer_.setSingleShot(true);
+    rest_timer_.setInterval(kRestMs);
+    connect(&rest_timer_, &QTimer::timeout, this, [this, come_to_rest] {
+        exact_under_way_ = true;
+        come_to_rest();
+    });
+    connect(&model, &DocumentModel::dragging_changed, this, come_to_rest);
     connect(&model, &DocumentModel::selection_changed, this, [this] {
         if (mode_ == ImageMode::Changes) request_render();
     });
@@ -152,8 +167,8 @@ double ImagePane::divider() const {
 
 void ImagePane::set_picture_size(Size size) { set_content(QRectF(0, 0, size.width, size.height), 1); }
 
-std::function<ImageTiles(Session&, const Viewport&)> ImagePane::renderer() const {
-    ImageRequest wanted{.mode = mode_, .stretch = stretch_};
+std::function<ImageTiles(Session&, const Viewport&)> ImagePane::renderer(bool preview) const {
+    ImageRequest wanted{.mode = mode_, .stretch = stretch_, .preview = preview, .amplification = amplification_};
     if (model_.selected_step() >= 0) wanted.step = model_.selected_step();
     return [document = model_.document(), wanted, profiles = profiles_](Session& session, const Viewport& viewport) {
         ImageRequest request = wanted;
@@ -173,12 +188,15 @@ std::function<ImageTiles(Session&, const Viewport&)> ImagePane::renderer() const
 
 void ImagePane::render(const Viewport& viewport) {
     if (!engine_shows_) render_source_on_host();
-    const auto work = [render = renderer(), viewport](Session& session) { return render(session, viewport); };
+    const auto work = [render = renderer(edit_in_motion_), viewport](Session& session) {
+        return render(session, viewport);
+    };
     const auto done = [this, ticket = begin_render()](Outcome<ImageTiles> outcome) {
         const bool newest = end_render(ticket);
         const auto* failure = std::get_if<Failure>(&outcome);
         if (failure == nullptr) {
             engine_shows_ = true;
+            if (newest && edit_in_motion_ && std::get<ImageTiles>(outcome).view.preview) rest_timer_.start();
             return accept(std::get<ImageTiles>(std::move(outcome)));
         }
         if (!newest) return;
@@ -240,6 +258,7 @@ void ImagePane::accept(ImageTiles tiles) {
         second_.clear();
         return set_picture_size(tiles.view.size);
     }
+    amplification_ = tiles.view.amplification;
     set_captions(captions_for(tiles));
     if (!tiles.failure.empty()) {
         set_notice(as_sentence(tiles.failure) + '\n' + tr("This is the picture before that step."));
@@ -268,6 +287,7 @@ std::vector<Caption> ImagePane::captions_for(const ImageTiles& tiles) const {
         captions.push_back(
             {view.amplification > 1 ? tr("Removed, contrast ×%1").arg(view.amplification) : tr("Removed")});
     }
+    if (view.preview) captions.push_back({tr("Preview"), {}, split});
     if (view.trial_threshold) captions.push_back({tr("Preview: the recipe has no threshold yet")});
     if (view.step && *view.step < recipe.size()) {
         const QString title = to_qt(recipe[*view.step].operation().title);

@@ -55,7 +55,7 @@ public:
     const Calibration& calibration() const { return calibration_; }
 
     /// Renders what is on show through any viewport, on the engine's thread.
-    std::function<ImageTiles(Session&, const Viewport&)> renderer() const;
+    std::function<ImageTiles(Session&, const Viewport&)> renderer(bool preview = false) const;
     /// In the image's pixels: the line between the original and the result.
     double divider() const;
 
@@ -83,6 +83,12 @@ private:
     ImageMode mode_ = ImageMode::Result;
     bool stretch_ = false;
     bool interrupt_ = false;
+
+    /// A preview gives way to the exact result when the drag ends, or when it rests until this runs out.
+    QTimer rest_timer_;
+    bool edit_in_motion_ = false;
+    bool exact_under_way_ = false;
+    double amplification_ = 1;
 
     bool engine_shows_ = false;
     bool host_busy_ = false;

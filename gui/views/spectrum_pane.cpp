@@ -81,7 +81,7 @@ QString SpectrumPane::describe(Point point) const {
     if (!reading) return text;
     text += " · ";
     switch (shown_.quantity) {
-        case SpectrumQuantity::Phase: return text + tr("phase %1°").arg(*reading * 180 / std::numbers::pi, 0, 'f', 0);
+        case SpectrumQuantity::Phase: return text + tr("phase %1°").arg(qRound(*reading * 180 / std::numbers::pi));
         case SpectrumQuantity::Real: return text + tr("real %1").arg(significant(*reading, 3));
         case SpectrumQuantity::Imaginary: return text + tr("imaginary %1").arg(significant(*reading, 3));
         case SpectrumQuantity::Magnitude: break;

@@ -116,14 +116,15 @@ void export_view(Workbench& workbench, DocumentView& view, const FigureOptions& 
 }
 
 void add_view_exports(Workbench& workbench) {
-    workbench.add_command(Menu::Export, DocumentView::tr("&Spectrum…"), "wave", [&workbench](DocumentModel& model) {
-        const auto [width, height] = size_of(model.source().picture());
-        const int side = std::clamp(std::max(width, height), kSmallestSpectrum, kLargestSpectrum);
-        export_view(workbench, DocumentView::of(workbench, model), {FigureContent::Spectrum, true, false, side},
-                    DocumentView::tr("Export the spectrum"), "-spectrum");
-    });
     workbench.add_command(
-        Menu::Export, DocumentView::tr("&Figure with Scale Bars…"), "image", [&workbench](DocumentModel& model) {
+        Menu::Export, DocumentView::tr("Export the s&pectrum…"), "wave", [&workbench](DocumentModel& model) {
+            const auto [width, height] = size_of(model.source().picture());
+            const int side = std::clamp(std::max(width, height), kSmallestSpectrum, kLargestSpectrum);
+            export_view(workbench, DocumentView::of(workbench, model), {FigureContent::Spectrum, true, false, side},
+                        DocumentView::tr("Export the spectrum"), "-spectrum");
+        });
+    workbench.add_command(
+        Menu::Export, DocumentView::tr("Export a &figure…"), "image", [&workbench](DocumentModel& model) {
             DocumentView& view = DocumentView::of(workbench, model);
             FigureDialog dialog(view, workbench.window());
             if (dialog.exec() != QDialog::Accepted) return;
@@ -145,16 +146,16 @@ void add_zoom_commands(Workbench& workbench) {
         };
         workbench.add_command(Menu::View, text, {}, run)->setShortcuts(keys);
     };
-    add(DocumentView::tr("Zoom &In"), {QKeySequence::ZoomIn, Qt::CTRL | Qt::Key_Equal},
+    add(DocumentView::tr("Zoom &in"), {QKeySequence::ZoomIn, Qt::CTRL | Qt::Key_Equal},
         [](Pane& pane) { pane.set_zoom(pane.zoom() * kMenuZoomStep); });
-    add(DocumentView::tr("Zoom &Out"), {QKeySequence::ZoomOut},
+    add(DocumentView::tr("Zoom &out"), {QKeySequence::ZoomOut},
         [](Pane& pane) { pane.set_zoom(pane.zoom() / kMenuZoomStep); });
     add(DocumentView::tr("&Fit"), {Qt::CTRL | Qt::Key_0}, [](Pane& pane) { pane.fit(); });
-    add(DocumentView::tr("&Actual Size"), {Qt::CTRL | Qt::Key_1}, [](Pane& pane) { pane.set_zoom(1); });
+    add(DocumentView::tr("&Actual size"), {Qt::CTRL | Qt::Key_1}, [](Pane& pane) { pane.set_zoom(1); });
 }
 
 const Registered<Extension> kZoomCommands([] { return Extension{.order = 10, .install = add_zoom_commands}; });
-const Registered<Extension> kViewExports([] { return Extension{.order = 40, .install = add_view_exports}; });
+const Registered<Extension> kViewExports([] { return Extension{.order = 95, .install = add_view_exports}; });
 
 }  // namespace
 }  // namespace wavelens

@@ -1,4 +1,4 @@
-// From the stored half of a spectrum or a gain to a whole plane with zero frequency in the middle. Its sides are odd:
+// From the stored half of a spectrum to a whole plane with zero frequency in the middle. Its sides are odd:
 // the Nyquist bins of an even length lie on both edges. A work-item does BLOCK_ROWS rows of one panel.
 
 #include "common/pixels.h"
@@ -50,7 +50,8 @@ kernel void centre_spectrum(global float* restrict plane, global const float* re
 #pragma unroll
         for (int part = 0; part < 2; ++part) {
 #define PART_OF(channel) load_lanes(2 * panel_row_index(panel, row, channel, width, height) + part, spectrum)
-            parts[part] = channel >= 0 ? PART_OF(channel) : 0.299f * PART_OF(0) + 0.587f * PART_OF(1) + 0.114f * PART_OF(2);
+            parts[part] =
+                channel >= 0 ? PART_OF(channel) : 0.299f * PART_OF(0) + 0.587f * PART_OF(1) + 0.114f * PART_OF(2);
         }
         lanes values;
         if (quantity == MAGNITUDE) {
@@ -63,15 +64,5 @@ kernel void centre_spectrum(global float* restrict plane, global const float* re
         }
         const float parity = quantity == PHASE || quantity == IMAGINARY ? -1.0f : 1.0f;
         store_mirrored(plane, values, parity, panel, y - height / 2, width, height);
-    }
-}
-
-// The share of each frequency that a gain takes away.
-kernel void centre_removal(global float* restrict plane, global const float* restrict gain, int width, int height) {
-    const int panel = get_global_id(0), top = get_global_id(1) * BLOCK_ROWS;
-    if (panel >= panel_count(width)) return;
-    for (int y = top; y < min(top + BLOCK_ROWS, centred_length(height)); ++y) {
-        const lanes kept = load_lanes(panel_row_index(panel, centred_bin(y, height), 0, width, height), gain);
-        store_mirrored(plane, clamp(1.0f - kept, 0.0f, 1.0f), 1.0f, panel, y - height / 2, width, height);
     }
 }

@@ -57,8 +57,9 @@ kernel void colour_spectrum(global uint* restrict pixels, global const float* re
     const float share = within_unit(((signed_levels ? fabs(level) : level) - low) * scale);
     const uint entry = 3 * to_byte(signed_levels ? 0.5f + (level < 0.0f ? -0.5f : 0.5f) * share : share);
     const float cover = removal ? shade.w * within_unit(removal[pixel]) : 0.0f;
-    pixels[pixel] = to_pixel(map[entry] + cover * (shade.x - map[entry]), map[entry + 1] + cover * (shade.y - map[entry + 1]),
-                             map[entry + 2] + cover * (shade.z - map[entry + 2]), 1.0f);
+    pixels[pixel] =
+        to_pixel(map[entry] + cover * (shade.x - map[entry]), map[entry + 1] + cover * (shade.y - map[entry + 1]),
+                 map[entry + 2] + cover * (shade.z - map[entry + 2]), 1.0f);
 }
 
 // The share of the magnitude that was lost between two planes of levels.
@@ -75,7 +76,7 @@ kernel void bitmap_changes(global float* restrict changes, global const uint* be
                            int width, int height, int before_depth, int after_depth) {
     const int x = get_global_id(0), y = get_global_id(1);
     if (x >= width || y >= height) return;
-#define AMOUNT_IN(words, depth)                                                                     \
+#define AMOUNT_IN(words, depth)                                                                                      \
     (((words[(size_t)y * ((width * depth + 31) / 32) + x * depth / 32] >> (x * depth % 32)) & ((1u << depth) - 1)) * \
      (255 / ((1u << depth) - 1)))
     const uint old_amount = before ? AMOUNT_IN(before, before_depth) : 0, new_amount = AMOUNT_IN(after, after_depth);

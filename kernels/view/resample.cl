@@ -20,10 +20,9 @@ INLINE void store_up_to(lanes values, global float* to, int count) {
 
 // Makes each of `rows` rows from `taps` rows of the input, over `columns` columns from `left`, and stores the result
 // transposed. A second launch therefore does the other axis and turns the picture back, and both read along rows.
-// A work-item for each square tile of each plane.
-kernel void blend_rows(global float* restrict out, global const float* restrict in, global const int* restrict sources,
-                       global const float* restrict weights, int taps, int width, int height, int left, int columns,
-                       int rows) {
+// A tap in the table is a row and the bits of its weight. A work-item for each square tile of each plane.
+kernel void blend_rows(global float* restrict out, global const float* restrict in, global const int2* restrict table,
+                       int first_tap, int taps, int width, int height, int left, int columns, int rows) {
     const int x = get_global_id(0) * LANES, y = get_global_id(1) * LANES, plane = get_global_id(2);
     if (x >= columns || y >= rows) return;
     global const float* from = in + sample_index(left + x, 0, plane, width, height);
@@ -31,11 +30,11 @@ kernel void blend_rows(global float* restrict out, global const float* restrict 
     lanes tile[LANES];
 #pragma unroll
     for (int i = 0; i < LANES; ++i) {
-        const int first = min(y + i, rows - 1) * taps;
+        const int first = first_tap + min(y + i, rows - 1) * taps;
         lanes blend = 0.0f;
         for (int tap = first; tap < first + taps; ++tap) {
-            const lanes values = load_up_to(from + (size_t)sources[tap] * width, columns - x);
-            blend = PEAK ? FARTHER(blend, values) : blend + weights[tap] * values;
+            const lanes values = load_up_to(from + (size_t)table[tap].x * width, columns - x);
+            blend = PEAK ? FARTHER(blend, values) : blend + as_float(table[tap].y) * values;
         }
         tile[i] = blend;
     }

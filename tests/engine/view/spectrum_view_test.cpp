@@ -124,7 +124,7 @@ TEST(SpectrumView, ShadesEachBinByWhatTheGainRemoves) {
         const Document document = document_of(noise_image(size, {}, 1), {"notch:fx=0.2,fy=-0.15,radius=0.2"});
         Device& device = test_device();
         const auto removal =
-            device.download<float>(plot_removal(device, test_session().gain_of(document, {0, 1})).base().buffer);
+            device.download<float>(removal_by(device, test_session().gain_of(document, {0, 1}), all_bins(size)).buffer);
         // What a filter leaves of an impulse is its gain.
         const Image response = filtered(float_picture(size, [](int x, int y) { return x + y == 0; }),
                                         {"notch:fx=0.2,fy=-0.15,radius=0.2,edge=wrap"});

@@ -1,0 +1,36 @@
+// Looks at a gain on another grid than its own. Gains are smooth, so the nearest bin will do.
+
+#include "common/pixels.h"
+#include "fft/spectrum.h"
+
+// The bin nearest to `position`, which is in bins from zero frequency, and the same on both sides of it.
+INLINE int nearest_bin(float position, int length) {
+    const int distance = min((int)(fabs(position) + 0.5f), length / 2);
+    return position < 0.0f ? mirrored_bin(distance, length) : distance;
+}
+
+// The share that the gain takes away at each pixel of a view, whose first pixel is centred on `first`, in bins.
+// Work-items run down the view, as the gain's panels do, and each does LANES pixels of a row.
+kernel void sample_removal(global float* restrict removal, global const float* restrict gain, int view_width,
+                           int view_height, float2 first, float2 step, int width, int height) {
+    const int y = get_global_id(0), left = get_global_id(1) * LANES;
+    if (y >= view_height) return;
+    const int row = nearest_bin(first.y + y * step.y, height);
+    for (int x = left; x < min(left + LANES, view_width); ++x) {
+        const float kept = gain_at(gain, nearest_bin(first.x + x * step.x, width), row, width, height);
+        removal[pixel_index(x, y, view_width)] = 1.0f - kept;
+    }
+}
+
+// The same filter for a transform of another size, each of whose bins spans `step` of the gain's. A work-item for
+// each row of each panel.
+kernel void resize_gain(global float* restrict resized, global const float* restrict gain, int new_width,
+                        int new_height, float2 step, int width, int height) {
+    const int y = get_global_id(0), panel = get_global_id(1);
+    if (y >= new_height || panel >= panel_count(new_width)) return;
+    const int row = nearest_bin((2 * y > new_height ? y - new_height : y) * step.y, height);
+    for (int x = panel * LANES; x < (panel + 1) * LANES; ++x) {
+        resized[gain_index(x, y, new_width, new_height)] =
+            gain[gain_index(nearest_bin(x * step.x, width), row, width, height)];
+    }
+}
