@@ -133,8 +133,11 @@ TEST(ImageView, APreviewIsCloseToTheResultAtAnyZoom) {
             const ImageView preview = render_image(test_session(), document, request);
             ASSERT_TRUE(preview.preview);
             EXPECT_EQ(preview.second.rgba, exact.second.rgba);
+            // Zoomed out, the first wave is just too fine for the screen. A sixth of it gets through the averaging at
+            // another frequency, where a preview's notch cannot reach it.
+            const double tolerance = 3 + (step > 1 ? 30.0 / 6 * exact.amplification : 0);
             for (std::size_t i = 0; i < exact.picture.rgba.size(); ++i)
-                ASSERT_NEAR(preview.picture.rgba[i], exact.picture.rgba[i], 3) << step;
+                ASSERT_NEAR(preview.picture.rgba[i], exact.picture.rgba[i], tolerance) << step;
         }
     }
     const ImageRequest request{.viewport = {{30, 20}}, .preview = true};
