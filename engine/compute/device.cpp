@@ -6,8 +6,10 @@
 #include "engine/base/text.hpp"
 #include "engine/compute/arguments.hpp"
 #include "engine/compute/buffer_pool.hpp"
+#include "engine/compute/launch_batch.hpp"
 #include "engine/compute/opencl.hpp"
 #include "engine/compute/programs.hpp"
+#include "engine/compute/staging.hpp"
 
 namespace wavelens {
 namespace {
@@ -28,6 +30,14 @@ double finish(const cl::Event& event) {
     return milliseconds_between(event.getProfilingInfo<CL_PROFILING_COMMAND_START>(),
                                 event.getProfilingInfo<CL_PROFILING_COMMAND_END>());
 }
+
+struct PendingLaunch {
+    LogRecord record;
+    cl::Event event;
+};
+
+/// Set inside batch_launches(), on the device's thread.
+thread_local std::vector<PendingLaunch>* open_batch = nullptr;
 
 void set_arguments(cl::Kernel& kernel, const std::vector<KernelArgument>& arguments) {
     for (cl_uint index = 0; index < arguments.size(); ++index) {
@@ -90,6 +100,21 @@ struct Device::State {
         }));
     }
 
+    bool worth_staging(std::size_t bytes) const {
+        return info.kind == DeviceKind::Gpu && bytes > 2 * Staging::kPieceBytes;
+    }
+
+    /// Many commands, so the time is the host's.
+    template <typename Move>
+    void staged_transfer(const char* name, std::size_t bytes, const Move& move) {
+        owner.log(timed({.type = LogType::Transfer, .name = name, .bytes = bytes}, [&] {
+            if (!staging) staging.emplace(context, queue);
+            const double start_ms = log_clock_ms();
+            move(*staging);
+            return log_clock_ms() - start_ms;
+        }));
+    }
+
     void check_limits(const Kernel& kernel, const BuiltKernel& built, const Range& range,
                       const std::vector<KernelArgument>& arguments) const {
         if (range.global.empty() || range.global.size() > 3 || range.global.size() != range.local.size()) {
@@ -129,6 +154,7 @@ struct Device::State {
     cl::CommandQueue queue;
     std::shared_ptr<BufferPool> pool;
     Programs programs;
+    std::optional<Staging> staging;
 };
 
 Device::Device(const DeviceInfo& info, const DeviceOptions& options, Monitor monitor) {
@@ -164,6 +190,11 @@ Buffer Device::upload_bytes(std::span<const std::byte> bytes) {
 }
 
 void Device::write_bytes(const Buffer& buffer, std::span<const std::byte> bytes, std::size_t offset) {
+    if (state_->worth_staging(bytes.size())) {
+        return state_->staged_transfer("upload", bytes.size(), [&](Staging& staging) {
+            staging.write(buffer.allocation().memory, offset, bytes);
+        });
+    }
     state_->transfer("upload", bytes.size(), [&](cl::Event* event) {
         const cl::Buffer& memory = buffer.allocation().memory;
         state_->queue.enqueueWriteBuffer(memory, CL_FALSE, offset, bytes.size(), bytes.data(), nullptr, event);
@@ -171,6 +202,11 @@ void Device::write_bytes(const Buffer& buffer, std::span<const std::byte> bytes,
 }
 
 void Device::download_bytes(const Buffer& buffer, std::span<std::byte> bytes, std::size_t offset) {
+    if (state_->worth_staging(bytes.size())) {
+        return state_->staged_transfer("download", bytes.size(), [&](Staging& staging) {
+            staging.read(buffer.allocation().memory, offset, bytes);
+        });
+    }
     state_->transfer("download", bytes.size(), [&](cl::Event* event) {
         const cl::Buffer& memory = buffer.allocation().memory;
         state_->queue.enqueueReadBuffer(memory, CL_FALSE, offset, bytes.size(), bytes.data(), nullptr, event);
@@ -219,6 +255,8 @@ void Device::launch(const Kernel& kernel, const Range& range, std::size_t bytes_
         throw_if_cancelled();
         report_activity("Compiling " + kernel.name);
     }
+    const bool batched = open_batch != nullptr && !state_->watcher;
+    cl::Event event;
     LogRecord record =
         state_->timed({.type = LogType::Kernel,
                        .name = kernel.name,
@@ -230,15 +268,40 @@ void Device::launch(const Kernel& kernel, const Range& range, std::size_t bytes_
                        .arguments = logged_arguments(built.parameters, arguments)},
                       [&] {
                           set_arguments(built.handle, arguments);
-                          cl::Event event;
                           state_->queue.enqueueNDRangeKernel(built.handle, cl::NullRange, to_nd_range(global),
                                                              to_nd_range(range.local), nullptr, &event);
-                          const double device_ms = finish(event);
+                          const double device_ms = batched ? 0 : finish(event);
                           state_->check_canaries(kernel, arguments);
                           return device_ms;
                       });
     if (first_run) report_activity(state_->step);
+    if (batched) return open_batch->push_back({std::move(record), std::move(event)});
     log_launch(std::move(record), arguments);
+}
+
+void batch_launches(Device& device, const std::function<void()>& launches) {
+    // A CPU's buffers are our own memory, which must not be freed under a running kernel.
+    if (device.info().kind == DeviceKind::Cpu || open_batch != nullptr) return launches();
+    std::vector<PendingLaunch> pending;
+    open_batch = &pending;
+    std::exception_ptr failure;
+    try {
+        launches();
+    } catch (...) {
+        failure = std::current_exception();
+    }
+    open_batch = nullptr;
+    try {
+        if (!pending.empty()) pending.back().event.wait();
+        for (auto& [record, event] : pending) {
+            record.device_ms = finish(event);
+            record.wall_ms += record.device_ms;
+            device.log(std::move(record));
+        }
+    } catch (const cl::Error& error) {
+        throw_device_error(error.err(), "waiting for " + pending.back().record.name);
+    }
+    if (failure) std::rethrow_exception(failure);
 }
 
 void Device::launch_library(const std::string& name, const Range& range, std::size_t bytes_moved,

@@ -63,7 +63,8 @@ int fast_length(int least) {
 const char* name_of(FftBackend backend) { return backend == FftBackend::Fused ? "fused" : "clfft"; }
 
 std::unique_ptr<Fft> make_fft(Device& device, FftBackend backend) {
-    return backend == FftBackend::Fused ? make_fused_fft(device) : make_clfft_fft(device);
+    if (backend == FftBackend::Clfft) return make_clfft_fft(device);
+    return device.gpu_shape() ? make_fused_gpu_fft(device) : make_fused_cpu_fft(device);
 }
 
 }  // namespace wavelens

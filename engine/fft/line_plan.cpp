@@ -1,7 +1,6 @@
 #include "engine/fft/line_plan.hpp"
 
 #include <algorithm>
-#include <cstdint>
 #include <numbers>
 
 #include "engine/fft/fft.hpp"
@@ -11,11 +10,6 @@ namespace {
 
 /// Half of a usual first-level data cache.
 constexpr int kBlockBytes = 16 << 10;
-
-/// exp(-2πi numerator / denominator).
-std::complex<double> root_of_unity(std::int64_t numerator, std::int64_t denominator) {
-    return std::polar(1.0, -2 * std::numbers::pi * double(numerator % denominator) / double(denominator));
-}
 
 /// In the order of the forward passes. Eights come last, where the final pass saves the most twiddles.
 std::vector<int> radices_of(int length) {
@@ -65,6 +59,10 @@ std::vector<std::complex<double>> table_dft(std::vector<std::complex<double>> va
 }
 
 }  // namespace
+
+std::complex<double> root_of_unity(std::int64_t numerator, std::int64_t denominator) {
+    return std::polar(1.0, -2 * std::numbers::pi * double(numerator % denominator) / double(denominator));
+}
 
 std::vector<int> prime_factors(int number) {
     std::vector<int> primes;

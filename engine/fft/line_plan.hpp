@@ -1,6 +1,7 @@
 #pragma once
 
 #include <complex>
+#include <cstdint>
 #include <vector>
 
 #include "kernels/common/shared_structs.h"
@@ -8,7 +9,7 @@
 // Tables for one-dimensional transforms. They are worked out in double precision and rounded once.
 namespace wavelens {
 
-/// What kernels/fft/line.h needs to transform lines of one length.
+/// What kernels/fft/lane_line.h needs to transform lines of one length.
 struct LinePlan {
     FftLine shape{};
     std::vector<FftPass> passes;
@@ -29,6 +30,9 @@ struct BluesteinTables {
 
 /// `work_length` is at least 2 * length - 1, and has only small factors.
 BluesteinTables bluestein_tables(int length, int work_length);
+
+/// exp(-2πi numerator / denominator).
+std::complex<double> root_of_unity(std::int64_t numerator, std::int64_t denominator);
 
 /// From the least up, with repeats.
 std::vector<int> prime_factors(int number);

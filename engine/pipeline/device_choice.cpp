@@ -18,15 +18,14 @@ std::vector<DeviceInfo> candidate_devices(const DeviceChoice& choice) {
     return {devices[*choice.device]};
 }
 
-std::vector<FftBackend> candidate_backends(const DeviceChoice& choice, const Device& device) {
+std::vector<FftBackend> candidate_backends(const DeviceChoice& choice) {
     if (choice.fft) return {*choice.fft};
-    if (device.gpu_shape()) return {FftBackend::Clfft, FftBackend::Fused};
     return {FftBackend::Fused, FftBackend::Clfft};
 }
 
 /// Null if no back end works.
 std::unique_ptr<Fft> working_fft(Device& device, const DeviceChoice& choice, std::vector<std::string>& warnings) {
-    for (const FftBackend backend : candidate_backends(choice, device)) {
+    for (const FftBackend backend : candidate_backends(choice)) {
         try {
             std::unique_ptr<Fft> fft = make_fft(device, backend);
             check_known_transform(device, *fft);

@@ -29,11 +29,24 @@ INLINE float sum_of_lanes(lanes values) {
 // Picks lanes of `a` and `b`, numbered on from a's into b's. The builtin becomes one instruction, where shuffle2() may
 // stay a loop.
 #ifdef __clang__
-#define PICK_LANES(a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)
+#define PICK_LANES(a, b, numbers) __builtin_shufflevector(a, b, numbers)
 #elif LANES == 16
-#define PICK_LANES(a, b, ...) shuffle2(a, b, (uint16)(__VA_ARGS__))
+#define PICK_LANES(a, b, numbers) shuffle2(a, b, (uint16)(numbers))
 #else
-#define PICK_LANES(a, b, ...) shuffle2(a, b, (uint8)(__VA_ARGS__))
+#define PICK_LANES(a, b, numbers) shuffle2(a, b, (uint8)(numbers))
+#endif
+
+#if LANES == 16
+#define EVEN_LANES 0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30
+#define ODD_LANES 1, 3, 5, 7, 9, 11, 13, 15, 17, 19, 21, 23, 25, 27, 29, 31
+#define LAST_EVEN_LANES EVEN_LANES
+#define LAST_ODD_LANES ODD_LANES
+#else
+// Only the last round crosses the halves of a register, which is slow on many CPUs.
+#define EVEN_LANES 0, 2, 8, 10, 4, 6, 12, 14
+#define ODD_LANES 1, 3, 9, 11, 5, 7, 13, 15
+#define LAST_EVEN_LANES 0, 1, 2, 3, 8, 9, 10, 11
+#define LAST_ODD_LANES 4, 5, 6, 7, 12, 13, 14, 15
 #endif
 
 // Transposes a square tile held in registers. Each round exchanges one bit of the lane number with one of the row
@@ -45,16 +58,8 @@ INLINE void transpose_tile(lanes* tile) {
         for (int i = 0; i < LANES; ++i) {
             if (i & bit) continue;
             const lanes a = tile[i], b = tile[i + bit];
-#if LANES == 16
-            tile[i] = PICK_LANES(a, b, 0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30);
-            tile[i + bit] = PICK_LANES(a, b, 1, 3, 5, 7, 9, 11, 13, 15, 17, 19, 21, 23, 25, 27, 29, 31);
-#else
-            // Only the last round crosses the halves of a register, which is slow on many CPUs.
-            tile[i] =
-                bit < 4 ? PICK_LANES(a, b, 0, 2, 8, 10, 4, 6, 12, 14) : PICK_LANES(a, b, 0, 1, 2, 3, 8, 9, 10, 11);
-            tile[i + bit] =
-                bit < 4 ? PICK_LANES(a, b, 1, 3, 9, 11, 5, 7, 13, 15) : PICK_LANES(a, b, 4, 5, 6, 7, 12, 13, 14, 15);
-#endif
+            tile[i] = 2 * bit < LANES ? PICK_LANES(a, b, EVEN_LANES) : PICK_LANES(a, b, LAST_EVEN_LANES);
+            tile[i + bit] = 2 * bit < LANES ? PICK_LANES(a, b, ODD_LANES) : PICK_LANES(a, b, LAST_ODD_LANES);
         }
     }
 }

@@ -1,12 +1,11 @@
-// Small forward DFTs in registers. Each lane is a separate transform, so nothing is ever shuffled.
-
-#include "common/lanes.h"
+// Small forward DFTs in registers. The includer defines REAL: float, or a vector in which each lane is a separate
+// transform, so that nothing is ever shuffled.
 
 typedef struct {
-    lanes re, im;
+    REAL re, im;
 } Complex;
 
-INLINE Complex complex_of(lanes re, lanes im) {
+INLINE Complex complex_of(REAL re, REAL im) {
     Complex z;
     z.re = re;
     z.im = im;
@@ -15,7 +14,7 @@ INLINE Complex complex_of(lanes re, lanes im) {
 
 INLINE Complex plus(Complex a, Complex b) { return complex_of(a.re + b.re, a.im + b.im); }
 INLINE Complex minus(Complex a, Complex b) { return complex_of(a.re - b.re, a.im - b.im); }
-INLINE Complex scaled(Complex z, lanes factor) { return complex_of(z.re * factor, z.im * factor); }
+INLINE Complex scaled(Complex z, REAL factor) { return complex_of(z.re * factor, z.im * factor); }
 INLINE Complex times_minus_i(Complex z) { return complex_of(z.im, -z.re); }
 
 // Read as two floats, each part goes straight from memory into every lane.

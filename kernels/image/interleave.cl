@@ -1,17 +1,9 @@
 // Between a file's interleaved samples and planar floats. Built for one SAMPLE type, which is INTEGER or not, and for
 // a number of CHANNELS followed by ALPHA or not.
 
-#define SAMPLES_PER_PIXEL (CHANNELS + ALPHA)
+#include "common/samples.h"
 
-INLINE SAMPLE to_sample(float value, float white) {
-#if INTEGER
-    // Written so that NaN becomes 0.
-    const float positive = value > 0.0f ? value : 0.0f;
-    return (SAMPLE)(int)((positive < white ? positive : white) + 0.5f);
-#else
-    return value;
-#endif
-}
+#define SAMPLES_PER_PIXEL (CHANNELS + ALPHA)
 
 kernel void unpack_samples(global float* restrict planes, global float* restrict alpha,
                            global const SAMPLE* restrict samples, int width, int height) {

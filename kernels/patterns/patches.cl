@@ -22,15 +22,15 @@ kernel void cut_patches(global float* restrict patches, int2 size, global const 
 }
 
 // Adds the power of all planes to `total`, which is laid out as a gain.
-kernel void add_power(global lanes* total, global const lanes* spectrum, int rows, int planes) {
-    const int row = get_global_id(0);
-    if (row >= rows) return;
-    lanes sum = total[row];
+kernel void add_power(global float* total, global const lanes* spectrum, int width, int height, int planes) {
+    const int row = get_global_id(0), panel = get_global_id(1);
+    if (row >= height) return;
+    lanes sum = load_gains(total, panel, row, width, height);
     for (int plane = 0; plane < planes; ++plane) {
-        global const lanes* bin = spectrum + 2 * ((size_t)plane * rows + row);
+        global const lanes* bin = spectrum + 2 * panel_row_index(panel, row, plane, width, height);
         sum += bin[0] * bin[0] + bin[1] * bin[1];
     }
-    total[row] = sum;
+    store_gains(sum, total, panel, row, width, height);
 }
 
 kernel void unfold_power(global float* power, global const float* total, int width, int height, float scale) {

@@ -35,7 +35,7 @@ std::vector<double> race(const std::string& title, const std::vector<Contender>&
     std::vector<double> medians;
     for (std::size_t i = 0; i < contenders.size(); ++i) {
         medians.push_back(median_of(times[i]));
-        fmt::print("  {:<28} {:>10.2f} ms {:>8.2f}x   (best {:.2f} ms of {})\n", contenders[i].name, medians[i],
+        fmt::print("  {:<28} {:>10.3f} ms {:>8.2f}x   (best {:.3f} ms of {})\n", contenders[i].name, medians[i],
                    medians[i] / medians.front(), std::ranges::min(times[i]), times[i].size());
     }
     std::fflush(stdout);

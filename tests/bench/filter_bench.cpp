@@ -1,6 +1,5 @@
 // A whole filter on one float plane: forward, a gain for each bin, inverse. Data, gains and plans are ready beforehand.
 
-#include <cmath>
 #include <thread>
 
 #include <opencv2/core.hpp>
@@ -9,29 +8,11 @@
 #endif
 
 #include "tests/bench/benchmark.hpp"
+#include "tests/bench/filter_gain.hpp"
 #include "tests/support/images.hpp"
 
 namespace wavelens {
 namespace {
-
-/// A Gaussian low-pass.
-float gain_at(int column, int row, Size size) {
-    const double fx = double(std::min(column, size.width - column)) / size.width;
-    const double fy = double(std::min(row, size.height - row)) / size.height;
-    return static_cast<float>(std::exp(-20 * (fx * fx + fy * fy)));
-}
-
-Gain gain_on_device(Device& device, Size size) {
-    std::vector<float> factors;
-    for (int panel = 0; panel < panel_count(device, size.width); ++panel) {
-        for (int row = 0; row < size.height; ++row) {
-            for (int lane = 0; lane < device.lanes(); ++lane) {
-                factors.push_back(gain_at(panel * device.lanes() + lane, row, size));
-            }
-        }
-    }
-    return {device.upload(factors), size};
-}
 
 /// Through OpenCV's packed half spectrum, its quickest form.
 class OpenCvFilter {
@@ -152,7 +133,8 @@ Benchmark declare_filter() {
 
 Benchmark declare_filter_sizes() {
     return {"filter-sizes", "the same at a small size and at scanned pages' awkward ones", [](Session& session) {
-                for (const Size size : {Size{512, 512}, Size{2480, 3508}}) race_filters(session.device(), size);
+                for (const Size size : {Size{512, 512}, Size{2480, 3508}, Size{4099, 4099}, Size{4960, 7016}})
+                    race_filters(session.device(), size);
             }};
 }
 

@@ -4,6 +4,7 @@
 #include "engine/cli/output.hpp"
 #include "engine/cli/workbench.hpp"
 #include "engine/io/file_access.hpp"
+#include "engine/pipeline/direct_filter.hpp"
 
 namespace wavelens {
 namespace {
@@ -11,8 +12,9 @@ namespace {
 Picture result_of(Workbench& bench, const std::filesystem::path& input) {
     const Document document = bench.open(input);
     if (std::ranges::none_of(document.recipe.steps(), &Step::enabled)) return document.source.picture();
-    const Stage stage = bench.evaluate(input, document);
     Session& session = bench.session();
+    if (std::optional<Image> image = filter_directly(session, document)) return std::move(*image);
+    const Stage stage = bench.evaluate(input, document);
     session.forget(document.source);
     const Device::StepLabel label(session.device(), "result");
     return download(session.device(), stage.frame);

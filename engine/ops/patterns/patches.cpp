@@ -49,14 +49,15 @@ Spectrum patch_spectra(Device& device, Fft& fft, const Planes& planes, const Ton
 
 Planes mean_power(Device& device, Fft& fft, const Planes& planes, const Tone& tone, const Patches& patches) {
     const Size size = patches.transform;
-    const int rows = panel_count(device, size.width) * size.height;
-    const Buffer total = device.allocate(sizeof(float) * device.lanes() * rows);
+    const int panels = panel_count(device, size.width);
+    const Buffer total = device.allocate(sizeof(float) * device.lanes() * panels * size.height);
     device.fill(total, 0);
     // One at a time, so that the work stays in the cache and needs little memory.
     for (const auto& corner : patches.corners) {
         const Spectrum spectrum = patch_spectra(device, fft, planes, tone, {patches.window, size, {corner}});
-        device.launch({"patterns/patches.cl", "add_power"}, device.cover({rows, 1}),
-                      spectrum.buffer.bytes() + 2 * total.bytes(), {total, spectrum.buffer, rows, spectrum.count});
+        device.launch({"patterns/patches.cl", "add_power"}, cover_panel_rows(device, size.height, panels),
+                      spectrum.buffer.bytes() + 2 * total.bytes(),
+                      {total, spectrum.buffer, size.width, size.height, spectrum.count});
     }
     Planes power = device.allocate_planes(size, 1);
     const float scale = 1.0f / static_cast<float>(patches.corners.size() * planes.count);

@@ -1,9 +1,11 @@
 #include "tests/support/device.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include <gtest/gtest.h>
 
+#include "engine/compute/launch_batch.hpp"
 #include "engine/compute/self_test.hpp"
 #include "engine/ops/statistics.hpp"
 #include "tests/support/errors.hpp"
@@ -60,6 +62,32 @@ TEST(Device, CanariesCatchAWritePastTheEnd) {
         device.launch({"common/fill.cl", "fill"}, device.cover({9, 1}), 0, {buffer, std::int64_t{9}, 0});
     };
     EXPECT_THAT(error_of<DeviceError>(overrun), HasSubstr("wrote outside"));
+}
+
+TEST(Device, LargeTransfersKeepEveryByteAtAnOffset) {
+    SKIP_IF_SIMULATED();
+    const std::vector<float> values = noise_values(1'300'021, 1);
+    const std::span bytes = std::as_bytes(std::span(values));
+    const Buffer buffer = test_device().allocate(bytes.size() + 12);
+    test_device().write_bytes(buffer, bytes, 12);
+    std::vector<float> back(values.size() - 1);
+    test_device().download_bytes(buffer, std::as_writable_bytes(std::span(back)), 16);
+    EXPECT_TRUE(std::ranges::equal(back, std::span(values).subspan(1)));
+}
+
+TEST(Device, ABatchLogsEveryLaunchEvenWhenItFails) {
+    Device& device = test_device();
+    const Buffer buffer = device.allocate(4);
+    device.fill(buffer, 1);
+    test_log().clear();
+    const auto launches = [&] {
+        device.fill(buffer, 2);
+        device.fill(buffer, 3);
+        throw StepError("stop");
+    };
+    EXPECT_EQ(error_of([&] { batch_launches(device, launches); }), "stop");
+    EXPECT_EQ(test_log().size(), 2);
+    EXPECT_EQ(device.download<int>(buffer), std::vector{3});
 }
 
 TEST(Frame, EverySampleTypeSurvivesTheDevice) {

@@ -1,10 +1,14 @@
 #include "engine/fft/fft.hpp"
 
+#include <bit>
+
 #include <gtest/gtest.h>
 
 #include "engine/fft/line_plan.hpp"
+#include "engine/fft/sample_filter.hpp"
 #include "tests/engine/fft/reference_dft.hpp"
 #include "tests/support/device.hpp"
+#include "tests/support/gains.hpp"
 #include "tests/support/images.hpp"
 
 namespace wavelens {
@@ -59,18 +63,20 @@ double check_transforms(Device& device, Fft& fft, Size size, int count = 1) {
     return std::max({forward.value(), inverse, filter});
 }
 
-class FftTest : public testing::TestWithParam<FftBackend> {
+enum class Path { FusedCpu, FusedGpu, Clfft };
+
+class FftTest : public testing::TestWithParam<Path> {
 protected:
     void SetUp() override {
-        if (GetParam() == FftBackend::Clfft) {
+        if (GetParam() == Path::Clfft) {
             SKIP_IF_SIMULATED();
         }
-        fft_ = make_fft(device_, GetParam());
+        fft_ = make_fft(device_, GetParam() == Path::Clfft ? FftBackend::Clfft : FftBackend::Fused);
     }
 
-    /// On a CPU, clFFT compiles for seconds at each length. Setting WAVELENS_EVERY_LENGTH waits for that.
+    /// On a CPU, clFFT and the GPU's kernels compile for seconds at each length. WAVELENS_EVERY_LENGTH waits for that.
     bool compiles_slowly() const {
-        return GetParam() == FftBackend::Clfft && !device_.gpu_shape() &&
+        return GetParam() != Path::FusedCpu && device_.info().kind == DeviceKind::Cpu &&
                std::getenv("WAVELENS_EVERY_LENGTH") == nullptr;
     }
 
@@ -79,16 +85,16 @@ protected:
         RecordProperty("worst_error", fmt::format("{:.2g}", worst_));
     }
 
-    Device& device_ = test_device();
+    Device& device_ = GetParam() == Path::Clfft ? test_device() : device_shaped(GetParam() == Path::FusedGpu);
     std::unique_ptr<Fft> fft_;
     double worst_ = 0;
 };
 
 TEST_P(FftTest, TinyAndPrimeSizes) {
     check({1, 1});
-    check({1, 97});
     check({12, 67}, 2);
     if (compiles_slowly()) return;
+    check({1, 97});
     check({97, 1});
     check({35, 16});
 }
@@ -96,18 +102,18 @@ TEST_P(FftTest, TinyAndPrimeSizes) {
 TEST_P(FftTest, EveryLengthFrom1To300) {
     SKIP_IF_SIMULATED();
     for (int length = 1; length <= 300; ++length) {
-        // These share clFFT's one plan of length 256, through Bluestein's method.
-        const bool shares_a_plan = length > 64 && length <= 128 && prime_factors(length).back() > 13;
-        if (compiles_slowly() && !shares_a_plan) continue;
-        check({length, compiles_slowly() ? length : 301 - length});
+        // These share one program of length 256, through Bluestein's method.
+        const bool shares_a_program = length > 64 && length <= 128 && prime_factors(length).back() > 13;
+        if (!compiles_slowly()) check({length, 301 - length});
+        if (compiles_slowly() && shares_a_program) check({12, length});
     }
 }
 
 TEST_P(FftTest, LargeSizes) {
     SKIP_IF_SIMULATED();
-    if (compiles_slowly()) return check({8192, 12});
+    if (compiles_slowly()) return check(GetParam() == Path::Clfft ? Size{8192, 12} : Size{12, 1680});
     for (const Size size : {Size{2480, 3508}, Size{4099, 4099}, Size{8192, 33}, Size{40, 6000}, Size{65535, 2},
-                            Size{3, 65521}, Size{61 * 59, 7 * 11 * 13}}) {
+                            Size{3, 65521}, Size{61 * 59, 7 * 11 * 13}, Size{1680, 2646}}) {
         check(size);
     }
 }
@@ -116,14 +122,9 @@ TEST_P(FftTest, InverseAppliesTheGainAndCrops) {
     constexpr Size kSize{12, 67};
     constexpr Size kKept{7, 19};
     // 1 + cos(2π (fx + 2 fy)) adds half of the neighbours at ±(1, 2).
-    const int lanes = device_.lanes();
-    std::vector<float> factors;
-    for (int row = 0; row < kSize.height; ++row) {
-        for (int column = 0; column < lanes; ++column) {
-            factors.push_back(1 + wave(column, row, {1.0 / kSize.width, 2.0 / kSize.height}));
-        }
-    }
-    const Gain gain{device_.upload(factors), kSize};
+    const Gain gain = gain_from(device_, kSize, [=](int column, int row) {
+        return 1 + wave(column, row, {1.0 / kSize.width, 2.0 / kSize.height});
+    });
     const std::vector<float> values = noise_values(2 * kSize.area(), 5);
     const auto at = [&](int plane, int x, int y) {
         return values[(plane * kSize.height + (y + kSize.height) % kSize.height) * kSize.width +
@@ -142,17 +143,48 @@ TEST_P(FftTest, InverseAppliesTheGainAndCrops) {
     EXPECT_LT(error_of_planes(device_, fft_->inverse(fft_->forward(planes), &gain, kKept), expected), kLargestError);
 }
 
-INSTANTIATE_TEST_SUITE_P(Backends, FftTest, testing::Values(FftBackend::Fused, FftBackend::Clfft),
-                         [](const auto& test) { return name_of(test.param); });
+std::string path_name(const testing::TestParamInfo<Path>& test) {
+    return std::array{"FusedCpu", "FusedGpu", "Clfft"}.at(test.index);
+}
+
+INSTANTIATE_TEST_SUITE_P(Paths, FftTest, testing::Values(Path::FusedCpu, Path::FusedGpu, Path::Clfft), path_name);
+
+TEST(FusedFft, OnAGpuConvertsIntegersOnTheWay) {
+    Device& device = device_shaped(true);
+    const std::unique_ptr<Fft> fft = make_fft(device, FftBackend::Fused);
+    constexpr Size kSize{11, 3};
+    const Gain gain = unit_gain(device, kSize);
+    device.fill(gain.buffer, std::bit_cast<std::uint32_t>(2.0F));
+    const Image image = noise_image(kSize, {.type = SampleType::U16, .channels = 3}, 7);
+    const auto doubled = device.download<std::uint16_t>(
+        dynamic_cast<SampleFilter&>(*fft).filter_samples(device.upload_bytes(image.bytes()), image.format(), gain));
+    ASSERT_EQ(doubled.size(), 3 * kSize.area());
+    for (std::size_t i = 0; i < doubled.size(); ++i) {
+        EXPECT_EQ(doubled[i], std::min(2 * image.row<std::uint16_t>(0)[i], 65535));
+    }
+}
+
+TEST(FusedFft, OnAGpuKeepsToASmallDevicesLimits) {
+    SKIP_IF_SIMULATED();
+    if (test_device().info().kind == DeviceKind::Cpu) GTEST_SKIP() << "a CPU compiles these for minutes";
+    DeviceInfo small = test_device().info();
+    small.local_memory_bytes = 32 << 10;
+    small.max_work_group = 256;
+    Device device(small, {.canaries = true}, {});
+    const std::unique_ptr<Fft> fft = make_fft(device, FftBackend::Fused);
+    for (const Size size : {Size{8192, 67}, Size{67, 3508}, Size{4099, 12}}) check_transforms(device, *fft, size);
+}
 
 TEST(FusedFft, WorksWithTheOtherVectorWidth) {
     SKIP_IF_SIMULATED();
-    Device device(test_device().info(), {.canaries = true, .lanes = test_device().lanes() == 8 ? 16 : 8}, {});
+    Device device(test_device().info(),
+                  {.canaries = true, .gpu_shape = false, .lanes = test_device().lanes() == 8 ? 16 : 8}, {});
     const std::unique_ptr<Fft> fft = make_fft(device, FftBackend::Fused);
     for (const Size size : {Size{1, 1}, Size{67, 70}, Size{480, 134}}) check_transforms(device, *fft, size, 2);
 }
 
-TEST(FusedFft, ANewSizeCompilesNothing) {
+TEST(FusedFft, OnACpuANewSizeCompilesNothing) {
+    if (test_device().gpu_shape()) GTEST_SKIP() << "a GPU has a program for each length";
     const std::unique_ptr<Fft> fft = make_fft(test_device(), FftBackend::Fused);
     check_transforms(test_device(), *fft, {4, 3});
     test_log().clear();
@@ -160,7 +192,7 @@ TEST(FusedFft, ANewSizeCompilesNothing) {
     ASSERT_FALSE(test_log().empty());
     for (const LogRecord& record : test_log()) {
         EXPECT_NE(record.type, LogType::Build);
-        if (record.file == "fft/fused.cl") {
+        if (record.file == "fft/fused_cpu.cl") {
             EXPECT_EQ(record.local, (std::vector<std::size_t>{1, 1}));
         }
     }

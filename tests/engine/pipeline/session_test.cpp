@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "engine/pipeline/direct_filter.hpp"
 #include "tests/support/device.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/images.hpp"
@@ -89,6 +90,17 @@ TEST_F(SessionTest, AFailureNamesItsStep) {
         EXPECT_EQ(error.index, 1);
         EXPECT_THAT(error.what(), HasSubstr("step 2 (highpass)"));
     }
+}
+
+TEST(DirectFilter, GivesTheStagedResultAndDeclinesOtherRecipes) {
+    SKIP_IF_SIMULATED();
+    Session session({.choice = {.device = 0}, .device = {.gpu_shape = true}}, {});
+    const Image image = noise_image({11, 3}, {.type = SampleType::U16, .channels = 3}, 5);
+    const std::vector<std::string> masks = {"lowpass:period=3,edge=wrap", "notch:fx=0.1,fy=0,edge=wrap"};
+    EXPECT_LE(largest_difference(filter_directly(session, document_of(image, masks)).value(), filtered(image, masks)),
+              1);
+    EXPECT_FALSE(filter_directly(session, document_of(image, {"lowpass"})));
+    EXPECT_FALSE(filter_directly(session, document_of(image, {masks[0], "transpose"})));
 }
 
 TEST(DeviceChoice, GpusComeFirstAndAnUnknownIndexIsRefused) {

@@ -16,9 +16,9 @@ struct DeviceLine {
     Buffer places;
 };
 
-class FusedFft : public Fft {
+class FusedCpuFft : public Fft {
 public:
-    explicit FusedFft(Device& device) : device_(device), counter_(device.upload(std::vector<int>{0})) {}
+    explicit FusedCpuFft(Device& device) : device_(device), counter_(device.upload(std::vector<int>{0})) {}
 
     FftBackend backend() const override { return FftBackend::Fused; }
 
@@ -87,7 +87,7 @@ private:
         const Buffer scratch = device_.allocate(scratch_bytes(workers, line.shape.work_length));
         std::vector<KernelArgument> arguments = {counter_, scratch, line.shape, line.passes, line.factors, line.places};
         arguments.insert(arguments.end(), own_arguments.begin(), own_arguments.end());
-        device_.launch({"fft/fused.cl", name}, tasks(workers), bytes_moved, arguments);
+        device_.launch({"fft/fused_cpu.cl", name}, tasks(workers), bytes_moved, arguments);
     }
 
     Device& device_;
@@ -97,6 +97,6 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Fft> make_fused_fft(Device& device) { return std::make_unique<FusedFft>(device); }
+std::unique_ptr<Fft> make_fused_cpu_fft(Device& device) { return std::make_unique<FusedCpuFft>(device); }
 
 }  // namespace wavelens

@@ -3,7 +3,10 @@
 // Forward decimates in frequency and leaves bin k at line.places[k]. Inverse decimates in time and starts from that
 // same order, so a filter never sorts. engine/fft/line_plan.hpp makes the tables.
 
+#include "common/lanes.h"
 #include "common/shared_structs.h"
+
+#define REAL lanes
 #include "fft/butterflies.h"
 
 typedef struct {

@@ -4,7 +4,7 @@
 // until none is left: 2 * LANES rows, of which two ride each complex lane, or one panel of columns.
 
 #include "common/streaming.h"
-#include "fft/line.h"
+#include "fft/lane_line.h"
 #include "fft/spectrum.h"
 
 #define BATCH_ROWS (2 * LANES)

@@ -1,0 +1,47 @@
+#include "engine/pipeline/direct_filter.hpp"
+
+#include <algorithm>
+
+#include "engine/fft/sample_filter.hpp"
+#include "engine/ops/fourier/filtering.hpp"
+
+namespace wavelens {
+namespace {
+
+/// Lengths with units can fail, and are left to the path that names the step at fault.
+bool is_plain_circular_mask(const Step& step) {
+    const Operation& operation = step.operation();
+    const auto has_unit = [&](const Parameter& parameter) {
+        return parameter.type == ParameterType::Length && !step.length(parameter.name).unit.empty();
+    };
+    return step.enabled && operation.family == Family::Mask && operation.multiply_gain != nullptr &&
+           edge_of(step) == Edge::Wrap && std::ranges::none_of(operation.parameters, has_unit);
+}
+
+}  // namespace
+
+std::optional<Image> filter_directly(Session& session, const Document& document) {
+    const auto* source = std::get_if<Image>(&document.source.picture());
+    auto* fft = dynamic_cast<SampleFilter*>(&session.fft());
+    const std::vector<Step>& steps = document.recipe.steps();
+    if (source == nullptr || fft == nullptr || steps.empty() || !std::ranges::all_of(steps, is_plain_circular_mask) ||
+        !fft->takes_samples(source->size(), source->format())) {
+        return std::nullopt;
+    }
+
+    Device& device = session.device();
+    const Device::StepLabel label(device, steps.size() == 1 ? steps.front().operation().name : "masks");
+    std::vector<StepContext> contexts;
+    for (const Step& step : steps) {
+        step.check();
+        contexts.emplace_back(session.context_of({}), step, source->metadata.calibration, nullptr);
+    }
+    const Gain gain = combined_gain(contexts, source->size());
+    Image result(source->size(), source->format());
+    result.metadata = source->metadata;
+    device.download_bytes(fft->filter_samples(device.upload_bytes(source->bytes()), source->format(), gain),
+                          result.bytes());
+    return result;
+}
+
+}  // namespace wavelens
