@@ -1,10 +1,15 @@
 #include <clocale>
+#include <cstdio>
+#include <cstdlib>
 
 #include <gtest/gtest.h>
 
 int main(int argc, char** argv) {
     // Qt adopts the user's locale, so the tests do too: run under de_DE, they catch a decimal comma.
-    std::setlocale(LC_ALL, "");
+    if (std::setlocale(LC_ALL, "") == nullptr && std::getenv("LOCPATH") != nullptr) {
+        std::fputs("The locale that was asked for is not in LOCPATH\n", stderr);
+        return 1;
+    }
     testing::InitGoogleTest(&argc, argv);
     return RUN_ALL_TESTS();
 }
