@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "gui/views/pane.hpp"
+#include "gui/views/image_pane.hpp"
 
 namespace wavelens {
 namespace {
@@ -99,6 +99,8 @@ void ParticleOverlay::paint_numbers(QPainter& painter, const Pane& pane) const {
 void ParticleOverlay::paint(QPainter& painter, const Pane& pane) {
     const Viewport visible = pane.viewport();
     if (!lines_up_with(pane) || visible.size.area() == 0) return;
+    // That mode's own colours lie on the very pixels that outlines would cover.
+    if (dynamic_cast<const ImagePane&>(pane).mode() == ImageMode::Changes) return;
     if (std::exchange(viewport_, visible) != visible || marks_.isNull()) draw_marks();
     const QSizeF size = QSizeF(marks_.size()) / pane.devicePixelRatioF();
     painter.drawImage(QRectF(pane.to_widget(visible.origin), size), marks_);

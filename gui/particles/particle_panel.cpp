@@ -10,7 +10,6 @@
 #include <QLabel>
 #include <QPushButton>
 #include <QScopedValueRollback>
-#include <QScrollArea>
 #include <QScrollBar>
 #include <QSplitter>
 #include <QTableView>
@@ -71,10 +70,6 @@ class ParticlePanel : public QWidget {
 
 public:
     explicit ParticlePanel(Workbench& workbench) : workbench_(workbench), tracker_(workbench) {
-        auto* filters = new QScrollArea;
-        filters->setWidget(form_);
-        filters->setFrameShape(QFrame::NoFrame);
-        filters->setFixedWidth(form_->sizeHint().width() + filters->verticalScrollBar()->sizeHint().width());
         auto* middle = new QWidget;
         auto* column = new QVBoxLayout(middle);
         column->setContentsMargins({});
@@ -88,7 +83,8 @@ public:
         halves->setSizes({2000, 1000});
         auto* row = new QHBoxLayout(this);
         row->setContentsMargins(6, 2, 6, 4);
-        row->addWidget(filters);
+        row->setSpacing(10);
+        row->addWidget(form_);
         row->addWidget(halves, 1);
 
         connect(&tracker_, &ParticleTracker::listing_changed, this, &ParticlePanel::show_listing);
@@ -353,7 +349,7 @@ void install_particle_panel(Workbench& workbench) {
     QDockWidget* dock =
         workbench.add_panel("particles", ParticlePanel::tr("Particles"), panel, Qt::BottomDockWidgetArea);
     QObject::connect(dock, &QDockWidget::visibilityChanged, panel, &ParticlePanel::set_in_sight);
-    workbench.add_command(Menu::Measure, ParticlePanel::tr("Count &Particles"), "table",
+    workbench.add_command(Menu::Measure, ParticlePanel::tr("Count &particles"), "table",
                           [dock](DocumentModel& /*document*/) {
                               dock->show();
                               dock->raise();

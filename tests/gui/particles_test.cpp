@@ -37,7 +37,7 @@ class ParticlePanelTest : public WindowTest {
 protected:
     DocumentModel& open_squares() {
         DocumentModel& document = open(three_squares(), {"threshold:level=50,foreground=light"});
-        trigger("Count Particles");
+        trigger("Count particles");
         return document;
     }
 
@@ -175,7 +175,7 @@ TEST_F(ParticlePanelTest, MeasuresNothingWhileClosed) {
 TEST_F(ParticlePanelTest, HoldsAMillionParticles) {
     open(
         bitmap_of({{3000, 2000}}, [](int x, int y) { return y % 2 == 0 && x % 3 <= (x > 2996 && y == 1000 ? 1 : 0); }));
-    trigger("Count Particles");
+    trigger("Count particles");
     EXPECT_EQ(count(), "1000000 particles");
     click_area_heading();
     click_area_heading();

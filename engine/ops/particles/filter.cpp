@@ -13,7 +13,6 @@ namespace {
 /// Something that has a `min-` and a `max-` parameter.
 struct Criterion {
     Parameter parameter;
-    const char* upper_suggestion;
     double (*value)(const Particle& particle, double aspect);
 };
 
@@ -22,45 +21,32 @@ const std::vector<Criterion>& criteria() {
         {{.name = "area",
           .type = ParameterType::Integer,
           .help = "number of pixels",
-          .suggestion = "10",
           .unit = "px²",
           .minimum = 0,
           .maximum = kMaxImagePixels,
           .logarithmic = true},
-         "10000",
          [](const Particle& particle, double) -> double { return particle.area; }},
         {{.name = "diameter",
           .type = ParameterType::Length,
           .help = "diameter of the circle of the same area",
-          .suggestion = "4",
           .minimum = 0,
           .maximum = kMaxImageSide,
           .logarithmic = true},
-         "100",
          [](const Particle& particle, double aspect) {
              return std::sqrt(4 / std::numbers::pi * particle.area * aspect);
          }},
         {{.name = "circularity",
           .help = "circularity: 1 for a circle, near 0 for a thread",
-          .suggestion = "0.7",
           .minimum = 0,
           .maximum = 1},
-         "0.9",
          [](const Particle& particle, double) -> double { return particle.circularity; }},
-        {{.name = "solidity",
-          .help = "share of its convex hull that a particle fills",
-          .suggestion = "0.9",
-          .minimum = 0,
-          .maximum = 1},
-         "0.95",
+        {{.name = "solidity", .help = "share of its convex hull that a particle fills", .minimum = 0, .maximum = 1},
          [](const Particle& particle, double) -> double { return particle.solidity; }},
         {{.name = "aspect-ratio",
           .help = "ratio of the ellipse's long axis to its short one",
-          .suggestion = "1.5",
           .minimum = 1,
           .maximum = kMaxImageSide,
           .logarithmic = true},
-         "3",
          [](const Particle& particle, double) -> double { return particle.major_axis / particle.minor_axis; }}};
     return all;
 }
@@ -115,7 +101,6 @@ Operation declare_keep_particles() {
             Parameter& limit = parameters.emplace_back(criterion.parameter);
             limit.name = (upper ? "max-" : "min-") + limit.name;
             limit.help = fmt::format("The {} {}.", upper ? "greatest" : "least", limit.help);
-            if (upper) limit.suggestion = criterion.upper_suggestion;
         }
     }
     parameters.push_back({.name = "edges",

@@ -49,7 +49,6 @@ Parameter area_parameter(std::string help, std::optional<std::string> default_te
             .type = ParameterType::Integer,
             .help = std::move(help),
             .default_text = std::move(default_text),
-            .suggestion = "100",
             .unit = "px²",
             .minimum = 1,
             .maximum = kAnyArea,

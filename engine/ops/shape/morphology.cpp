@@ -41,7 +41,6 @@ std::vector<Parameter> element_parameters() {
             {.name = "height",
              .type = ParameterType::Length,
              .help = "The height, where it differs from the width that size gives.",
-             .suggestion = "3",
              .minimum = 1,
              .maximum = kLargestElement,
              .logarithmic = true,

@@ -98,6 +98,12 @@ TEST(Morphology, ASizeWithAUnitFollowsEachAxisAndMetadataStays) {
     EXPECT_EQ(grown.metadata.calibration, fax.metadata.calibration);
 }
 
+TEST(Morphology, TheWindowStartsShapeStepsAtTheirDefaults) {
+    for (const char* name : {"dilate", "despeckle", "fill-holes", "keep-particles"}) {
+        EXPECT_EQ(to_text(Step::suggested(find_operation(name))), name);
+    }
+}
+
 TEST(Morphology, AsksForAThresholdWhenGivenGrey) {
     EXPECT_THAT(error_of([] { run_steps(noise_image({4, 4}, {}, 1), {"erode"}); }), HasSubstr("threshold"));
 }
