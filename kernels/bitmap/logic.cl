@@ -36,8 +36,8 @@ INLINE uint4 combine(int how, uint4 a, uint4 b) {
 // `how` is a constant in each call, so that the loop holds no choice.
 INLINE void combine_run(int how, global uint* restrict out, global const uint* restrict a,
                         global const uint* restrict b, int first, int end) {
-    for (int quad = first / 4; quad < end / 4; ++quad) {
-        ((global uint4*)out)[quad] = combine(how, ((global const uint4*)a)[quad], ((global const uint4*)b)[quad]);
+    for (int four = first / 4; four < end / 4; ++four) {
+        ((global uint4*)out)[four] = combine(how, ((global const uint4*)a)[four], ((global const uint4*)b)[four]);
     }
     for (int word = end & ~3; word < end; ++word) out[word] = combine(how, (uint4)a[word], (uint4)b[word]).x;
 }

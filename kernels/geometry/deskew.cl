@@ -40,6 +40,12 @@ INLINE float2 source_of(int x, int y, int width, int height, float4 turn) {
     return centre + turn.xz * offset.x + turn.yw * offset.y;
 }
 
+// For places within the range of int, which floor() cannot assume.
+INLINE float2 rounded_down(float2 place) {
+    const int x = (int)place.x, y = (int)place.y;
+    return (float2)(x - (place.x < x), y - (place.y < y));
+}
+
 INLINE float4 catmull_rom_weights(float t) {
     return 0.5f * (float4)(t * (t * (2 - t) - 1), t * t * (3 * t - 5) + 2, t * (t * (4 - 3 * t) + 1), t * t * (t - 1));
 }
@@ -49,7 +55,7 @@ kernel void turn_planes(global float* restrict out, global const float* restrict
                         float4 turn) {
     const int x = get_global_id(0), y = get_global_id(1), plane = get_global_id(2);
     if (x >= width || y >= height) return;
-    const float2 source = source_of(x, y, width, height, turn), corner = floor(source);
+    const float2 source = source_of(x, y, width, height, turn), corner = rounded_down(source);
     const float4 across = catmull_rom_weights(source.x - corner.x);
     const int4 columns = clamp((int)corner.x + (int4)(-1, 0, 1, 2), 0, width - 1);
     float rows[4];
@@ -69,13 +75,28 @@ INLINE float value_or_background(global const uint* words, int x, int y, int wid
     return x >= 0 && x < width && y >= 0 && y < height ? packed_pixel(words, x, y, width) : 0;
 }
 
+// Whether all is background in a box round the line between two places, as it is for most of a page.
+INLINE bool is_blank_along(global const uint* words, float2 from, float2 to, int width, int height) {
+    const int first_word = max((int)min(from.x, to.x) - 1, 0) / PIXELS_PER_WORD;
+    const int last_word = min((int)max(from.x, to.x) + 2, width - 1) / PIXELS_PER_WORD;
+    uint seen = 0;
+    for (int y = max((int)min(from.y, to.y) - 1, 0); y <= min((int)max(from.y, to.y) + 2, height - 1); ++y) {
+        for (int word = first_word; word <= last_word; ++word) seen |= words[word_index(word, y, width)];
+    }
+    return seen == 0;
+}
+
 // Bilinear, at any DEPTH. Background fills the corners.
 kernel void turn_words(global uint* restrict out, global const uint* restrict in, int width, int height, float4 turn) {
     const int word = get_global_id(0), y = get_global_id(1), left = word * PIXELS_PER_WORD;
     if (left >= width || y >= height) return;
     uint packed = 0;
-    for (int i = 0; i < PIXELS_PER_WORD && left + i < width; ++i) {
-        const float2 source = source_of(left + i, y, width, height, turn), corner = floor(source),
+    const int count = is_blank_along(in, source_of(left, y, width, height, turn),
+                                     source_of(left + PIXELS_PER_WORD - 1, y, width, height, turn), width, height)
+                          ? 0
+                          : PIXELS_PER_WORD;
+    for (int i = 0; i < count && left + i < width; ++i) {
+        const float2 source = source_of(left + i, y, width, height, turn), corner = rounded_down(source),
                      part = source - corner;
         const int column = (int)corner.x, row = (int)corner.y;
         const float upper = (1 - part.x) * value_or_background(in, column, row, width, height) +

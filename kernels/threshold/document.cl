@@ -13,7 +13,7 @@ kernel void divide_by_paper(global float* restrict tones, global const float* re
     const int x = get_global_id(0), y = get_global_id(1);
     if (x >= width || y >= height) return;
     const float near = direction * (background_at(fine, fine_shape, x, y) - ink);
-    const float far = direction * (background_at(coarse, coarse_shape, x, y) - ink);
+    const float far = solid > 0.0f ? direction * (background_at(coarse, coarse_shape, x, y) - ink) : near;
     const float paper = near < solid * far ? far : near;
     const float own = direction * (grey[pixel_index(x, y, width)] - ink);
     const float tone = 255.0f + 255.0f * (own - paper) / (paper > darkest_paper ? paper : darkest_paper);

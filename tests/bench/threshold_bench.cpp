@@ -58,14 +58,17 @@ void race_sauvola(Session& session) {
         Frame ours;
         std::vector<Contender> contenders = {
             step_contender(session, fmt::format("threshold:method=sauvola,window={}", window), input, ours)};
+        contenders.front().name = "threshold, the whole step";
 #ifdef WAVELENS_HAVE_LEPTONICA
-        // Its sums have 32 bits, so a page this large has to be cut into tiles.
         OwnedPix theirs;
-        contenders.push_back({"Leptonica pixSauvolaBinarizeTiled", [&] {
-                                  PIX* result = nullptr;
-                                  pixSauvolaBinarizeTiled(grey.get(), window / 2, 0.2F, 2, 2, nullptr, &result);
-                                  theirs = own_pix(result);
-                              }});
+        for (const int tiles : {1, 8}) {
+            contenders.push_back({fmt::format("Leptonica, {0}x{0} tiles", tiles), [&, tiles] {
+                                      PIX* result = nullptr;
+                                      pixSauvolaBinarizeTiled(grey.get(), window / 2, 0.2F, tiles, tiles, nullptr,
+                                                              &result);
+                                      theirs = own_pix(result);
+                                  }});
+        }
 #endif
         race(fmt::format("Sauvola, window {}, {}x{}", window, kPageSize.width, kPageSize.height), contenders);
 #ifdef WAVELENS_HAVE_LEPTONICA
