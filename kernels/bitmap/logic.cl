@@ -9,7 +9,7 @@ INLINE uchar16 calculate_values(int how, uchar16 a, uchar16 b) {
         case CombineMin: return a < b ? a : b;
         case CombineMax: return a > b ? a : b;
         case CombineAdd: return a + (b < room ? b : room);
-        default: return a - (b < a ? b : a);
+        default: return sub_sat(a, b);
     }
 }
 
@@ -34,8 +34,7 @@ INLINE uint4 combine(int how, uint4 a, uint4 b) {
 }
 
 // `how` is a constant in each call, so that the loop holds no choice.
-INLINE void combine_run(int how, global uint* restrict out, global const uint* restrict a,
-                        global const uint* restrict b, int first, int end) {
+INLINE void combine_run(int how, global uint* out, global const uint* a, global const uint* b, int first, int end) {
     for (int four = first / 4; four < end / 4; ++four) {
         ((global uint4*)out)[four] = combine(how, ((global const uint4*)a)[four], ((global const uint4*)b)[four]);
     }

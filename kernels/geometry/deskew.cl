@@ -57,7 +57,7 @@ kernel void turn_planes(global float* restrict out, global const float* restrict
     if (x >= width || y >= height) return;
     const float2 source = source_of(x, y, width, height, turn), corner = rounded_down(source);
     const float4 across = catmull_rom_weights(source.x - corner.x);
-    const int4 columns = clamp((int)corner.x + (int4)(-1, 0, 1, 2), 0, width - 1);
+    const int4 columns = clamp((int)corner.x + (int4)(-1, 0, 1, 2), (int4)0, (int4)(width - 1));
     float rows[4];
 #pragma unroll
     for (int i = 0; i < 4; ++i) {

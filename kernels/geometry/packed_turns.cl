@@ -34,7 +34,9 @@ kernel void transpose_words(global uint* restrict out, global const uint* restri
 INLINE uint reverse_pixels(uint word) {
 #pragma unroll
     for (int bits = 16; bits >= DEPTH; bits /= 2) {
-        word = (word >> bits & lower_halves(bits)) | (word & lower_halves(bits)) << bits;
+        // As an exchange: the usual two shifts compile to an instruction that Oclgrind lacks.
+        const uint differing = (word >> bits ^ word) & lower_halves(bits);
+        word ^= differing ^ differing << bits;
     }
     return word;
 }

@@ -12,8 +12,8 @@ kernel void row_statistics(global RowStatistics* rows, global const float* plane
     for (int x = 0; x < width; x += LANES) {
         const lanes values = x + LANES <= width ? load_lanes(0, row + x) : load_some_lanes(row + x, width - x);
         const int_lanes counts = (fabs(values) <= MAXFLOAT) & (x + LANE_NUMBERS < width);
-        least = counts & (values < least) ? values : least;
-        most = counts & (values > most) ? values : most;
+        least = (counts & (values < least)) ? values : least;
+        most = (counts & (values > most)) ? values : most;
         sum += counts ? values : 0.0f;
         finite_count += counts ? (lanes)1.0f : 0.0f;
     }

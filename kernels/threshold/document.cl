@@ -28,7 +28,8 @@ kernel void count_outline(global int* restrict lengths, global const uint* restr
     global const uint* row = words + word_index(0, y, width);
     int length = 0;
     for (int word = 0; word < count; ++word) {
-        length += popcount(row[word] ^ bits_from(row, count, 32 * word - 1));
+        length +=
+            popcount((row[word] ^ row[word] << 1) >> 1) + ((row[word] ^ (word > 0 ? row[word - 1] >> 31 : 0)) & 1);
         length += popcount(row[word] ^ (y > 0 ? row[word - count] : 0));
     }
     lengths[y] = length;

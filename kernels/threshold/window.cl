@@ -37,8 +37,9 @@ INLINE Terms terms_of(Band band, int x, int y) {
     const int8 counts = (values == values) & first_lanes(band.width - x);
     const float8 scaled = (values - band.origin) * band.scale, positive = scaled > 0.0f ? scaled : 0.0f;
     const uint8 whole = as_uint8(convert_int8((positive < 65535.0f ? positive : 65535.0f) + 0.5f) & counts);
-    return (Terms){convert_ulong8(whole) | convert_ulong8(as_uint8(counts & 1)) << COUNT_SHIFT,
-                   convert_ulong8(whole * whole)};
+    // Not `counts & 1`, which Oclgrind makes 255.
+    const ulong8 ones = convert_ulong8(as_uint8(counts)) >> 31;
+    return (Terms){convert_ulong8(whole) | ones << COUNT_SHIFT, convert_ulong8(whole * whole)};
 }
 
 INLINE void exchange_rows(Band band, int entering, int leaving) {
