@@ -4,11 +4,10 @@
 #include "bitmap/packed.h"
 
 INLINE uchar16 calculate_values(int how, uchar16 a, uchar16 b) {
-    const uchar16 room = (uchar16)FULL_VALUE - a;
     switch (how) {
         case CombineMin: return a < b ? a : b;
         case CombineMax: return a > b ? a : b;
-        case CombineAdd: return a + (b < room ? b : room);
+        case CombineAdd: return min(add_sat(a, b), (uchar16)FULL_VALUE);
         default: return sub_sat(a, b);
     }
 }

@@ -61,6 +61,7 @@ TEST(Threshold, LightIsAboveTheLevel) {
 }
 
 TEST(Threshold, FixedStartsInTheMiddleOfTheRange) {
+    SKIP_IF_SIMULATED();
     EXPECT_EQ(level_of(noise_image({5, 5}, {}, 1), "fixed"), 127);
     EXPECT_EQ(level_of(noise_image({5, 5}, {.type = SampleType::U16}, 1), "fixed"), 32767);
 }
@@ -149,6 +150,7 @@ TEST(Threshold, EveryMethodGivesMuchTheSameAtEveryDepth) {
 }
 
 TEST(Threshold, AConstantPictureHasNoForeground) {
+    SKIP_IF_SIMULATED();
     for (const char* method : {"otsu", "triangle", "li", "yen", "sauvola", "wolf", "document"}) {
         for (const Size size : {Size{1, 1}, Size{9, 4}}) {
             const Image flat = float_picture(size, [](int, int) { return 200; });
@@ -158,6 +160,7 @@ TEST(Threshold, AConstantPictureHasNoForeground) {
 }
 
 TEST(Threshold, NanIsBackgroundAndIsReported) {
+    SKIP_IF_SIMULATED();
     const Image source = float_picture({5, 1}, [](int x, int) { return x == 2 ? NAN : x; });
     EXPECT_TRUE(same_bitmap(bitmap_after(source, {"threshold:foreground=dark"}), drawn_bitmap({"##..."})));
     EXPECT_EQ(bitmap_after(source, {"threshold:foreground=light"}).pixel(2, 0), 0);
