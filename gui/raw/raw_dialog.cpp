@@ -8,6 +8,7 @@
 #include <QLabel>
 #include <QPushButton>
 #include <QSpinBox>
+#include <QToolBar>
 #include <algorithm>
 #include <climits>
 
@@ -42,7 +43,9 @@ RawDialog::RawDialog(EngineBridge& engine, const std::filesystem::path& path, st
     side->addWidget(hint);
     auto* columns = new QHBoxLayout;
     columns->addLayout(side);
-    columns->addWidget(new PaneFrame(preview_), 1);
+    auto* frame = new PaneFrame(preview_);
+    frame->tool_bar().hide();
+    columns->addWidget(frame, 1);
     auto* whole = new QVBoxLayout(this);
     whole->addLayout(columns, 1);
     whole->addWidget(buttons);

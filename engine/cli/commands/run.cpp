@@ -17,7 +17,11 @@ Picture result_of(Workbench& bench, const std::filesystem::path& input) {
     const Stage stage = bench.evaluate(input, document);
     session.forget(document.source);
     const Device::StepLabel label(session.device(), "result");
-    return download(session.device(), stage.frame);
+    try {
+        return download(session.device(), stage.frame);
+    } catch (const Error& error) {
+        throw StepError("{}: {}", input.string(), error.what());
+    }
 }
 
 void make_folder(const std::filesystem::path& folder) {
