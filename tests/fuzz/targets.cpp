@@ -90,7 +90,8 @@ void plant_recipes(const fs::path& folder) {
         write_recipe(folder / step.operation().name, project.recipe, true);
     }
     write_project(folder / "project", project, true);
-    plant(folder, "edited", "\xEF\xBB\xBF// mine\r\n{\"Wavelens\": \"Recipe\", \"version\": 1, \"steps\": [\"spectrum\"]}");
+    plant(folder, "edited",
+          "\xEF\xBB\xBF// mine\r\n{\"Wavelens\": \"Recipe\", \"version\": 1, \"steps\": [\"spectrum\"]}");
 }
 
 /// The first page and the last.

@@ -30,7 +30,7 @@ Image map_rows(const Image& image, PixelFormat format, Convert convert) {
         });
         convert(from.data(), to.data());
         with_sample_type(format.type, [&]<typename Sample>(Sample) {
-            std::ranges::transform(to, result.row<Sample>(y), [white](float value) {
+            std::ranges::transform(to, result.row<Sample>(y), [=](float value) {
                 if constexpr (std::is_integral_v<Sample>) value = value > 0 ? std::min(value, white) + 0.5F : 0;
                 return static_cast<Sample>(value);
             });
