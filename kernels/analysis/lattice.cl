@@ -12,7 +12,7 @@ INLINE lanes lattice_cover(lanes fx, float fy, const Shape* shape) {
         const lanes h = first_h + (float)(corner % 2), k = first_k + (float)(corner / 2);
         const lanes x = fx - (h * a.x + k * b.x), y = fy - (h * a.y + k * b.y), squared = x * x + y * y;
         const int_lanes counts = h * h + k * k + shape->numbers.s5 > 0.0f;
-        nearest = counts & (squared < nearest) ? squared : nearest;
+        nearest = (counts & (squared < nearest)) ? squared : nearest;
     }
     return within(sqrt(nearest), radius, radius * shape->softness);
 }

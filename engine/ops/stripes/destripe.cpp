@@ -42,6 +42,7 @@ public:
     void remove_whole(bool sift) {
         const auto [weights, sums] = measure(1, 3, 0.1F);
         std::vector<LineProfile> profiles;
+        profiles.reserve(sums.size());
         for (const LineSums& plane : sums) profiles.push_back(fit_whole_stripes(plane, grid_.phases, max_period_));
         subtract(profiles);
         if (!sift) return;
@@ -66,6 +67,7 @@ public:
         const int nodes = 1 + std::max(1, (grid_.size.height + stretch / 2) / stretch);
         const auto [weights, sums] = measure(nodes, 2, 1);
         std::vector<LineProfile> profiles;
+        profiles.reserve(sums.size());
         for (const LineSums& node : sums) {
             profiles.push_back(
                 fit_local_stripes(node, grid_.phases, std::min(max_period_, 4.0 * stretch), weights.calm));
