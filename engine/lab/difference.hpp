@@ -1,0 +1,48 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "engine/ops/frame.hpp"
+
+namespace wavelens {
+
+/// A frame's exact values on the host, plane after plane. A bitmap's are its pixels' values.
+struct HostPlanes {
+    Size size;
+    int count = 0;
+    std::vector<float> values;
+
+    float at(int x, int y, int plane = 0) const {
+        return values[(std::size_t(plane) * size.height + y) * size.width + x];
+    }
+};
+
+HostPlanes host_planes(Device& device, const Frame& frame);
+HostPlanes host_planes(Size size, int count, const std::function<double(int x, int y, int plane)>& value);
+
+struct Difference {
+    bool same_shape = true;
+    /// Infinite where only one of two values is NaN.
+    double largest = 0;
+    double rms = 0;
+    /// Where the largest is.
+    int x = 0;
+    int y = 0;
+    int channel = 0;
+    /// Rounding explains this much: a ten-thousandth of the largest value.
+    double tolerance = 0;
+    std::size_t beyond_tolerance = 0;
+    /// One plane: each pixel's largest difference.
+    HostPlanes map;
+
+    bool agrees() const { return same_shape && beyond_tolerance == 0; }
+};
+
+Difference difference_between(const HostPlanes& first, const HostPlanes& second);
+
+/// "identical", or how much and where.
+std::string describe(const Difference& difference);
+
+}  // namespace wavelens

@@ -1,0 +1,163 @@
+#include "engine/lab/trials.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include <unistd.h>
+
+#include "engine/base/text.hpp"
+#include "engine/lab/oclgrind_log.hpp"
+#include "engine/ops/custom/run.hpp"
+#include "engine/ops/custom/worker.hpp"
+
+namespace wavelens {
+namespace {
+
+constexpr int kTimedRepeats = 5;
+
+struct TrialInputs {
+    std::vector<CodeInput> inputs;
+    Size size;
+};
+
+TrialInputs inputs_for(Session& session, const Document& document, int index, const Step& step) {
+    const Frame input = session.evaluate(document, filter_run_around(document.recipe, index).first).frame;
+    TrialInputs found{.size = size_of(input)};
+    if (step.operation().run != nullptr) found.inputs.push_back({"a", input});
+    for (const std::string& name : given_inputs(step)) {
+        found.inputs.push_back({name, session.find_operand(document, index, step.text(name))});
+    }
+    return found;
+}
+
+Frame corner_of(Device& device, const Frame& frame, Size size) {
+    const HostPlanes whole = host_planes(device, frame);
+    size = {std::min(size.width, whole.size.width), std::min(size.height, whole.size.height)};
+    const HostPlanes corner =
+        host_planes(size, whole.count, [&](int x, int y, int plane) { return whole.at(x, y, plane); });
+    if (const auto* image = std::get_if<DeviceImage>(&frame)) {
+        DeviceImage cropped{{device.upload(corner.values), size, corner.count}, {}, image->format};
+        cropped.format.alpha = false;
+        return cropped;
+    }
+    const auto& source = std::get<DeviceBitmap>(frame);
+    Bitmap bitmap({size, source.layout.depth}, source.foreground);
+    for (int y = 0; y < size.height; ++y) {
+        for (int x = 0; x < size.width; ++x) bitmap.set_pixel(x, y, static_cast<unsigned>(corner.at(x, y)));
+    }
+    return upload(device, bitmap);
+}
+
+TrialInputs cropped_inputs(Session& session, const Document& document, int index) {
+    TrialInputs found = inputs_for(session, document, index, document.recipe[index]);
+    for (CodeInput& input : found.inputs) input.frame = corner_of(session.device(), input.frame, kSimulatedSize);
+    found.size = found.inputs.empty() ? kSimulatedSize : size_of(found.inputs.front().frame);
+    return found;
+}
+
+/// With the real device's limits.
+std::vector<std::string> oclgrind_command(const DeviceInfo& device) {
+    if (!oclgrind_installed()) throw StepError("this needs Oclgrind. Install it with: sudo apt install oclgrind");
+    return {"oclgrind",         "--data-races",
+            "--max-errors",     "1000",
+            "--max-wgsize",     std::to_string(device.max_work_group),
+            "--local-mem-size", std::to_string(device.local_memory_bytes)};
+}
+
+}  // namespace
+
+Trial try_code(Session& session, const Document& document, int index) {
+    session.evaluate(document, filter_run_around(document.recipe, index).first);
+    try {
+        const Stage stage = session.evaluate(document, index + 1);
+        const auto said = stage.reports.find(index);
+        const auto* report = said == stage.reports.end() ? nullptr : std::any_cast<CodeReport>(&said->second.finding);
+        return {true, report != nullptr ? *report : CodeReport()};
+    } catch (const FailedStep& failed) {
+        try {
+            if (failed.nested_ptr()) failed.rethrow_nested();
+            throw;
+        } catch (const CodeError& error) {
+            return {.report = error.report};
+        } catch (const Error& error) {
+            return {
+                .report = {.diagnoses = {{.place = {document.recipe[index].operation().name}, .text = error.what()}}}};
+        }
+    }
+}
+
+std::vector<VersionResult> compare_versions(Session& session, const Document& document, int index,
+                                            const std::vector<Version>& versions) {
+    Device& device = session.device();
+    std::vector<VersionResult> results;
+    std::optional<HostPlanes> first;
+    for (const auto& [label, step] : versions) {
+        const TrialInputs given = inputs_for(session, document, index, step);
+        const Device::StepLabel labelled(device, "compare " + label);
+        VersionResult& result = results.emplace_back(VersionResult{label});
+        try {
+            const CodeResult run =
+                run_code(device, code_of(step), given.inputs, given.size, {.repeats = kTimedRepeats});
+            result.device_ms = run.report.device_ms;
+            result.bytes_moved = run.report.bytes_moved;
+            HostPlanes output = host_planes(device, run.frame);
+            if (first) result.difference = difference_between(*first, output);
+            if (!first) first = std::move(output);
+            result.difference.map = {};
+        } catch (const CodeError& error) {
+            result.failure = to_text(error.report.diagnoses.front());
+        } catch (const FileError& error) {
+            result.failure = error.what();
+        }
+    }
+    return results;
+}
+
+std::vector<Version> versions_over(const Step& step, const std::string& value, const std::vector<double>& numbers) {
+    NamedNumbers values = parse_named_numbers(step.is_set("values") ? step.text("values") : "");
+    std::vector<Version> versions;
+    for (const double number : numbers) {
+        values[value] = number;
+        versions.push_back({fmt::format("{} = {}", value, format_number(number)), step});
+        versions.back().step.set("values", named_numbers_text(values));
+    }
+    return versions;
+}
+
+bool oclgrind_installed() {
+    const char* path = std::getenv("PATH");
+    return std::ranges::any_of(split(path != nullptr ? path : "", ':'), [](std::string_view folder) {
+        return access(fmt::format("{}/oclgrind", folder).c_str(), X_OK) == 0;
+    });
+}
+
+CodeReport check_memory_and_races(Session& session, const Document& document, int index) {
+    const Code code = code_of(document.recipe[index]);
+    Worker simulator(0, oclgrind_command(session.device().info()));
+    const TrialInputs given = cropped_inputs(session, document, index);
+    const Device::StepLabel label(session.device(), "Oclgrind");
+    std::vector<Diagnosis> obstacles;
+    try {
+        run_code(session.device(), code, given.inputs, given.size, {.worker = &simulator});
+    } catch (const CodeError& error) {
+        obstacles = error.report.diagnoses;
+    }
+    CodeReport report{.diagnoses = explain_oclgrind_log(code.source, simulator.printed()),
+                      .raw_log = simulator.printed()};
+    report.diagnoses.insert(report.diagnoses.end(), obstacles.begin(), obstacles.end());
+    return report;
+}
+
+Difference compare_with_oclgrind(Session& session, const Document& document, int index) {
+    Device& device = session.device();
+    const Code code = code_of(document.recipe[index]);
+    Worker simulator(0, oclgrind_command(device.info()));
+    const TrialInputs given = cropped_inputs(session, document, index);
+    const Device::StepLabel label(device, "verify");
+    const auto output = [&](Worker* worker) {
+        return host_planes(device, run_code(device, code, given.inputs, given.size, {.worker = worker}).frame);
+    };
+    return difference_between(output(nullptr), output(&simulator));
+}
+
+}  // namespace wavelens

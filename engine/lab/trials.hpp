@@ -1,0 +1,56 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "engine/lab/difference.hpp"
+#include "engine/ops/custom/diagnosis.hpp"
+#include "engine/pipeline/session.hpp"
+
+// Ways to try the code of a recipe's step, by its index. The results are host values.
+namespace wavelens {
+
+struct Trial {
+    bool succeeded = false;
+    CodeReport report;
+};
+
+/// Runs the recipe up to and including the step, which leaves the result in the cache. Throws only for an earlier step.
+Trial try_code(Session& session, const Document& document, int index);
+
+struct Version {
+    std::string label;
+    Step step;
+};
+
+struct VersionResult {
+    std::string label;
+    /// Empty if it ran.
+    std::string failure;
+    /// The best of several launches.
+    double device_ms = 0;
+    std::size_t bytes_moved = 0;
+    /// From the first version that ran; without its map.
+    Difference difference;
+};
+
+/// Runs each version in the step's place.
+std::vector<VersionResult> compare_versions(Session& session, const Document& document, int index,
+                                            const std::vector<Version>& versions);
+
+/// The step with each of `numbers` for one of its values, labelled "TILE = 8".
+std::vector<Version> versions_over(const Step& step, const std::string& value, const std::vector<double>& numbers);
+
+bool oclgrind_installed();
+
+/// Oclgrind runs the top-left corner of this size: odd, so that it ends inside a tile.
+constexpr Size kSimulatedSize{45, 37};
+
+/// Runs the code on a crop under Oclgrind. The diagnoses are invalid accesses, races and divergent barriers, and the
+/// raw log is Oclgrind's. Throws StepError if it is not installed.
+CodeReport check_memory_and_races(Session& session, const Document& document, int index);
+
+/// Between the device's result on that crop and Oclgrind's.
+Difference compare_with_oclgrind(Session& session, const Document& document, int index);
+
+}  // namespace wavelens
