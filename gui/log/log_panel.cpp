@@ -18,6 +18,7 @@
 #include "gui/app/icons.hpp"
 #include "gui/app/style.hpp"
 #include "gui/app/workbench.hpp"
+#include "gui/lab/lab.hpp"
 #include "gui/log/log_models.hpp"
 #include "gui/model/engine_bridge.hpp"
 
@@ -60,7 +61,7 @@ class LogPanel : public QWidget {
     Q_DECLARE_TR_FUNCTIONS(LogPanel)
 
 public:
-    explicit LogPanel(EngineBridge& engine) {
+    explicit LogPanel(Workbench& workbench) : workbench_(workbench) {
         totals_table_->setSortingEnabled(true);
         totals_table_->sortByColumn(LogTotals::DeviceMs, Qt::DescendingOrder);
         totals_table_->hide();
@@ -79,7 +80,8 @@ public:
         column->setContentsMargins(4, 0, 4, 0);
         column->addWidget(splitter, 1);
 
-        connect(&engine, &EngineBridge::logged, this, &LogPanel::take);
+        connect(&workbench.engine(), &EngineBridge::logged, this, &LogPanel::take);
+        connect(table_, &QTableView::doubleClicked, this, &LogPanel::inspect);
         connect(table_->selectionModel(), &QItemSelectionModel::selectionChanged, this, &LogPanel::show_details);
         // The table follows the newest row for as long as the user leaves it scrolled to the end.
         const QScrollBar* bar = table_->verticalScrollBar();
@@ -125,6 +127,9 @@ public:
             row->addWidget(button);
             return action;
         };
+        inspect_ = add_button("code", tr("Inspect"), tr("Open the selected row's source, arguments and output"),
+                              &LogPanel::inspect);
+        inspect_->setEnabled(false);
         add_button("totals", tr("Totals"), tr("Sum the log by kernel"), &LogPanel::show_totals)->setCheckable(true);
         add_button("pause", tr("Pause"), tr("Hold new rows back"), &LogPanel::pause)->setCheckable(true);
         QAction* copy = add_button("copy", tr("Copy"), tr("Copy the selected rows, or all"), &LogPanel::copy_rows);
@@ -182,9 +187,15 @@ private:
         const QItemSelection selection = table_->selectionModel()->selection();
         const bool one_row = selection.size() == 1 && selection.front().height() == 1 && !table_->isHidden();
         details_->setVisible(one_row);
+        inspect_->setEnabled(one_row);
         if (one_row)
             details_->setPlainText(
                 LogModel::details(log_->record(filter_->mapToSource(selection.front().topLeft()).row())));
+    }
+
+    void inspect() {
+        const QModelIndexList rows = table_->selectionModel()->selectedRows();
+        if (!rows.empty()) open_inspector(workbench_, log_->record(filter_->mapToSource(rows.front()).row()));
     }
 
     void copy_rows() {
@@ -199,6 +210,8 @@ private:
         QGuiApplication::clipboard()->setText(tabulated(*table->model(), rows));
     }
 
+    Workbench& workbench_;
+    QAction* inspect_ = nullptr;
     LogModel* log_ = new LogModel(LogModel::kDefaultCapacity, this);
     LogFilter* filter_ = new LogFilter(*log_, this);
     LogTotals* totals_ = new LogTotals(this);
@@ -213,7 +226,7 @@ private:
 };
 
 void install_log_panel(Workbench& workbench) {
-    auto* content = new LogPanel(workbench.engine());
+    auto* content = new LogPanel(workbench);
     QDockWidget* panel =
         workbench.add_panel("kernel log", LogPanel::tr("Kernel log"), content, Qt::BottomDockWidgetArea);
     static_cast<QBoxLayout*>(panel->titleBarWidget()->layout())->insertLayout(1, content->make_controls(), 1);
