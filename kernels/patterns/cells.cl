@@ -29,11 +29,12 @@ INLINE float16 energy_of_three(global const float* middle, int step) {
 // Weighted least squares on the differences between neighbours, in which a photograph is nearly white noise. Each
 // difference counts inversely to the energy round it plus `calm`, so that edges and busy areas hardly count.
 //
+// `tilt_share` of each cell's mean slope is left out.
 // `cells` gets (weight across, weight down, weighted brightness, weighted squared slope). `sums` gets the amplitude times the carrier's own
 // weight. `responses` holds what a difference across, and one down, multiplies each carrier by.
 kernel void measure_cells(global float2* sums, global float4* cells, global const float* field,
                           global const float* across, global const float2* down, global const float4* responses,
-                          int carriers, int2 nodes, float calm) {
+                          int carriers, int2 nodes, float calm, float tilt_share) {
     const int i = get_global_id(0), j = get_global_id(1);
     if (outside(i, j, nodes)) return;
     const int x = CELL * i - CELL / 2, y = CELL * j - CELL / 2, pitch = CELL * (nodes.x + 1);
@@ -45,8 +46,8 @@ kernel void measure_cells(global float2* sums, global float4* cells, global cons
         energy_y[row] = energy_of_three(corner + (row - 1) * pitch, pitch);
     }
 
-    float16 flux_x[CELL], flux_y[CELL];
-    float16 total_x = 0, total_y = 0, brightness = 0, energy = 0;
+    float16 flux_x[CELL], flux_y[CELL], weights_x[CELL], weights_y[CELL];
+    float16 total_x = 0, total_y = 0, tilt_x = 0, tilt_y = 0, brightness = 0, energy = 0;
     for (int row = 0; row < CELL; ++row) {
         const float16 near_x = (energy_x[row] + energy_x[row + 1] + energy_x[row + 2]) * (1 / (9 * calm));
         const float16 near_y = (energy_y[row] + energy_y[row + 1] + energy_y[row + 2]) * (1 / (9 * calm));
@@ -56,6 +57,10 @@ kernel void measure_cells(global float2* sums, global float4* cells, global cons
         flux_x[row] = weight_x * finite_or(slope_x, 0);
         flux_y[row] = weight_y * finite_or(slope_y, 0);
         energy += flux_x[row] * finite_or(slope_x, 0) + flux_y[row] * finite_or(slope_y, 0);
+        weights_x[row] = weight_x;
+        weights_y[row] = weight_y;
+        tilt_x += flux_x[row];
+        tilt_y += flux_y[row];
         total_x += weight_x;
         total_y += weight_y;
         brightness += (weight_x + weight_y) * finite_or(vload16(0, corner + row * pitch), 0);
@@ -63,6 +68,13 @@ kernel void measure_cells(global float2* sums, global float4* cells, global cons
     const float2 weights = (float2)(sum_of_run(total_x), sum_of_run(total_y));
     cells[node_index(i, j, 0, nodes)] =
         (float4)(weights, sum_of_run(brightness) / max(weights.x + weights.y, FLT_MIN), sum_of_run(energy));
+
+    // A ramp would pass for a wave in a cell that holds no whole number of periods.
+    const float2 tilt = (float2)(sum_of_run(tilt_x), sum_of_run(tilt_y)) * tilt_share / max(weights, 1e-20f);
+    for (int row = 0; row < CELL; ++row) {
+        flux_x[row] -= tilt.x * weights_x[row];
+        flux_y[row] -= tilt.y * weights_y[row];
+    }
 
     for (int carrier = 0; carrier < carriers; ++carrier) {
         float16 x_cosine = 0, x_sine = 0, y_cosine = 0, y_sine = 0;

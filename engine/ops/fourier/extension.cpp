@@ -39,9 +39,13 @@ Planes extend(Device& device, const Planes& planes) {
     Planes extended = device.allocate_planes(extended_size(size), planes.count);
     device.launch({"fourier/extension.cl", "copy_into_corner"}, device.cover(size, planes.count), 2 * planes.bytes(),
                   {extended, planes, size.width, size.height, extended.size.width, extended.size.height});
-    extend_lines(device, extended, true, size.width, size.height);
-    extend_lines(device, extended, false, size.height, extended.size.width);
+    predict_margin(device, extended, size);
     return extended;
+}
+
+void predict_margin(Device& device, const Planes& extended, Size picture) {
+    extend_lines(device, extended, true, picture.width, picture.height);
+    extend_lines(device, extended, false, picture.height, extended.size.width);
 }
 
 }  // namespace wavelens

@@ -12,4 +12,7 @@ Size extended_size(Size size);
 /// waves and ramps run on in phase, where mirroring or padding would leave a residue along the border.
 Planes extend(Device& device, const Planes& planes);
 
+/// Fills the margin of extended planes again, in place, after the picture in their corner has changed.
+void predict_margin(Device& device, const Planes& extended, Size picture);
+
 }  // namespace wavelens

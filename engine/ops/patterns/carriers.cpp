@@ -3,8 +3,12 @@
 #include <complex>
 #include <numbers>
 
+#include "engine/ops/patterns/frequency.hpp"
+
 namespace wavelens {
 namespace {
+
+constexpr double kLongestShortPeriod = 20;
 
 std::complex<float> phasor(double turns) { return std::complex<float>(std::polar(1.0, 2 * std::numbers::pi * turns)); }
 
@@ -31,6 +35,7 @@ Carriers::Carriers(Device& device, const std::vector<Point>& frequencies, Size i
             row[width + x] = value.imag();
         }
         row += 2 * width;
+        all_short = all_short && frequency::length(f) * kLongestShortPeriod > 1;
         for (int y = 0; y < kCell * nodes.height; ++y) columns.push_back(phasor(f.y * (kFirst + y)));
         differences.push_back(phasor(f.x) - 1.0f);
         differences.push_back(phasor(f.y) - 1.0f);
@@ -53,10 +58,10 @@ Buffer load_field(Device& device, const Planes& planes, int first_channel, int c
 CellMeasures measure_cells(Device& device, const Buffer& field, const Carriers& carriers, double calm) {
     CellMeasures measures{carriers.allocate<Float2>(device, carriers.nodes),
                           device.allocate(sizeof(Float4) * carriers.nodes.area())};
-    device.launch({"patterns/cells.cl", "measure_cells"}, device.cover(carriers.nodes),
-                  field.bytes() + measures.sums.bytes(),
-                  {measures.sums, measures.cells, field, carriers.across, carriers.down, carriers.responses,
-                   carriers.count, int2_of(carriers.nodes), static_cast<float>(calm)});
+    device.launch(
+        {"patterns/cells.cl", "measure_cells"}, device.cover(carriers.nodes), field.bytes() + measures.sums.bytes(),
+        {measures.sums, measures.cells, field, carriers.across, carriers.down, carriers.responses, carriers.count,
+         int2_of(carriers.nodes), static_cast<float>(calm), carriers.all_short ? 1.0f : 0.0f});
     return measures;
 }
 

@@ -36,6 +36,8 @@ struct Carriers {
 
     int count;
     Size nodes;
+    /// Whether a cell holds enough of each wave to tell it from a ramp.
+    bool all_short = true;
     Buffer across;
     Buffer down;
     Buffer responses;

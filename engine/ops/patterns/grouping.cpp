@@ -17,6 +17,8 @@ constexpr std::size_t kMostInks = 4;
 constexpr std::size_t kBasisChoices = 10;
 /// Noise reaches this prominence often, but seldom just where a lattice has a point.
 constexpr double kPlausibleDb = 7;
+/// Just over what noise reaches anywhere in a spectrum.
+constexpr double kLikelyDb = 9.5;
 /// Peaks that play the same part in a pattern differ by less than this factor.
 constexpr double kComparable = 0.3;
 constexpr double kFinestTextPeriod = 8;
@@ -43,7 +45,11 @@ public:
         for (const Candidate& seed : candidates_) {
             if (!seed.peak.pattern && sure(seed) && (seed.added || std::ssize(patterns_) < kMostPatterns)) grow(seed);
         }
-        if (patterns_.empty() || rms(0) < rules_.faintest_rms) find_grain();
+        if (patterns_.empty() || rms(0) < rules_.faintest_rms) {
+            find_grain();
+        } else if (patterns_.front().kind == PatternKind::Wave) {
+            add_likely_waves();
+        }
         gather_clutter();
         gather_moire();
         return result();
@@ -239,10 +245,20 @@ private:
         claim_as_side_bands([&](const Candidate& c) {
             return std::ranges::any_of(members, [&](const Peak& member) {
                 const double reach = std::max(3 * member.width, 0.05 * length(member.frequency));
-                const bool notable = plausible(c) && c.peak.amplitude > 0.15 * member.amplitude;
+                const bool notable =
+                    (plausible(c) || c.peak.strength_db > 15) && c.peak.amplitude > 0.15 * member.amplitude;
                 return separation(member.frequency, c.peak.frequency) < reach && (sure(c) || notable);
             });
         });
+    }
+
+    /// Interference seldom comes alone, so one sure wave lowers the bar for others of like strength.
+    void add_likely_waves() {
+        for (const Candidate& c : candidates_) {
+            if (c.peak.pattern || c.broad || c.prominence_db < kLikelyDb || std::ssize(patterns_) >= kMostPatterns)
+                continue;
+            if (c.peak.amplitude > kComparable * top_amplitude(0)) start(PatternKind::Wave, {c.peak.frequency, {}});
+        }
     }
 
     /// Low hills prove nothing alone, but three at one distance and in different directions do.
@@ -267,7 +283,11 @@ private:
         for (Candidate& candidate : candidates_) {
             for (const Peak& hill : ring) {
                 const double distance = separation(hill.frequency, candidate.peak.frequency);
-                if (distance > 0 && (distance > 2 * hill.width || !plausible(candidate))) continue;
+                const bool on_hill = distance <= 2 * hill.width && plausible(candidate);
+                const bool on_ring = candidate.broad && candidate.prominence_db > 4 &&
+                                     length_ratio(hill.frequency, candidate.peak.frequency) < 1.1;
+                if (candidate.peak.pattern == newest() && distance > 0) continue;
+                if (distance > 0 && !on_hill && !on_ring) continue;
                 candidate.peak.pattern = newest();
                 candidate.peak.role = distance == 0 ? PeakRole::Fundamental : PeakRole::SideBand;
             }
@@ -323,6 +343,11 @@ private:
         return std::sqrt(power);
     }
 
+    /// A resampled picture has a broad hill at the Nyquist frequency: no pattern, but worth listing.
+    bool pixel_grid(const Peak& peak) const {
+        return peak.period_px() < 2.1 && peak.strength_db > 10 && peak.amplitude > 4 * rules_.faintest_rms;
+    }
+
     /// Leaves out the patterns that were emptied or are too faint, and numbers the others by strength.
     PatternSet result() const {
         std::vector<int> order(patterns_.size());
@@ -338,7 +363,7 @@ private:
         for (const int pattern : order) found.patterns.emplace_back(patterns_[pattern]).rms = rms(pattern);
         for (const Candidate& candidate : candidates_) {
             const auto place = std::ranges::find(order, candidate.peak.pattern.value_or(-1));
-            if (place == order.end() && !sure(candidate)) continue;
+            if (place == order.end() && !sure(candidate) && !pixel_grid(candidate.peak)) continue;
             Peak& peak = found.peaks.emplace_back(candidate.peak);
             peak.pattern = static_cast<int>(place - order.begin());
             if (place != order.end()) continue;

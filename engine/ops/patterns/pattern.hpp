@@ -12,7 +12,7 @@ namespace wavelens {
 
 /// How a peak belongs to its pattern.
 enum class PeakRole {
-    /// In no pattern: too faint to see in the picture.
+    /// In no pattern: too faint to see in the picture, or too broad to be a wave.
     Stray,
     Fundamental,
     /// A sum of whole multiples of the fundamentals.

@@ -80,7 +80,7 @@ std::string peaks_text(const PatternSet& found) {
     for (int index = 0; index < std::ssize(found.patterns); ++index) {
         sections.push_back(text_section(found, index, fmt::format("{}. {}", index + 1, found.patterns[index].name)));
     }
-    if (auto strays = text_section(found, std::nullopt, "Too faint to see"); !strays.empty()) {
+    if (auto strays = text_section(found, std::nullopt, "In no pattern"); !strays.empty()) {
         sections.push_back(std::move(strays));
     }
     return join(sections, "\n");

@@ -9,7 +9,7 @@ namespace wavelens {
 namespace {
 
 constexpr double kPoolPeriods = 3;
-constexpr double kPhaseReach = 4;
+constexpr int kPhaseReach = 4;
 constexpr double kSteady = 0.75;
 /// Shares of the usual amplitude below which there is no screen, and no grain.
 constexpr double kFaintScreen = 0.04;
@@ -18,7 +18,7 @@ constexpr double kFaintGrain = 0.15;
 constexpr double kLeastPurity = 0.1;
 constexpr double kQuiet = 0.1;
 /// In pools. Detail in the picture breaks the phase over gaps of up to twice this.
-constexpr double kGapRadius = 3;
+constexpr int kGapRadius = 3;
 /// So large that every pixel has the same weight.
 constexpr double kEvenWeights = 1e6;
 
@@ -41,8 +41,7 @@ std::vector<char> spread(std::vector<char> marks, Size size, int radius, char va
 
 /// Fills the gaps that detail in the picture leaves.
 std::vector<char> closed(const std::vector<char>& marks, Size size) {
-    const int gap = static_cast<int>(kGapRadius);
-    return spread(spread(marks, size, gap, 1), size, gap, 0);
+    return spread(spread(marks, size, kGapRadius, 1), size, kGapRadius, 0);
 }
 
 /// What measure_coherence in kernels/patterns/cells.cl writes.
@@ -140,7 +139,7 @@ ScreenLayout locate_screen(Device& device, const Planes& planes, const Tone& ton
     ScreenLayout layout{carriers, carriers.allocate<Float2>(device, nodes), {nodes, kCell, {}}};
     device.launch({"patterns/cells.cl", "follow_phases"}, device.cover(nodes, carriers.count),
                   pools.bytes() + layout.phases.bytes(),
-                  {layout.phases, pools, int2_of(size), int2_of(nodes), factor, static_cast<int>(kPhaseReach)});
+                  {layout.phases, pools, int2_of(size), int2_of(nodes), factor, kPhaseReach});
 
     const Buffer coherence = device.allocate(sizeof(Pool) * size.area());
     device.launch({"patterns/cells.cl", "measure_coherence"}, device.cover(size), pools.bytes() + coherence.bytes(),

@@ -10,7 +10,7 @@
 namespace wavelens {
 namespace {
 
-constexpr double kRounds = 3;
+constexpr int kRounds = 3;
 /// In standard units, squared.
 constexpr double kCalm = 0.002;
 /// How many times the noise a departure from the smoother envelope must be before it is followed.
@@ -19,6 +19,9 @@ constexpr double kNoiseScale = 1;
 /// A cell must span this many cycles of a carrier, and of the beat between two carriers, to measure them.
 constexpr double kLeastCycles = 1;
 constexpr double kLeastBeats = 0.8;
+/// While a wave is at full strength, its mirror image disturbs smaller cells than this, above all at the border. Each
+/// round halves it.
+constexpr double kFirstCell = 64;
 /// Envelopes below this share of a wave's usual amplitude are cleared, and those below twice as much reduced.
 constexpr double kFaintShare = 0.12;
 /// Of the strongest wave's amplitude. Each carrier costs time and a little of the picture.
@@ -71,7 +74,7 @@ public:
         shading_ = 0;
         for (int round = 0; round < kRounds; ++round) {
             if (round > 0) subtract(channel, {});
-            refine(round == 0);
+            refine(round);
         }
         const Buffer faint = for_each_carrier<float>(
             [&](const Peak& peak) { return std::max(kFaintShare * peak.amplitude / tone_.deviation, 1e-9); });
@@ -116,10 +119,10 @@ private:
 
     /// Two carriers that shared a level too fine to tell them apart would each subtract both. At first both keep off
     /// it; once both are known, the stronger may follow what is left.
-    int finest_level(const Peak& peak, bool first_round) const {
-        double cell = kLeastCycles * peak.period_px();
+    int finest_level(const Peak& peak, int round) const {
+        double cell = std::max(kLeastCycles * peak.period_px(), kFirstCell / (1 << round));
         for (const Peak& other : peaks_) {
-            if (&other == &peak || (&other > &peak && !first_round)) continue;
+            if (&other == &peak || (&other > &peak && round > 0)) continue;
             cell = std::max(cell, kLeastBeats / frequency::separation(peak.frequency, other.frequency));
         }
         return static_cast<int>(std::clamp(std::ceil(std::log2(cell / kCell)), 0.0, std::ssize(levels_) - 1.0));
@@ -160,7 +163,7 @@ private:
         return noise;
     }
 
-    void refine(bool first_round) {
+    void refine(int round) {
         const CellMeasures measures = measure_cells(device_, field_, carriers_, kCalm);
         const float old_shading = shading_;
         const Buffer noise = device_.upload(compare_cells(measures));
@@ -176,7 +179,7 @@ private:
                 {evidence[level], evidence[level - 1], int2_of(levels_[level]), int2_of(levels_[level - 1])});
         }
 
-        const Buffer finest = for_each_carrier<int>([&](const Peak& peak) { return finest_level(peak, first_round); });
+        const Buffer finest = for_each_carrier<int>([&](const Peak& peak) { return finest_level(peak, round); });
         Size coarse_size{1, 1};
         envelopes_ = zero_envelopes(coarse_size);
         for (int level = static_cast<int>(levels_.size()) - 1; level >= 0; --level) {

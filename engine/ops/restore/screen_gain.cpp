@@ -29,6 +29,7 @@ constexpr double kSharpening = 2;
 /// How far the picture's own power may rise above the ridge that it lies on.
 constexpr double kHighestBump = 3;
 constexpr double kPictureShare = 1.1;
+/// See evident_share(): how far out it applies, the height over the side bands, and the bump that marks a beat.
 constexpr double kEvidentUpTo = 0.8;
 constexpr double kEvidentHeight = 70;
 constexpr double kEvidentBump = 3;

@@ -19,7 +19,7 @@ constexpr double kPatchPeriods = 14;
 constexpr std::size_t kPatchPixels = 1 << 21;
 constexpr double kFirstFading = 1.5;
 constexpr double kSecondFading = 0.7;
-constexpr double kDotRounds = 1;
+
 /// In a black-and-white scan finer dots than this break up into noise, which reaches down as far.
 constexpr double kFinestTwoTonedRuling = 0.2;
 
@@ -87,10 +87,11 @@ std::optional<Planes> remove_screen(Device& device, Fft& fft, const Planes& plan
 
     Planes canvas = extend(device, planes);
     // A first estimate of the picture says what dots it would print. With those gone, a gentler filter will do.
-    for (int round = 0; pattern.kind == PatternKind::Screen && round < kDotRounds; ++round) {
+    if (pattern.kind == PatternKind::Screen) {
         const Size size = canvas.size;
         canvas = filtered(std::move(canvas), size);
         subtract_dots(device, canvas, planes, tone, layout);
+        predict_margin(device, canvas, planes.size);
         model.fading = kSecondFading + 4 * (eagerness - 1);
     }
     Planes restored = filtered(std::move(canvas), planes.size);
