@@ -1,5 +1,6 @@
 #include <bit>
 
+#include <sys/resource.h>
 #include <zlib.h>
 
 #include "tests/io/pictures.hpp"
@@ -162,6 +163,17 @@ TEST(Reading, RefusesAPngWithAChangedByte) {
     std::string file = encoded(noise_image({16, 16}, {}, 1), ".png").content;
     file[file.size() / 2] ^= 1;
     EXPECT_THAT(refusal_of(file), HasSubstr("damaged"));
+}
+
+TEST(Reading, RefusesAPngChunkLongerThanTheFileWithoutMakingRoomForIt) {
+    const auto peak_kilobytes = [] {
+        rusage usage{};
+        getrusage(RUSAGE_SELF, &usage);
+        return usage.ru_maxrss;
+    };
+    const long before = peak_kilobytes();
+    EXPECT_THAT(refusal_of(png_file(1, 1, 8, 0, "", big_endian(4, {2'000'000'000}) + "sCAL")), HasSubstr("cut off"));
+    EXPECT_LT(peak_kilobytes() - before, 500'000);
 }
 
 TEST(Reading, RefusesSizesOverTheLimitsFromTheHeaderAlone) {

@@ -61,6 +61,10 @@ private:
     static void supply(png_structp png, png_bytep target, std::size_t size) {
         auto& reader = *static_cast<PngReader*>(png_get_io_ptr(png));
         reader.cut_off_ = size > reader.unread_.size();
+        // libpng would allocate and clear as much as a chunk claims, up to 2 GB, before reading any of it.
+        if (!reader.cut_off_ && (png_get_io_state(png) & PNG_IO_CHUNK_HDR) != 0) {
+            reader.cut_off_ = png_get_uint_32(reader.unread_.data()) > reader.unread_.size();
+        }
         if (reader.cut_off_) png_error(png, "cut off");
         std::memcpy(target, reader.unread_.data(), size);
         reader.unread_ = reader.unread_.subspan(size);
