@@ -137,7 +137,6 @@ private:
                                               {"lzw", tr("LZW")},
                                               {"zstd", tr("Zstandard (not every program reads it)")},
                                               {"packbits", tr("PackBits")},
-                                              {"g4", tr("CCITT Group 4")},
                                               {"jpeg", tr("JPEG (loses detail)")},
                                               {"lossless", tr("Lossless")},
                                               {"lossy", tr("Lossy")}};
@@ -151,9 +150,14 @@ private:
         format_->setCurrentText(to_qt(format->name));
         compression_->clear();
         for (const std::string& name : format->compressions) {
-            if (name != "g4" || bitmap_) compression_->addItem(describe_compression(to_qt(name)), to_qt(name));
+            if (name != "g4") {
+                compression_->addItem(describe_compression(to_qt(name)), to_qt(name));
+            } else if (bitmap_) {
+                // The format's default, which suits bitmaps of 4 and 8 bits too.
+                compression_->insertItem(0, tr("CCITT Group 4 (for 1 bit; otherwise none)"), "");
+            }
         }
-        compression_->setCurrentIndex(std::max(compression_->findData("g4"), 0));
+        compression_->setCurrentIndex(0);
         compression_->setEnabled(compression_->count() > 1);
     }
 

@@ -6,13 +6,13 @@
 #include <QMimeData>
 
 #include "engine/io/project/project_file.hpp"
-#include "engine/pipeline/session.hpp"
 #include "gui/app/icons.hpp"
 #include "gui/app/workbench.hpp"
 #include "gui/files/export.hpp"
 #include "gui/files/file_dialogs.hpp"
 #include "gui/files/opener.hpp"
 #include "gui/files/saving.hpp"
+#include "gui/model/engine_bridge.hpp"
 #include "gui/model/qt_text.hpp"
 #include "gui/samples/samples.hpp"
 
@@ -92,6 +92,10 @@ public:
     }
 
     static void export_bitmap(Workbench& workbench, DocumentModel& model) {
+        if (!workbench.engine().idle() && !model.outcome().bitmap) {
+            return workbench.show_message(Severity::Note,
+                                          tr("The result is still being computed. Try again in a moment."));
+        }
         if (model.outcome().bitmap) {
             return export_picture(workbench, model,
                                   {tr("Export the bitmap"), "-bitmap", result_maker(model.document()), true});

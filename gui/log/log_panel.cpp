@@ -71,6 +71,11 @@ public:
         details_->setFont(QFontDatabase::systemFont(QFontDatabase::FixedFont));
         details_->setMinimumHeight(50);
         details_->hide();
+        auto* close = new QAction(icon("close"), tr("Close the details"), this);
+        connect(close, &QAction::triggered, table_, &QTableView::clearSelection);
+        auto* corner = new QVBoxLayout(details_);
+        corner->setContentsMargins(0, 2, 16, 0);
+        corner->addWidget(flat_button(close), 0, Qt::AlignTop | Qt::AlignRight);
 
         auto* splitter = new QSplitter;
         for (QWidget* part : std::initializer_list<QWidget*>{table_, totals_table_, details_})
