@@ -31,7 +31,7 @@ public:
     void open_file(const std::filesystem::path& path) override;
     Opener& opener() override { return *opener_; }
     DocumentModel& open_picture(Picture picture, const QString& title) override;
-    DocumentModel& open_document(std::unique_ptr<DocumentModel> document) override;
+    DocumentModel& open_document(std::unique_ptr<DocumentModel> owned) override;
     void show_message(Severity severity, const QString& text, const QString& button,
                       std::function<void()> action) override;
     std::shared_ptr<void> show_progress(const QString& text, std::function<void()> cancel) override;

@@ -44,8 +44,8 @@ protected:
         QPainterPath top;
         top.addRect(picture);
         QBrush fill = preview_.isNull() ? QBrush(hairline_colour()) : QBrush(preview_);
-        fill.setTransform(QTransform::fromTranslate((picture.width() - kPreviewSize.width()) / 2,
-                                                    (picture.height() - kPreviewSize.height()) / 2));
+        fill.setTransform(QTransform::fromTranslate((picture.width() - kPreviewSize.width()) / 2.0,
+                                                    (picture.height() - kPreviewSize.height()) / 2.0));
         painter.fillPath(outline.intersected(top), fill);
         painter.strokePath(outline, QPen(lit ? accent_colour() : hairline_colour(), lit ? 2 : 1));
 

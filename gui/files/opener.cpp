@@ -122,8 +122,8 @@ auto Opener::stage(Then then) {
     };
 }
 
-void Opener::open(const std::filesystem::path& given) {
-    const std::filesystem::path path = absolute_path(given);
+void Opener::open(const std::filesystem::path& name) {
+    const std::filesystem::path path = absolute_path(name);
     if (std::error_code unreadable; std::filesystem::is_directory(path, unreadable)) {
         const auto browse = [this, path] {
             remember_folder_of(path / "file");
@@ -216,7 +216,7 @@ void Opener::read_sources(const ProjectRequest& request) {
         return Read(std::move(work), notes);
     };
     const auto done = stage<Read>([this, adopt = request.adopt](Read result) {
-        auto& [work, notes] = result;
+        auto [work, notes] = std::move(result);
         if (work.origin().page_count > 1) notes << tr("Turn the pages in the tool bar.");
         told_.erase(work.origin().path);
         tell_notes(work.origin(), notes);

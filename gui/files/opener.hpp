@@ -24,7 +24,7 @@ public:
     explicit Opener(Workbench& workbench);
 
     /// An image, a project, or a recipe for the current tab.
-    void open(const std::filesystem::path& path);
+    void open(const std::filesystem::path& name);
     /// A given page, or raw pixels.
     void open_source(const SourceFile& file);
     void open_project(const std::filesystem::path& path, const Adopt& adopt);

@@ -17,7 +17,7 @@ void start_on_thread_pool(std::function<void()> work);
 /// Wraps `done` so that it can be called on any thread, and runs on the GUI thread while `context` lives.
 template <typename Result, typename Done>
 auto delivering_to(QObject* context, Done done) {
-    return [guard = QPointer<QObject>(context), done](Outcome<Result> outcome) {
+    return [guard = QPointer<QObject>(context), done = std::move(done)](Outcome<Result> outcome) {
         post_to_gui(guard, [done, held = std::make_shared<Outcome<Result>>(std::move(outcome))]() mutable {
             done(std::move(*held));
         });
