@@ -16,6 +16,8 @@ constexpr double kLeastRadiusBins = 3;
 constexpr int kRings = 24;
 /// A ring is part of the peak while its mean power is this many times that of the surroundings.
 constexpr double kRingExcess = 2;
+/// A notch is soft, and still leaves half at its radius.
+constexpr double kSoftEdgeAllowance = 1.25;
 /// Noise passes for a peak about once in e to this power.
 constexpr double kSurprise = 6;
 
@@ -86,18 +88,19 @@ double offset_in_bins(double before, double peak, double after) {
 double peak_radius(const Neighbourhood& bins, Point centre, double widest) {
     std::vector<double> sums(kRings);
     std::vector<int> counts(kRings);
-    std::vector<float> outer;
     bins.around(centre, widest, [&](Bin bin, double distance) {
         const int ring = std::min(static_cast<int>(distance / widest * kRings), kRings - 1);
         sums[ring] += bins.whitened_power(bin);
         ++counts[ring];
-        if (ring >= kRings * 3 / 4) outer.push_back(static_cast<float>(std::sqrt(bins.whitened_power(bin))));
     });
-    // Noise power is exponentially distributed, so its mean is its median over ln 2.
-    const double surroundings = std::pow(quantile(outer, 0.5), 2) / std::numbers::ln2;
+    // The quieter of the outer rings, since some may cross another peak. An empty ring is NaN, and left out.
+    std::vector<float> outer;
+    for (int ring = kRings / 2; ring < kRings; ++ring)
+        outer.push_back(static_cast<float>(std::sqrt(sums[ring] / counts[ring])));
+    const double surroundings = std::pow(quantile(outer, 0.25), 2);
     int ring = 0;
     while (ring < kRings && (counts[ring] == 0 || sums[ring] > kRingExcess * surroundings * counts[ring])) ++ring;
-    return widest * ring / kRings;
+    return widest * std::min(kSoftEdgeAllowance * ring / kRings, 1.0);
 }
 
 }  // namespace

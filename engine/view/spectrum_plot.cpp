@@ -16,19 +16,26 @@ constexpr int kBlockRows = 16;
 constexpr int kOverviewSide = 400;
 /// In powers of two. Below the upper bound lies the rounding noise of the transform, which a drawn pattern would show.
 constexpr float kLeastLevelSpan = 9;
-constexpr float kMostLevelSpan = 18;
+constexpr float kMostLevelSpan = 21;
 constexpr Colour kRemovalShade{0.85F, 0.12F, 0.16F, 0.5F};
 /// For the maps that hold reds of their own.
 constexpr Colour kCoolRemovalShade{0.0F, 0.75F, 0.7F, 0.5F};
 
+/// How far the level of noise rises where a pixel shows the strongest of many bins: the power by their logarithm.
+float noise_lift(const Viewport& bins) {
+    const double bins_a_pixel = std::max(bins.step.x, 1.0) * std::max(bins.step.y, 1.0);
+    return static_cast<float>(std::log2(1 + std::log(bins_a_pixel)) / 2);
+}
+
 void judge_range(Device& device, SpectrumPlot& plot) {
     const Size size = plot.values.base().size;
     const Size grid{std::min(size.width, kOverviewSide), std::min(size.height, kOverviewSide)};
-    std::vector<float> levels = device.download<float>(plot.values.view(device, Viewport::covering(size, grid)).buffer);
+    const Viewport overview = Viewport::covering(size, grid);
+    std::vector<float> levels = device.download<float>(plot.values.view(device, overview).buffer);
     for (float& level : levels) level = std::abs(level);
     const float top = quantile(levels, 1);
-    plot.low = std::max(quantile(levels, 0.1) - 1, top - kMostLevelSpan);
-    plot.high = std::max(quantile(levels, 0.9998), plot.low + kLeastLevelSpan);
+    plot.low = std::max(quantile(levels, 0.1) - 1 - noise_lift(overview), top - kMostLevelSpan);
+    plot.high = std::max(quantile(levels, 0.9998), plot.low + noise_lift(overview) + kLeastLevelSpan);
 }
 
 ColourMap usual_map(SpectrumQuantity quantity) {
@@ -114,9 +121,11 @@ Point SpectrumView::strongest_near(Point frequency, int reach) const {
 
 SpectrumView render_plot(Device& device, const SpectrumPlot& plot, const SpectrumStyle& style, const Viewport& viewport,
                          const Planes& removal) {
+    const Viewport bins = in_bins(viewport, plot.size);
     float low = plot.low;
     float high = plot.high;
     if (plot.quantity != SpectrumQuantity::Phase) {
+        low += noise_lift(bins);
         const auto shift = static_cast<float>(style.contrast) * (high - low);
         low += shift * (shift > 0 ? 0.3F : 0.5F);
         high -= shift * 0.5F;
@@ -126,7 +135,7 @@ SpectrumView render_plot(Device& device, const SpectrumPlot& plot, const Spectru
     const bool signed_levels = plot.quantity == SpectrumQuantity::Real || plot.quantity == SpectrumQuantity::Imaginary;
 
     const Size size = viewport.size;
-    const Planes values = plot.values.view(device, in_bins(viewport, plot.size));
+    const Planes values = plot.values.view(device, bins);
     const Buffer table = device.upload(colour_table(map));
     const Buffer pixels = device.allocate(size.area() * 4);
     device.launch({"view/colour.cl", "colour_spectrum"}, device.cover(size), 2 * pixels.bytes() + removal.bytes(),

@@ -53,7 +53,8 @@ public:
 
     void paint(QPainter& painter, const Pane& pane) override {
         const QLineF line = drawn(pane);
-        if (line.isNull()) return draw_prompt(painter, pane, hint());
+        // Scale bars are at the bottom.
+        if (line.isNull()) return draw_prompt(painter, pane, hint(), Qt::AlignTop);
         const QPointF tick = QPointF(-line.dy(), line.dx()) * (kBarTick / line.length());
         QPainterPath path(line.p1());
         path.lineTo(line.p2());

@@ -189,6 +189,7 @@ public:
         layout->addLayout(row);
         layout->addWidget(verdict_);
         layout->addWidget(buttons_);
+        connect(length_, &QLineEdit::textEdited, this, &BarLengthDialog::take_typed_unit);
         connect(length_, &QLineEdit::textChanged, this, &BarLengthDialog::judge);
         connect(units_, &QComboBox::currentIndexChanged, this, &BarLengthDialog::judge);
         length_->setFocus();
@@ -209,6 +210,16 @@ public:
     }
 
 private:
+    /// People type "5 nm" as the bar spells it.
+    void take_typed_unit(QString text) {
+        text.replace("um", "µm");
+        for (int unit = 0; unit < units_->count(); ++unit) {
+            if (!text.endsWith(units_->itemText(unit))) continue;
+            units_->setCurrentIndex(unit);
+            length_->setText(text.chopped(units_->itemText(unit).size()).trimmed());
+        }
+    }
+
     void judge() {
         const std::optional<Calibration> found = calibration();
         buttons_->button(QDialogButtonBox::Ok)->setEnabled(found.has_value());

@@ -21,6 +21,8 @@ public:
         return {std::move(raster), opaque};
     }
 
+    bool unusable(const Blob& icc_profile) { return icc_profile && profile_for(icc_profile).unusable(); }
+
 private:
     DisplayProfile profile_for(const Blob& icc_profile) {
         const std::lock_guard lock(mutex_);
@@ -182,6 +184,7 @@ std::function<ImageTiles(Session&, const Viewport&)> ImagePane::renderer(bool pr
                                        !has_alpha(source));
         tiles.second = profiles->tile(std::move(view.second), split ? metadata_of(source).icc_profile : nullptr,
                                       split && !has_alpha(source));
+        tiles.profile_unusable = profiles->unusable(view.metadata.icc_profile);
         return tiles;
     };
 }
@@ -192,7 +195,7 @@ void ImagePane::render(const Viewport& viewport) {
         return render(session, viewport);
     };
     const auto done = [this, ticket = begin_render()](Outcome<ImageTiles> outcome) {
-        const bool newest = end_render(ticket);
+        const bool newest = end_render(ticket, std::holds_alternative<ImageTiles>(outcome));
         const auto* failure = std::get_if<Failure>(&outcome);
         if (failure == nullptr) {
             engine_shows_ = true;
@@ -287,6 +290,7 @@ std::vector<Caption> ImagePane::captions_for(const ImageTiles& tiles) const {
         captions.push_back(
             {view.amplification > 1 ? tr("Removed, contrast ×%1").arg(view.amplification) : tr("Removed")});
     }
+    if (tiles.profile_unusable) captions.push_back({tr("Shown as sRGB: the colour profile is damaged")});
     if (view.preview) captions.push_back({tr("Preview"), {}, split});
     if (view.trial_threshold) captions.push_back({tr("Preview: the recipe has no threshold yet")});
     if (view.step && *view.step < recipe.size()) {

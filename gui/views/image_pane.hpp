@@ -31,6 +31,7 @@ struct ImageTiles {
     Tile second;
     /// Where a step failed: why. The picture is then the one before that step.
     std::string failure;
+    bool profile_unusable = false;
 };
 
 /// Shows a document's picture, in its pixels. Until the engine has answered, and where it cannot, the source is

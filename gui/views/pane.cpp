@@ -47,9 +47,9 @@ void draw_handle(QPainter& painter, QPointF position, const QColor& colour) {
     painter.drawRoundedRect(QRectF(position - QPointF(3.5, 3.5), QSizeF(7, 7)), 1.5, 1.5);
 }
 
-void draw_prompt(QPainter& painter, const Pane& pane, const QString& message) {
+void draw_prompt(QPainter& painter, const Pane& pane, const QString& message, Qt::Alignment side) {
     const int inset = kLabelMargin + 2 * kLabelPadding;
-    const int flags = Qt::AlignHCenter | Qt::AlignBottom | Qt::TextWordWrap;
+    const int flags = int(side | Qt::AlignHCenter) | Qt::TextWordWrap;
     const QRect text =
         pane.fontMetrics().boundingRect(pane.rect().adjusted(inset, inset, -inset, -inset), flags, message);
     draw_label_ground(painter, text.adjusted(-2 * kLabelPadding, -kLabelPadding, 2 * kLabelPadding, kLabelPadding));
@@ -188,8 +188,8 @@ int Pane::begin_render() {
     return ++newest_render_;
 }
 
-bool Pane::end_render(int ticket) {
-    --renders_awaited_;
+bool Pane::end_render(int ticket, bool answered) {
+    if (--renders_awaited_ > 0 && answered) patience_timer_.start();
     update();
     return ticket == newest_render_;
 }

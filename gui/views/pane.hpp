@@ -84,8 +84,8 @@ protected:
     void request_render();
     /// Held by a job for as long as its answer is awaited. A wait that can be felt is shown.
     [[nodiscard]] int begin_render();
-    /// Returns whether that was the newest job.
-    bool end_render(int ticket);
+    /// `answered` is false for a job that failed or was dropped. Returns whether that was the newest job.
+    bool end_render(int ticket, bool answered);
 
     virtual void render(const Viewport& viewport) = 0;
     virtual void paint_content(QPainter& painter) = 0;

@@ -60,8 +60,8 @@ void draw_outline(QPainter& painter, const QPainterPath& path, const QColor& col
 /// A small square to drag.
 void draw_handle(QPainter& painter, QPointF position, const QColor& colour);
 
-/// A message across the bottom of a pane.
-void draw_prompt(QPainter& painter, const Pane& pane, const QString& message);
+/// A message across the top or the bottom of a pane.
+void draw_prompt(QPainter& painter, const Pane& pane, const QString& message, Qt::Alignment side = Qt::AlignBottom);
 
 /// For what is selected or being drawn.
 constexpr QColor kChosenColour(255, 214, 64);

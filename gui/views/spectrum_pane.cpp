@@ -44,7 +44,7 @@ void SpectrumPane::render(const Viewport& viewport) {
         return made;
     };
     const auto done = [this, ticket = begin_render()](Outcome<SpectrumTile> outcome) {
-        const bool newest = end_render(ticket);
+        const bool newest = end_render(ticket, std::holds_alternative<SpectrumTile>(outcome));
         if (const auto* failure = std::get_if<Failure>(&outcome)) {
             if (!newest) return;
             if (failure->cancelled) return set_notice(tr("Cancelled: the spectrum is not up to date."));

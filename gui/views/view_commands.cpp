@@ -52,8 +52,8 @@ public:
         preview_->setTextFormat(Qt::PlainText);
         preview_->setWordWrap(true);
 
-        auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
-        buttons->addButton(tr("Export…"), QDialogButtonBox::AcceptRole)->setDefault(true);
+        auto* buttons = new QDialogButtonBox(QDialogButtonBox::Ok | QDialogButtonBox::Cancel);
+        buttons->button(QDialogButtonBox::Ok)->setText(tr("Export…"));
         connect(buttons, &QDialogButtonBox::accepted, this, &QDialog::accept);
         connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
         auto* size_row = new QHBoxLayout;

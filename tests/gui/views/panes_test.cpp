@@ -158,6 +158,24 @@ TEST_F(Panes, DisplayThroughTheProfile) {
     picture.metadata.icc_profile = linear_grey_profile();
     open(picture);
     EXPECT_NEAR(colour_at(image(), {4, 4}).green(), 188, 1);
+
+    const Blob whole = picture.metadata.icc_profile;
+    picture.metadata.icc_profile = std::make_shared<std::vector<std::uint8_t>>(whole->begin(), whole->begin() + 130);
+    open(picture);
+    EXPECT_EQ(colour_at(image(), {4, 4}).green(), 128);
+    EXPECT_THAT(image().captions().at(0).text.toStdString(), testing::HasSubstr("profile"));
+}
+
+TEST_F(Panes, CopeWithTinyAndThinPictures) {
+    for (const Size size : {Size{1, 1}, Size{1, 97}, Size{9000, 2}}) {
+        open(noise_image(size, {.alpha = true}, 1));
+        click_mouse(spectrum(), spectrum().to_widget({0.2, 0.1}));
+        image().set_zoom(64);
+        spectrum().set_zoom(64);
+        settle();
+        EXPECT_EQ(model().recipe().size(), 1);
+        EXPECT_EQ(image().notice() + spectrum().notice(), "");
+    }
 }
 
 TEST_F(Panes, WashATintOverTheImage) {

@@ -1,4 +1,3 @@
-#include <QComboBox>
 #include <QDialog>
 #include <QGroupBox>
 #include <QTest>
@@ -180,10 +179,7 @@ TEST_F(Tools, TheCalibrationCanBeDrawnOverAScaleBar) {
     open(patterned_picture(kWave));
     answer_next_dialog("Draw over a scale bar");
     trigger("Calibration");
-    on_next_dialog([](QDialog& dialog) {
-        dialog.findChild<QComboBox*>("bar-unit")->setCurrentText("nm");
-        type_into(*dialog.findChild<QWidget*>("bar-length"), "5");
-    });
+    on_next_dialog([](QDialog& dialog) { type_into(*dialog.findChild<QWidget*>("bar-length"), "5 nm"); });
     drag_mouse(image(), image().to_widget({20, 100}), image().to_widget({120, 102}));
     settle();
     ASSERT_TRUE(model().calibration().pixel_size);
