@@ -57,7 +57,9 @@ Planes resample(Device& device, const Planes& planes, Reduction reduction, const
 }
 
 Pyramid::Pyramid(Planes base, Reduction reduction)
-    : levels_(std::make_shared<std::vector<Planes>>(1, std::move(base))), reduction_(reduction) {}
+    : levels_(std::make_shared<std::vector<Planes>>()), reduction_(reduction) {
+    levels_->push_back(std::move(base));
+}
 
 Planes Pyramid::view(Device& device, const Viewport& viewport) const {
     std::size_t level = 0;

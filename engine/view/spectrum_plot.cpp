@@ -91,7 +91,7 @@ std::optional<double> SpectrumView::reading_at(Point frequency) const {
     const Viewport& viewport = picture.viewport;
     const double x = (frequency.x - viewport.origin.x) / viewport.step.x;
     const double y = (frequency.y - viewport.origin.y) / viewport.step.y;
-    if (!(x >= 0 && y >= 0 && x < viewport.size.width && y < viewport.size.height)) return std::nullopt;
+    if (x < 0 || y < 0 || x >= viewport.size.width || y >= viewport.size.height) return std::nullopt;
     const double value = values[std::size_t(y) * viewport.size.width + std::size_t(x)];
     if (quantity == SpectrumQuantity::Phase) return value;
 

@@ -32,7 +32,7 @@ void RawPreview::render(const Viewport& viewport) {
         return Rendered({layout, image}, Tile(render_on_host(image, viewport, true), !image.format().alpha));
     };
     engine_.submit(this, "preview", Succession::Wait, work, [this, ticket = begin_render()](Outcome<Rendered> outcome) {
-        end_render(ticket);
+        end_render(ticket, !std::holds_alternative<Failure>(outcome));
         if (auto* rendered = std::get_if<Rendered>(&outcome); rendered != nullptr && wanted_) {
             if (shown_ && shown_->layout != rendered->first.layout) picture_.clear();
             shown_ = rendered->first;

@@ -294,14 +294,15 @@ private:
     }
 
     void erase_notches() {
-        const std::vector<int> masks = editor_.shown_masks();
-        for (auto index = masks.rbegin(); index != masks.rend(); ++index) {
-            const Step& step = editor_.model().recipe()[*index];
+        std::vector<int> last_first = editor_.shown_masks();
+        std::ranges::reverse(last_first);
+        for (const int index : last_first) {
+            const Step& step = editor_.model().recipe()[index];
             if (step.operation().name != "notch" || !step.is_set("fx") || !step.is_set("fy")) continue;
             const Point centre{step.number("fx"), step.number("fy")};
             if (!sweeps(centre) && !sweeps(mirrored(centre))) continue;
-            editor_.model().remove_step(*index);
-            for (Canvas& canvas : canvases_) canvas.index -= canvas.index > *index ? 1 : 0;
+            editor_.model().remove_step(index);
+            for (Canvas& canvas : canvases_) canvas.index -= canvas.index > index ? 1 : 0;
         }
     }
 
