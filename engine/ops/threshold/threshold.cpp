@@ -27,7 +27,7 @@ ThresholdInput threshold_input(StepContext& context, const Frame& input) {
 }
 
 std::string method_of(const Step& step) {
-    const std::string method = step.text("method");
+    std::string method = step.text("method");
     if (method != "auto") return method;
     return step.is_set("level") ? "fixed" : "otsu";
 }
