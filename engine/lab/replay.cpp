@@ -85,14 +85,15 @@ Replay replay_step(Session& session, const Document& document, int step, const L
     session.evaluate(document, span.last);
     const Frame input = session.evaluate(document, span.first).frame;
 
-    Replay replay{.lanes = device.lanes()};
+    Replay replay{.lanes = device.lanes(), .gpu_shape = device.gpu_shape()};
     bool exact = false;
     const LaunchWatch watch(device, [&](const LogRecord& record, const std::vector<KernelArgument>& arguments) {
         const int index = static_cast<int>(replay.launches.size());
         replay.launches.push_back(record);
         const bool same_values = std::ranges::equal(record.arguments, choice.like.arguments, {}, &LoggedArgument::value,
                                                     &LoggedArgument::value);
-        const bool better = record.name == choice.like.name && !exact && (replay.index < 0 || same_values);
+        const bool larger = replay.index < 0 || record.bytes > replay.launches[replay.index].bytes;
+        const bool better = record.name == choice.like.name && !exact && (same_values || larger);
         if (choice.index ? index != *choice.index : !better) return;
         exact = same_values;
         replay.index = index;
@@ -154,7 +155,10 @@ HostPlanes buffer_values(const Replay& replay, BufferLayout layout) {
                 case BufferKind::Complex: return magnitude(2 * index, 2 * index + 1);
                 case BufferKind::Spectrum:
                     return magnitude(panel_row * 2 * lanes + x % lanes, (panel_row * 2 + 1) * lanes + x % lanes);
-                case BufferKind::Gain: return element_at<float>(bytes, panel_row * lanes + x % lanes);
+                case BufferKind::Gain:
+                    return element_at<float>(bytes, replay.gpu_shape
+                                                        ? (y / height * panels * lanes + x) * height + y % height
+                                                        : panel_row * lanes + x % lanes);
                 case BufferKind::Packed: return element_at<std::uint32_t>(bytes, y * words + x / 32) >> x % 32 & 1;
                 case BufferKind::Integers: return element_at<std::int32_t>(bytes, index);
                 case BufferKind::Bytes: return element_at<std::uint8_t>(bytes, index);

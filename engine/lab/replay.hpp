@@ -9,7 +9,8 @@
 // A launch's buffers are reused at once, so to see one we run its step again and copy the buffer out on the way.
 namespace wavelens {
 
-/// Which launch of a step to catch: the one at `index` if that is set, or else the first that is like `like`.
+/// Which launch of a step to catch: the one at `index` if that is set. Otherwise, of those named like `like`, the first
+/// with its values, or else the largest.
 struct LaunchChoice {
     std::optional<int> index;
     LogRecord like;
@@ -27,6 +28,8 @@ struct Replay {
     std::vector<std::byte> bytes;
     /// Device::lanes(), the width of a spectrum's panels.
     int lanes = 0;
+    /// Device::gpu_shape(), in which a gain lies column after column.
+    bool gpu_shape = false;
 };
 
 Replay replay_step(Session& session, const Document& document, int step, const LaunchChoice& choice);

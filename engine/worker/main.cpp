@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <deque>
 
+#include <poll.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -20,6 +21,8 @@ namespace {
 
 /// Enough to undo a few edits, or to compare tile sizes, without building again.
 constexpr std::size_t kKeptPrograms = 16;
+/// A pause this long after a launch suggests a person, not a batch.
+constexpr int kIdleMs = 300;
 
 cl::NDRange range_of(const std::vector<std::size_t>& sizes) {
     if (sizes.empty()) return cl::NullRange;
@@ -50,6 +53,14 @@ public:
         } catch (const Error& error) {
             return {.failure = error.what()};
         }
+    }
+
+    /// PoCL spends a second loading its library at the first build that its cache misses, which would be the user's
+    /// first edit. A program that fails to link gets that done, and is not cached.
+    void warm_up() {
+        if (device_.getInfo<CL_DEVICE_TYPE>() != CL_DEVICE_TYPE_CPU) return;
+        answer({.source = "int absent(void); kernel void warm(global int* out) { *out = absent(); }",
+                .options = "-cl-std=CL1.2"});
     }
 
 private:
@@ -142,6 +153,7 @@ private:
 
 void serve(int device_index) {
     Server server(opencl_devices().at(device_index));
+    bool warm = false;
     for (std::string received; receive_some(kWorkerSocket, received);) {
         const std::optional<WorkerRequest> request = decode_request(received);
         if (!request) continue;
@@ -149,6 +161,10 @@ void serve(int device_index) {
         const std::string reply = encode(server.answer(*request));
         std::fflush(nullptr);
         if (!send_message(kWorkerSocket, reply)) return;
+        pollfd next{.fd = kWorkerSocket, .events = POLLIN};
+        if (warm || request->kernel.empty() || poll(&next, 1, kIdleMs) != 0) continue;
+        server.warm_up();
+        warm = true;
     }
 }
 

@@ -71,7 +71,7 @@ public:
         std::vector<std::size_t> found;
         do {
             const double size = sum();
-            if (!(size >= 1 && size <= kLargestSize)) refuse(fmt::format("comes to {} here", size));
+            if (std::isnan(size) || size < 1 || size > kLargestSize) refuse(fmt::format("comes to {} here", size));
             found.push_back(static_cast<std::size_t>(size));
         } while (take("x") || take("×") || take(","));
         if (!rest_.empty() || found.size() > 3) refuse("cannot be read");
@@ -126,9 +126,9 @@ private:
             return inner;
         }
         // Backwards, so that of two names that start alike the longer is tried first.
-        for (auto name = names_.rbegin(); name != names_.rend(); ++name) {
-            if (take(name->first)) return name->second;
-        }
+        const auto name =
+            std::find_if(names_.rbegin(), names_.rend(), [this](const auto& entry) { return take(entry.first); });
+        if (name != names_.rend()) return name->second;
         unsigned number = 0;
         const auto [end, error] = std::from_chars(rest_.data(), rest_.data() + rest_.size(), number);
         if (error != std::errc()) refuse("cannot be read");

@@ -120,7 +120,9 @@ std::vector<Diagnosis> explain_build(const UserSource& source, std::string_view 
     std::vector<CompilerMessage> messages = parse_compiler_log(log);
     std::vector<Diagnosis> diagnoses;
     const auto add = [&](Diagnosis diagnosis) {
-        if (std::ranges::count(diagnoses, diagnosis) == 0) diagnoses.push_back(std::move(diagnosis));
+        if (std::ranges::count(diagnoses, diagnosis) > 0) return;
+        const auto place = diagnosis.fatal ? std::ranges::find(diagnoses, false, &Diagnosis::fatal) : diagnoses.end();
+        diagnoses.insert(place, std::move(diagnosis));
     };
     for (Suspect& suspect : find_suspects(source)) {
         std::erase_if(messages, [&](const CompilerMessage& message) {
@@ -134,7 +136,6 @@ std::vector<Diagnosis> explain_build(const UserSource& source, std::string_view 
         // A warning with no line is about the driver's own headers or options.
         if (message.fatal || message.line > 0) add(explain_message(source, message));
     }
-    std::ranges::stable_partition(diagnoses, &Diagnosis::fatal);
     return diagnoses;
 }
 

@@ -61,7 +61,7 @@ void suspect_semicolon(const UserSource& source, int hash, std::vector<Suspect>&
         const Token& before = tokens[index - 1];
         const bool starts_statement = before == ";" || before == "{" || before == "}" || before == ")" ||
                                       before == "else" || (before.directive && before.line < tokens[index].line) ||
-                                      before == "define";
+                                      before == "define" || tainted.contains(before.text);
         const int after = tokens[index + 1] == "(" ? tokens.closing(index + 1) + 1 : index + 1;
         cuts_something |= !starts_statement && tokens[after] != ";";
     }
