@@ -1,0 +1,140 @@
+#include "gui/lab/lab.hpp"
+
+#include <QDialog>
+#include <QLabel>
+#include <QListWidget>
+#include <QPlainTextEdit>
+#include <QSlider>
+#include <QTextBlock>
+#include <QTreeWidget>
+
+#include "engine/ops/custom/code.hpp"
+#include "gui/app/notices.hpp"
+#include "gui/lab/plane_view.hpp"
+#include "tests/gui/harness.hpp"
+#include "tests/support/files.hpp"
+#include "tests/support/images.hpp"
+
+namespace wavelens {
+namespace {
+
+using testing::HasSubstr;
+
+std::string kernel_writing(const std::string& value) {
+    return "kernel void process(global float* out, global const float* a, int width, int height, int channels) {\n"
+           "out[get_global_id(1) * width + get_global_id(0)] = " +
+           value + ";\n}\n";
+}
+
+class LabWindow : public WindowTest {
+protected:
+    DocumentModel& open_with_code(const std::string& text) {
+        DocumentModel& document = open(float_picture({12, 12}, [](int x, int) { return x; }));
+        Step step = parse_step(text);
+        step.code_trusted = true;
+        document.add_step(step);
+        EXPECT_TRUE(status_becomes("ran in"));
+        return document;
+    }
+
+    bool status_becomes(const QString& part) {
+        return wait_until([&] { return find<QLabel>("code status").text().contains(part); });
+    }
+    QPlainTextEdit& editor() { return find<QPlainTextEdit>("code editor"); }
+    float pixel() { return std::get<Image>(result()).sample(3, 0); }
+};
+
+TEST_F(LabWindow, RebuildsAsOneTypesAndKeepsTheLastGoodResult) {
+    DocumentModel& document = open_with_code("expr:code=a+1");
+    editor().setPlainText("a + 2");
+    ASSERT_TRUE(status_becomes("ran in"));
+    EXPECT_EQ(pixel(), 5);
+
+    editor().setPlainText("a +\noops");
+    ASSERT_TRUE(status_becomes("last good result"));
+    EXPECT_EQ(pixel(), 5);
+    EXPECT_THAT(find<QListWidget>("code findings").item(0)->text().toStdString(), HasSubstr("Line 2"));
+    EXPECT_EQ(editor().extraSelections().front().cursor.blockNumber(), 1);
+
+    document.undo_stack().undo();
+    EXPECT_EQ(editor().toPlainText(), "a+1");
+}
+
+TEST_F(LabWindow, KeepsADraftThatDoesNotRunWhenTheTabChanges) {
+    DocumentModel& document = open_with_code("expr:code=a+1");
+    editor().setPlainText("a + ");
+    open(Image({12, 12}, {}));
+    EXPECT_EQ(document.recipe()[0].text("code"), "a + ");
+}
+
+TEST_F(LabWindow, FollowsAFileThroughABadVersion) {
+    const TemporaryFolder folder;
+    put_file(folder / "k.cl", kernel_writing("1"));
+    const DocumentModel& document = open_with_code("kernel:file=" + (folder / "k.cl").string());
+    put_file(folder / "k.cl", kernel_writing("oops"));
+    ASSERT_TRUE(status_becomes("last good result"));
+    EXPECT_TRUE(editor().toPlainText().contains("oops"));
+    EXPECT_EQ(pixel(), 1);
+
+    put_file(folder / "k.cl", kernel_writing("2"));
+    ASSERT_TRUE(status_becomes("ran in"));
+    EXPECT_EQ(pixel(), 2);
+    EXPECT_FALSE(document.recipe()[0].is_set("code"));
+
+    editor().setPlainText(QString::fromStdString(kernel_writing("3")));
+    ASSERT_TRUE(status_becomes("(unsaved): ran in"));
+    EXPECT_EQ(file_content(folder / "k.cl"), kernel_writing("2"));
+    trigger("Save the kernel");
+    ASSERT_TRUE(status_becomes("k.cl: ran in"));
+    EXPECT_EQ(file_content(folder / "k.cl"), kernel_writing("3"));
+}
+
+TEST_F(LabWindow, MakesSlidersOfATemplatesParametersAndComparesOverThem) {
+    open_with_code("kernel:code=\"" + kernel_writing("1") + "\"");
+    trigger("Point operation");
+    ASSERT_TRUE(wait_until([&] { return window.window()->findChild<QSlider*>("gain slider") != nullptr; }));
+    find<QSlider>("gain slider").triggerAction(QSlider::SliderToMaximum);
+    EXPECT_EQ(pixel(), 4 * 3 - 40);
+
+    trigger("Compare");
+    auto& results = find<QTreeWidget>("comparison");
+    click_mouse(find("run comparison"), {5, 5});
+    ASSERT_TRUE(wait_until([&] { return results.topLevelItemCount() == 3; }));
+    EXPECT_THAT(results.topLevelItem(2)->text(4).toStdString(), HasSubstr("differs"));
+}
+
+TEST_F(LabWindow, RunsADroppedRecipesCodeOnlyAfterAgreement) {
+    const TemporaryFolder folder;
+    put_file(folder / "r.json", R"({"wavelens": "recipe", "version": 1, "steps": ["expr:code=a+2"]})");
+    const DocumentModel& document = open(float_picture({12, 12}, [](int x, int) { return x; }));
+    drop_files({folder / "r.json"});
+    EXPECT_THAT(messages(), HasSubstr("runs only once you agree"));
+    EXPECT_EQ(editor().toPlainText(), "a+2");
+    answer_next_dialog("Cancel");
+    trigger("Review code");
+    EXPECT_TRUE(awaits_trust(document.recipe()[0]));
+    EXPECT_EQ(std::ranges::count(log(), "expr_values", &LogRecord::name), 0);
+
+    answer_next_dialog("Trust and run");
+    trigger("Review code");
+    EXPECT_EQ(pixel(), 5);
+}
+
+TEST_F(LabWindow, OpensALogRowAndVerifiesItsStep) {
+    open(float_picture({12, 10}, [](int x, int) { return x; }), {"transpose"});
+    const auto row = std::ranges::find_if(
+        log(), [](const LogRecord& record) { return record.step == "transpose" && record.type == LogType::Kernel; });
+    ASSERT_NE(row, log().end());
+    open_inspector(window, LogRecord(*row));
+    const auto& view = find<PlaneView>("buffer view");
+    ASSERT_TRUE(wait_until([&] { return !view.picture().image.isNull(); }));
+    EXPECT_EQ(view.picture().size, (Size{10, 12}));
+    EXPECT_EQ(view.picture().highest, 11);
+    EXPECT_TRUE(find<QPlainTextEdit>("kernel source").textCursor().block().text().contains("kernel void transpose"));
+
+    trigger("Verify the step");
+    EXPECT_EQ(find<Notice>("verdict").text(), "Identical.");
+}
+
+}  // namespace
+}  // namespace wavelens
