@@ -136,7 +136,7 @@ StripeWeights weigh_differences(Device& device, const LineGrid& grid, const Plan
     device.launch({kLinesFile, "sample_activity"}, device.cover(samples.size, samples.count), 16 * samples.bytes(),
                   {samples, misfit, width, height, side});
     std::vector<float> activity = device.download<float>(samples.buffer);
-    std::erase_if(activity, [](float value) { return !(value > 0 && std::isfinite(value)); });
+    std::erase_if(activity, [](float value) { return value <= 0 || !std::isfinite(value); });
 
     const float calm = std::max(range.quantum * range.quantum / 4 + evenness * median_of(std::move(activity)), 1e-36F);
     StripeWeights weights{device.allocate_planes(grid.size, differences.count), calm};
