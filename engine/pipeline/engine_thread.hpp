@@ -70,8 +70,9 @@ public:
     template <typename Work, typename Done>
     void submit(std::string channel, Succession succession, Work work, Done done) {
         using Result = std::invoke_result_t<Work, Session&>;
-        enqueue({std::move(channel), [work, done](Session& session) { done(Outcome<Result>(work(session))); },
-                 [done](Failure failure) { done(Outcome<Result>(std::move(failure))); }},
+        enqueue({std::move(channel),
+                 [work = std::move(work), done](Session& session) { done(Outcome<Result>(work(session))); },
+                 [done = std::move(done)](Failure failure) { done(Outcome<Result>(std::move(failure))); }},
                 succession);
     }
 

@@ -29,7 +29,7 @@ auto delivering_to(QObject* context, Done done) {
 template <typename Work, typename Done>
 void run_in_background(QObject* context, Work work, Done done) {
     using Result = std::invoke_result_t<Work>;
-    start_on_thread_pool([work, deliver = delivering_to<Result>(context, std::move(done))] {
+    start_on_thread_pool([work = std::move(work), deliver = delivering_to<Result>(context, std::move(done))] {
         try {
             deliver(work());
         } catch (...) {
