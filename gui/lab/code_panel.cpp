@@ -214,6 +214,7 @@ private:
         if (awaits_trust(live_->step())) return tr("%1: this code came from a file, and has not been run").arg(name);
         if (!live_->step().enabled) return tr("%1 is switched off").arg(name);
         if (live_->busy() || !trial) return tr("%1: building…").arg(name);
+        if (!trial->succeeded && !live_->has_ever_run()) return tr("%1: this does not run").arg(name);
         if (!trial->succeeded) return tr("%1: this does not run. The picture is the last good result").arg(name);
         if (trial->report.device_ms <= 0) return tr("%1: ran").arg(name);
         return tr("%1: ran in %2 ms, %3 GB/s")

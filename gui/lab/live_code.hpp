@@ -45,6 +45,7 @@ public:
 
     /// Empty until the code has been tried.
     const std::optional<Trial>& trial() const { return trial_; }
+    bool has_ever_run() const { return last_good_.has_value(); }
     bool busy() const { return pause_.isActive() || trying_; }
 
     /// These replace the step's code, and can be undone.

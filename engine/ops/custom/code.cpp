@@ -10,7 +10,7 @@ namespace {
 
 bool is_whole_kernel(const Step& step) { return step.operation().name == "kernel"; }
 
-/// Shows the code, so that the user can judge it.
+/// Shows the code, so that the user can judge it. The window has its own way to, and stops at the blank line.
 [[noreturn]] void refuse_untrusted(const Step& step) {
     constexpr std::size_t kLongestShown = 8000;
     std::string shown = to_text(step);
@@ -22,13 +22,11 @@ bool is_whole_kernel(const Step& step) { return step.operation().name == "kernel
     // Control characters could hide a part of it on a terminal.
     std::ranges::replace_if(
         shown, [](unsigned char letter) { return letter < ' ' && letter != '\n' && letter != '\t'; }, '?');
-    throw CodeError(
-        Diagnosis{true,
-                  {is_whole_kernel(step) && step.is_set("file") ? step.text("file") : kInlineCodeName},
-                  "this code came from a recipe or project, and has not been run",
-                  "It could do anything that a program can. If you trust it, add --trust-code on the command "
-                  "line, or choose Recipe > Review code in the window.\n\n" +
-                      std::string(trim(shown))});
+    throw CodeError(Diagnosis{true,
+                              {is_whole_kernel(step) && step.is_set("file") ? step.text("file") : kInlineCodeName},
+                              "this code came from a recipe or project, and runs only once you agree",
+                              "\nIt could do anything that a program can. If you trust it, add --trust-code.\n\n" +
+                                  std::string(trim(shown))});
 }
 
 /// The expression inside kernels/custom/NAME.cl.

@@ -25,7 +25,11 @@ std::string to_text(const Place& place) {
 
 std::string to_text(const Diagnosis& diagnosis) {
     return fmt::format("{}: {}: {}{}{}", to_text(diagnosis.place), diagnosis.fatal ? "error" : "warning",
-                       diagnosis.text, diagnosis.advice.empty() ? "" : "\n    ", diagnosis.advice);
+                       diagnosis.text,
+                       diagnosis.advice.empty()             ? ""
+                       : diagnosis.advice.starts_with('\n') ? "\n"
+                                                            : "\n    ",
+                       diagnosis.advice);
 }
 
 }  // namespace wavelens
