@@ -150,15 +150,14 @@ kernel void subtract_waves(global float* out, global float* field, global const 
         const float16 standard = (seen - tone.x) * tone.y;
         const float16 removed = wave * at_least(1 + shading * standard, 0) / at_least(1 + shading * wave, 0.25f);
         if (out) store_run(seen - removed * (1 / tone.y), out + first, width - x);
-        vstore16((seen > clip.x) & (seen < clip.y) ? standard - removed : (float16)(NAN), 0, field + field_index(x, y, nodes));
+        const int16 unclipped = (seen > clip.x) & (seen < clip.y);
+        vstore16(unclipped ? standard - removed : (float16)(NAN), 0, field + field_index(x, y, nodes));
     }
 }
 
 #define SEARCH_STEPS 8
 
-// Where a wave pushed a pixel into the limit, subtracting it gives only a bound. The nearest unclipped pixels say how
-// far beyond the bound the picture lay; with none in reach the area is blank, shows no wave, and stays as it is.
-static float unclipped(float seen, float bound, global const float* field, int2 pixel, int2 size, int2 nodes, float2 tone,
+static float from_neighbours(float seen, float bound, global const float* field, int2 pixel, int2 size, int2 nodes, float2 tone,
                        int stride) {
     float total = 0, weight = 0;
     for (int direction = 0; direction < 9; ++direction) {
@@ -177,6 +176,8 @@ static float unclipped(float seen, float bound, global const float* field, int2 
     return weight > 0 ? clamp(total / (weight * tone.y) + tone.x, min(seen, bound), max(seen, bound)) : seen;
 }
 
+// Where a wave pushed a pixel into the limit, subtracting it gives only a bound. The nearest unclipped pixels say how
+// far beyond the bound the picture lay; with none in reach the area is blank, shows no wave, and stays as it is.
 kernel void mend_clipped(global float* out, global const float* field, global const float* image, int width, int height,
                          int channel, int2 nodes, float2 tone, float2 clip, int stride) {
     const int first = CELL * get_global_id(0), y = get_global_id(1);
@@ -188,6 +189,6 @@ kernel void mend_clipped(global float* out, global const float* field, global co
         const float seen = image[here], bound = out[here];
         if (seen > clip.x && seen < clip.y) continue;
         const bool pushed = seen >= clip.y ? bound < seen - 0.5f : bound > seen + 0.5f;
-        out[here] = pushed ? unclipped(seen, bound, field, (int2)(x, y), (int2)(width, height), nodes, tone, stride) : seen;
+        out[here] = pushed ? from_neighbours(seen, bound, field, (int2)(x, y), (int2)(width, height), nodes, tone, stride) : seen;
     }
 }

@@ -110,7 +110,7 @@ void measure_hill(const Hill& hill, const PeriodicGrid& power, std::vector<Candi
     const Summit& extent = hill.front();
     Hill tips;
     std::ranges::copy_if(hill, std::back_inserter(tips), [](const Summit& summit) { return summit.level == 0; });
-    std::ranges::stable_sort(tips, std::greater{}, &Summit::height);
+    std::ranges::sort(tips, std::greater{}, &Summit::height);
     const bool pointed = !tips.empty() && tips.front().height > extent.height;
     candidates.push_back(measure(extent, pointed ? tips.front() : extent, power));
 

@@ -38,7 +38,7 @@ class Grouping {
 public:
     Grouping(std::vector<Candidate> candidates, const GroupingRules& rules)
         : candidates_(std::move(candidates)), rules_(rules) {
-        std::ranges::stable_sort(candidates_, std::greater{}, [](const Candidate& c) { return c.peak.amplitude; });
+        std::ranges::sort(candidates_, std::greater{}, [](const Candidate& c) { return c.peak.amplitude; });
     }
 
     PatternSet run() {
@@ -245,9 +245,11 @@ private:
         claim_as_side_bands([&](const Candidate& c) {
             return std::ranges::any_of(members, [&](const Peak& member) {
                 const double reach = std::max(3 * member.width, 0.05 * length(member.frequency));
-                const bool notable =
-                    (plausible(c) || c.peak.strength_db > 15) && c.peak.amplitude > 0.15 * member.amplitude;
-                return separation(member.frequency, c.peak.frequency) < reach && (sure(c) || notable);
+                const double distance = separation(member.frequency, c.peak.frequency);
+                // Side bands in a row lie on a ridge, so they are strong but not prominent.
+                const bool distinct = c.peak.strength_db > 15 && distance > member.width + c.peak.width;
+                const bool notable = (plausible(c) || distinct) && c.peak.amplitude > 0.15 * member.amplitude;
+                return distance < reach && (sure(c) || notable);
             });
         });
     }
@@ -357,7 +359,7 @@ private:
             const double share = patterns_[pattern].kind == PatternKind::Screen ? kFaintScreenShare : 1;
             return rms(pattern) <= share * rules_.faintest_rms && std::ranges::none_of(candidates_, added);
         });
-        std::ranges::stable_sort(order, std::greater{}, [&](int pattern) { return rms(pattern); });
+        std::ranges::sort(order, std::greater{}, [&](int pattern) { return rms(pattern); });
 
         PatternSet found;
         for (const int pattern : order) found.patterns.emplace_back(patterns_[pattern]).rms = rms(pattern);

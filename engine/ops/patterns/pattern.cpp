@@ -108,7 +108,7 @@ std::string_view name_of(PatternKind kind) {
 std::string pattern_name(const Pattern& pattern, const Calibration& calibration) {
     Peak first;
     first.frequency = pattern.fundamentals.front();
-    const std::string start =
+    std::string start =
         fmt::format("{}, {}", noun(pattern, calibration), spacing_text(first, pattern.kind, calibration));
     if (pattern.kind == PatternKind::Grain) return start;
     if (pattern.kind == PatternKind::Screen) return fmt::format("{}, {}", start, screen_angles(pattern.fundamentals));

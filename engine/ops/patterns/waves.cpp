@@ -11,6 +11,9 @@ namespace wavelens {
 namespace {
 
 constexpr int kRounds = 3;
+/// Uneven bands have many close carriers, which take longer to share the pattern out.
+constexpr int kUnevenSideBands = 4;
+constexpr int kUnevenRounds = 6;
 /// In standard units, squared.
 constexpr double kCalm = 0.002;
 /// How many times the noise a departure from the smoother envelope must be before it is followed.
@@ -32,7 +35,7 @@ Kernel envelope_kernel(const char* name) { return {"patterns/envelopes.cl", name
 
 /// Strongest first, without the side bands that a stronger peak's envelope takes in anyway.
 std::vector<Peak> choose_carriers(std::vector<Peak> peaks) {
-    std::ranges::stable_sort(peaks, std::greater{}, &Peak::amplitude);
+    std::ranges::sort(peaks, std::greater{}, &Peak::amplitude);
     std::vector<Peak> chosen;
     for (const Peak& peak : peaks) {
         const auto covers = [&](const Peak& stronger) {
@@ -72,7 +75,8 @@ public:
         field_ = load_field(device_, planes_, channel, 1, tone_);
         envelopes_ = zero_envelopes(carriers_.nodes);
         shading_ = 0;
-        for (int round = 0; round < kRounds; ++round) {
+        const bool uneven = std::ranges::count(peaks_, PeakRole::SideBand, &Peak::role) >= kUnevenSideBands;
+        for (int round = 0; round < (uneven ? kUnevenRounds : kRounds); ++round) {
             if (round > 0) subtract(channel, {});
             refine(round);
         }

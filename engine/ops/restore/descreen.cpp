@@ -95,7 +95,7 @@ Planes remove_patterns(StepContext& context, const DeviceImage& image, const Des
         std::ranges::copy(found.peaks_of(i), std::back_inserter(waves));
     }
     if (waves.empty()) return *planes;
-    std::ranges::stable_sort(waves, std::greater{}, &Peak::amplitude);
+    std::ranges::sort(waves, std::greater{}, &Peak::amplitude);
     if (const auto screen = as_screen(waves, tone); screen && try_as_screen(*screen)) {
         // Their slow beats lie among the picture's own frequencies, and are still there.
         std::erase_if(waves, [&](const Peak& peak) {

@@ -93,7 +93,8 @@ private:
         std::array<std::vector<double>, 9> ratios;
         const double reach = std::max(kColourTo * model_.ruling, 3.0 / side_);
         for (int bin = 0; bin < side_ * side_; ++bin) {
-            const double radius = frequency::length(floor_.frequency_at(bin % side_, bin / side_));
+            const int row = bin / side_;
+            const double radius = frequency::length(floor_.frequency_at(bin % side_, row));
             if (radius < kColourFrom * model_.ruling || radius > reach) continue;
             for (int i = 0; i < 9; ++i) ratios[i].push_back(seen_[bin].at[i] / seen_[bin].at[0]);
         }

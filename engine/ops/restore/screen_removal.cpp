@@ -20,6 +20,8 @@ constexpr std::size_t kPatchPixels = 1 << 21;
 constexpr double kFirstFading = 1.5;
 constexpr double kSecondFading = 0.7;
 
+/// Most of a grain lies between its peaks, and is missing from their root mean square.
+constexpr double kGrainBeyondPeaks = 2.5;
 /// In a black-and-white scan finer dots than this break up into noise, which reaches down as far.
 constexpr double kFinestTwoTonedRuling = 0.2;
 
@@ -75,7 +77,8 @@ std::optional<Planes> remove_screen(Device& device, Fft& fft, const Planes& plan
 
     const double ruling = frequency::length(pattern.fundamentals.front());
     ScreenModel model{.ruling = tone.two_toned() ? std::min(ruling, kFinestTwoTonedRuling) : ruling,
-                      .contrast = eagerness * pattern.rms / (tone.deviation * std::sqrt(share)),
+                      .contrast = eagerness * (pattern.kind == PatternKind::Grain ? kGrainBeyondPeaks : 1) *
+                                  pattern.rms / (tone.deviation * std::sqrt(share)),
                       .channels = planes.count,
                       .fading = kFirstFading + 4 * (eagerness - 1),
                       .spared = spared};

@@ -50,9 +50,9 @@ Image halftone_of(const Image& tone, double period, double degrees) {
     const Point second = frequency_of(kFine * period, degrees + 90);
     // The share of a cell in which the sum of the two waves is below each of its values.
     constexpr int kSide = 64;
-    std::vector<double> ranks;
+    std::vector<double> ranks(kSide * kSide);
     for (int i = 0; i < kSide * kSide; ++i) {
-        ranks.push_back(wave(i, 0, {1.0 / kSide, 0}, 0.02) + wave(i / kSide, 0, {1.0 / kSide, 0}, 0.03));
+        ranks[i] = wave(i, 0, {1.0 / kSide, 0}, 0.02) + wave(i / kSide, 0, {1.0 / kSide, 0}, 0.03);
     }
     std::ranges::sort(ranks);
     return float_picture(tone.size(), [&](int x, int y) {

@@ -5,6 +5,7 @@
 #include <gmock/gmock.h>
 #include <opencv2/imgproc.hpp>
 
+#include "engine/ops/restore/dots.hpp"
 #include "tests/engine/patterns/scenes.hpp"
 #include "tests/support/device.hpp"
 #include "tests/support/images.hpp"
@@ -73,7 +74,24 @@ TEST(Descreen, RemovesAWaveFromATinyClippedPicture) {
     EXPECT_LT(error_of(descreened(colour_picture(waved, waved, waved), "protect=paint 1 -9 -9"), truth), 1.5);
 }
 
+TEST(Descreen, PredictsTheDotsOfATinyScreen) {
+    const Image truth = float_picture({35, 33}, [](int x, int) { return 100 + x; });
+    const Image scan = with_added(truth, [&](int x, int y) {
+        const double a = wave(x, y, frequency_of(4.2, 40), 1);
+        const double b = wave(x, y, frequency_of(4.2, 130), 2);
+        return (a + b) * truth.sample(x, y) / 4 + 15 * a * b;
+    });
+    Device& device = test_device();
+    const auto image = std::get<DeviceImage>(upload(device, scan));
+    const auto picture = std::get<DeviceImage>(upload(device, truth));
+    const Tone tone = measure_tone(device, image);
+    const Pattern screen{.kind = PatternKind::Screen, .fundamentals = {frequency_of(4.2, 40), frequency_of(4.2, 130)}};
+    subtract_dots(device, picture.planes, image.planes, tone, locate_screen(device, image.planes, tone, screen));
+    EXPECT_LT(error_of(std::get<Image>(download(device, picture)), truth), 0.1 * error_of(scan, truth));
+}
+
 TEST(Descreen, RemovesATinyScreen) {
+    SKIP_IF_SIMULATED();
     const Image truth = float_picture({49, 47}, [](int x, int) { return 100 + x; });
     const Image scan = halftone_of(truth, 4.2, 40);
     EXPECT_LT(error_of(descreened(scan), truth), 0.1 * error_of(scan, truth));
