@@ -2,7 +2,7 @@
 // (a + b) and a b, each times a quadratic in the picture's colour, since dots swell and merge with the tone. The products
 // are the model's terms: ink after ink, shape after shape, TONES terms each.
 //
-// `picture` is a first estimate without dots, in a canvas larger than the image. `tone` is its (mean, 1 / spread).
+// `picture` is a first estimate without dots, in a canvas at least as large as the image. `tone` is its (mean, 1 / spread).
 
 #include "patterns/carriers.h"
 
@@ -14,7 +14,7 @@ INLINE int tone_count(int channels) { return channels == 3 ? MOST_TONES : 3; }
 INLINE void tone_terms(float16* terms, global const float* picture, int x, int y, int2 canvas, int channels, float2 tone) {
     float16 v[3];
     for (int c = 0; c < channels; ++c) {
-        v[c] = (vload16(0, picture + sample_index(x, y, c, canvas.x, canvas.y)) - tone.x) * tone.y;
+        v[c] = (load_run(picture + sample_index(x, y, c, canvas.x, canvas.y), canvas.x - x) - tone.x) * tone.y;
     }
     const float16 grey = channels == 3 ? (v[0] + v[1] + v[2]) * (1.0f / 3) : v[0];
     terms[0] = 1;
@@ -93,6 +93,6 @@ kernel void subtract_dots(global float* picture, int2 canvas, global const float
     for (int c = 0; c < channels; ++c) {
         global float* run = picture + sample_index(x, y, c, canvas.x, canvas.y);
         const float16 seen = load_run(image + sample_index(x, y, c, width, height), width - x);
-        store_run(finite_or(seen - present * dots[c], vload16(0, run)), run, width - x);
+        store_run(finite_or(seen - present * dots[c], load_run(run, width - x)), run, width - x);
     }
 }
