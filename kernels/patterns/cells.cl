@@ -152,8 +152,8 @@ kernel void follow_phases(global float2* envelopes, global const float2* pools, 
     const int i = get_global_id(0), j = get_global_id(1), carrier = get_global_id(2);
     if (outside(i, j, nodes)) return;
     const float2 centre = ((float2)(i, j) + 0.5f) / factor - 0.5f;
-    const int2 first = max(convert_int2_rtn(centre) - reach + 1, 0);
-    const int2 last = min(convert_int2_rtn(centre) + reach, size - 1);
+    const int2 first = max(convert_int2(floor(centre)) - reach + 1, (int2)(0));
+    const int2 last = min(convert_int2(floor(centre)) + reach, size - 1);
     float2 total = 0;
     for (int row = first.y; row <= last.y; ++row) {
         for (int column = first.x; column <= last.x; ++column) {
