@@ -11,8 +11,6 @@ target_link_libraries(wavelens-engine
     PRIVATE OpenCL::OpenCL ${CLFFT_LIBRARY} nlohmann_json::nlohmann_json)
 set_source_files_properties(base/version.cpp PROPERTIES COMPILE_DEFINITIONS WAVELENS_VERSION="${PROJECT_VERSION}")
 
-foreach(part io worker cli)
-    if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt)
-        add_subdirectory(${part})
-    endif()
-endforeach()
+add_subdirectory(io)
+add_subdirectory(worker)
+add_subdirectory(cli)

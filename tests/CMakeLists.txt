@@ -3,6 +3,8 @@ find_package(GTest REQUIRED)
 sources_under(support_sources support)
 add_library(test-support STATIC ${support_sources})
 target_link_libraries(test-support PUBLIC wavelens-engine GTest::gmock GTest::gtest)
+# An object of its own, which programs with another main() leave out.
+set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # A test program made of the current folder's sources. It runs as SHARDS processes, not one for each case, since a
 # process pays for opening the device and loading kernels.
@@ -23,7 +25,5 @@ function(add_test_program name)
 endfunction()
 
 foreach(part engine io cli lab gui bench fuzz)
-    if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt)
-        add_subdirectory(${part})
-    endif()
+    add_subdirectory(${part})
 endforeach()

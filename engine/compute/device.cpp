@@ -6,7 +6,6 @@
 #include "engine/base/text.hpp"
 #include "engine/compute/arguments.hpp"
 #include "engine/compute/buffer_pool.hpp"
-#include "engine/compute/launch_batch.hpp"
 #include "engine/compute/opencl.hpp"
 #include "engine/compute/programs.hpp"
 #include "engine/compute/staging.hpp"
@@ -35,9 +34,6 @@ struct PendingLaunch {
     LogRecord record;
     cl::Event event;
 };
-
-/// Set inside batch_launches(), on the device's thread.
-thread_local std::vector<PendingLaunch>* open_batch = nullptr;
 
 void set_arguments(cl::Kernel& kernel, const std::vector<KernelArgument>& arguments) {
     for (cl_uint index = 0; index < arguments.size(); ++index) {
@@ -149,6 +145,8 @@ struct Device::State {
     Monitor monitor;
     std::string step;
     LaunchWatcher watcher;
+    /// Set inside batch_launches().
+    std::vector<PendingLaunch>* batch = nullptr;
     cl::Device handle;
     cl::Context context;
     cl::CommandQueue queue;
@@ -255,7 +253,7 @@ void Device::launch(const Kernel& kernel, const Range& range, std::size_t bytes_
         throw_if_cancelled();
         report_activity("Compiling " + kernel.name);
     }
-    const bool batched = open_batch != nullptr && !state_->watcher;
+    const bool batched = state_->batch != nullptr && !state_->watcher;
     cl::Event event;
     LogRecord record =
         state_->timed({.type = LogType::Kernel,
@@ -275,28 +273,28 @@ void Device::launch(const Kernel& kernel, const Range& range, std::size_t bytes_
                           return device_ms;
                       });
     if (first_run) report_activity(state_->step);
-    if (batched) return open_batch->push_back({std::move(record), std::move(event)});
+    if (batched) return state_->batch->push_back({std::move(record), std::move(event)});
     log_launch(std::move(record), arguments);
 }
 
-void batch_launches(Device& device, const std::function<void()>& launches) {
+void Device::batch_launches(const std::function<void()>& launches) {
     // A CPU's buffers are our own memory, which must not be freed under a running kernel.
-    if (device.info().kind == DeviceKind::Cpu || open_batch != nullptr) return launches();
+    if (info().kind == DeviceKind::Cpu || state_->batch != nullptr) return launches();
     std::vector<PendingLaunch> pending;
-    open_batch = &pending;
+    state_->batch = &pending;
     std::exception_ptr failure;
     try {
         launches();
     } catch (...) {
         failure = std::current_exception();
     }
-    open_batch = nullptr;
+    state_->batch = nullptr;
     try {
         if (!pending.empty()) pending.back().event.wait();
         for (auto& [record, event] : pending) {
             record.device_ms = finish(event);
             record.wall_ms += record.device_ms;
-            device.log(std::move(record));
+            log(std::move(record));
         }
     } catch (const cl::Error& error) {
         throw_device_error(error.err(), "waiting for " + pending.back().record.name);

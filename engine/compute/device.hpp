@@ -76,6 +76,10 @@ public:
     void launch(const Kernel& kernel, const Range& range, std::size_t bytes_moved,
                 const std::vector<KernelArgument>& arguments);
 
+    /// Runs `launches` with one wait for the device at the end, not one after each kernel: a wait takes as long as a
+    /// GPU's pass over a few megapixels. They are logged then. A CPU, and a device that is being watched, wait as ever.
+    void batch_launches(const std::function<void()>& launches);
+
     /// For a library that enqueues kernels of its own: times them between markers, and logs them as one launch.
     /// `arguments` are only for the log: the output first.
     void launch_library(const std::string& name, const Range& range, std::size_t bytes_moved,

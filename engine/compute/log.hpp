@@ -67,7 +67,7 @@ double log_clock_ms();
 /// How the outside follows and stops the work on a device. Called on the thread that does the work; any may be empty.
 struct Monitor {
     std::function<void(const LogRecord&)> log;
-    /// What is about to take time: "Compiling fft/fused.cl", "notch".
+    /// What is about to take time: "Compiling fft/fused_cpu.cl", "notch".
     std::function<void(const std::string&)> activity;
     /// Asked before every launch; true makes it throw Cancelled.
     std::function<bool()> cancelled;

@@ -11,8 +11,9 @@
 //
 // Only columns 0 to width / 2 are stored, since the rest mirror them. They lie in panels of Device::lanes() columns:
 // plane after plane, panel after panel, row after row, so a panel is contiguous. A spectrum's row holds its real parts
-// and then its imaginary parts; a gain's row holds one float a bin. Zero frequency is column 0 of row 0. Lanes past the
-// last column hold finite values that mean nothing. kernels/fft/spectrum.h does the indexing.
+// and then its imaginary parts; a gain has one float a bin, and on a GPU lies column after column. Zero frequency is
+// column 0 of row 0. Lanes past the last column hold finite values that mean nothing. kernels/fft/spectrum.h does the
+// indexing.
 namespace wavelens {
 
 struct Spectrum {

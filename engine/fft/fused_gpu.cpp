@@ -1,4 +1,3 @@
-#include "engine/compute/launch_batch.hpp"
 #include "engine/fft/backends.hpp"
 #include "engine/fft/group_plan.hpp"
 #include "engine/fft/recent_plans.hpp"
@@ -96,7 +95,7 @@ private:
     Buffer filter_pixels(const Buffer& pixels, int count, const Gain& gain, Size kept, const PixelKind& kind) {
         const Size size = gain.size;
         Buffer result;
-        batch_launches(device_, [&] {
+        device_.batch_launches([&] {
             const Buffer grid = rows_forward(pixels, size, count, kind);
             run_columns("columns_filter", size, size.width / 2 + 1, count, 2 * grid.bytes() + gain.buffer.bytes(),
                         {grid, gain.buffer, inverse_scale(size)});

@@ -59,7 +59,7 @@ struct Parameter {
     /// Spelt as on the command line. A parameter with none is either `required` or may be left without a value.
     std::optional<std::string> default_text;
     bool required = false;
-    /// What a form starts a required parameter at.
+    /// What a form starts the parameter at, where it has no default.
     std::string suggestion;
     /// "cycles/px", "°". A Length carries its own.
     std::string unit;

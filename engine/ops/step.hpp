@@ -13,7 +13,7 @@ class Step {
 public:
     explicit Step(const Operation& operation) : operation_(&operation) {}
 
-    /// For a form to start from: required parameters are set to their suggestions, where they have one.
+    /// For a form to start from: parameters are set to their suggestions, where they have one.
     static Step suggested(const Operation& operation);
 
     const Operation& operation() const { return *operation_; }

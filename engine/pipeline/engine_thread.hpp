@@ -38,7 +38,7 @@ struct EngineStatus {
     /// Why there is no device, with what to do; or what was passed over on the way to this one.
     std::string problem;
     bool busy = false;
-    /// While busy: "Compiling fft/fused.cl", "notch".
+    /// While busy: "Compiling fft/fused_cpu.cl", "notch".
     std::string activity;
 };
 

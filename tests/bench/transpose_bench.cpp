@@ -14,17 +14,18 @@ void race_transposes(Session& session) {
         const cv::Mat input(size.height, size.width, CV_32F, values.data());
         const Planes planes{device.upload(values), size, 1};
         cv::Mat expected;
+        // A GPU that waited for OpenCV's turn would start ours cold, so OpenCV only checks the result.
+        cv::transpose(input, expected);
         race(fmt::format("Transpose, {}x{} floats", size.width, size.height),
              {{"transpose", [&] { transpose(device, planes); }},
-              {"the driver's copy", [&] { device.copy(planes.buffer); }},
-              {"cv::transpose", [&] { cv::transpose(input, expected); }}});
+              {"the driver's copy", [&] { device.copy(planes.buffer); }}});
         if (device.download<float>(transpose(device, planes).buffer) != std::vector<float>(expected.reshape(1, 1))) {
             throw Error("our transpose and OpenCV's differ");
         }
     }
 }
 
-Benchmark declare_transpose() { return {"transpose", "beside a copy and cv::transpose", race_transposes}; }
+Benchmark declare_transpose() { return {"transpose", "beside a copy", race_transposes}; }
 
 const Registered<Benchmark> kTranspose(declare_transpose);
 

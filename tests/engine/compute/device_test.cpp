@@ -5,7 +5,6 @@
 
 #include <gtest/gtest.h>
 
-#include "engine/compute/launch_batch.hpp"
 #include "engine/compute/self_test.hpp"
 #include "engine/ops/statistics.hpp"
 #include "tests/support/errors.hpp"
@@ -85,7 +84,7 @@ TEST(Device, ABatchLogsEveryLaunchEvenWhenItFails) {
         device.fill(buffer, 3);
         throw StepError("stop");
     };
-    EXPECT_EQ(error_of([&] { batch_launches(device, launches); }), "stop");
+    EXPECT_EQ(error_of([&] { device.batch_launches(launches); }), "stop");
     EXPECT_EQ(test_log().size(), 2);
     EXPECT_EQ(device.download<int>(buffer), std::vector{3});
 }
