@@ -27,9 +27,10 @@ BufferPool::BufferPool(cl::Context context, cl::CommandQueue queue, DeviceInfo i
 
 Buffer BufferPool::allocate(std::size_t bytes) {
     if (bytes > info_.max_buffer_bytes) {
-        throw DeviceError("this needs a buffer of {}, and the largest that {} allows is {}. Try a smaller image or "
-                          "another device",
-                          format_bytes(bytes), info_.name, format_bytes(info_.max_buffer_bytes));
+        throw DeviceError(
+            "this needs a buffer of {}, and the largest that {} allows is {}. Try a smaller image or "
+            "another device",
+            format_bytes(bytes), info_.name, format_bytes(info_.max_buffer_bytes));
     }
     std::unique_ptr<Allocation> allocation = take_spare(bytes);
     if (!allocation) allocation = create(std::max<std::size_t>(bytes, 1));
@@ -42,9 +43,10 @@ Buffer BufferPool::allocate(std::size_t bytes) {
 
 std::unique_ptr<Allocation> BufferPool::create(std::size_t bytes) {
     if (bytes_in_use_ + bytes > info_.memory_bytes) {
-        throw OutOfDeviceMemory("this needs more than the {} of memory that {} has. Try a smaller image or another "
-                                "device",
-                                format_bytes(info_.memory_bytes), info_.name);
+        throw OutOfDeviceMemory(
+            "this needs more than the {} of memory that {} has. Try a smaller image or another "
+            "device",
+            format_bytes(info_.memory_bytes), info_.name);
     }
     shrink_spares_to(info_.memory_bytes - bytes_in_use_ - bytes);
 

@@ -16,7 +16,8 @@ void check_data_layout(Device& device) {
     // In the order in which describe_layout writes them.
 #define FIELD_FACT(Struct, type, field) {"the offset of " #Struct "." #field, offsetof(Struct, field)},
 #define STRUCT_FACTS(Struct, FIELDS) {"the size of " #Struct, sizeof(Struct)}, FIELDS(FIELD_FACT)
-    const std::vector<Fact> facts = {{"byte order", std::bit_cast<std::uint32_t>(kBytes)}, SHARED_STRUCTS(STRUCT_FACTS)};
+    const std::vector<Fact> facts = {{"byte order", std::bit_cast<std::uint32_t>(kBytes)},
+                                     SHARED_STRUCTS(STRUCT_FACTS)};
 #undef STRUCT_FACTS
 #undef FIELD_FACT
 

@@ -15,8 +15,14 @@ struct LengthUnit {
     double metres;
 };
 
-constexpr std::array<LengthUnit, 8> kLengthUnits = {
-    {{"in", 0.0254}, {"cm", 1e-2}, {"mm", 1e-3}, {"um", 1e-6}, {"µm", 1e-6}, {"nm", 1e-9}, {"Å", 1e-10}, {"pm", 1e-12}}};
+constexpr std::array<LengthUnit, 8> kLengthUnits = {{{"in", 0.0254},
+                                                     {"cm", 1e-2},
+                                                     {"mm", 1e-3},
+                                                     {"um", 1e-6},
+                                                     {"µm", 1e-6},
+                                                     {"nm", 1e-9},
+                                                     {"Å", 1e-10},
+                                                     {"pm", 1e-12}}};
 
 /// Bounds on strokes, which keep one kernel launch short and float arithmetic finite.
 constexpr std::size_t kMostStrokePoints = 100'000;
@@ -90,7 +96,8 @@ bool strokes_are_sound(const Strokes& strokes) {
     std::size_t points = 0;
     for (const Stroke& stroke : strokes) {
         if (stroke.radius <= 0 || !near(stroke.radius) || stroke.points.empty()) return false;
-        if (!std::ranges::all_of(stroke.points, [&](Point point) { return near(point.x) && near(point.y); })) return false;
+        if (!std::ranges::all_of(stroke.points, [&](Point point) { return near(point.x) && near(point.y); }))
+            return false;
         points += stroke.points.size();
     }
     return points <= kMostStrokePoints;
@@ -109,7 +116,8 @@ bool accepts(const Parameter& parameter, const Value& value) {
                    std::abs(*number) <= std::numeric_limits<int>::max();
         case ParameterType::Length:
             if (!length) return false;
-            return length->unit.empty() ? in_range(length->amount) : find_length_unit(length->unit) && length->amount > 0;
+            return length->unit.empty() ? in_range(length->amount)
+                                        : find_length_unit(length->unit) && length->amount > 0;
         case ParameterType::Flag: return std::holds_alternative<bool>(value);
         case ParameterType::Choice: return text && std::ranges::count(parameter.choices, *text) > 0;
         case ParameterType::Text: return text != nullptr;
@@ -154,9 +162,10 @@ PerAxis Length::in_pixels(const Calibration& calibration) const {
     if (unit.empty()) return {amount, amount};
     const std::optional<PerAxis> pixel = calibration.metres_per_pixel();
     if (!pixel) {
-        throw StepError("{} needs the image's dpi or pixel size, and it has neither. Give the length in pixels, or set "
-                        "the calibration",
-                        to_text(*this));
+        throw StepError(
+            "{} needs the image's dpi or pixel size, and it has neither. Give the length in pixels, or set "
+            "the calibration",
+            to_text(*this));
     }
     const double metres = amount * find_length_unit(unit)->metres;
     return {metres / pixel->x, metres / pixel->y};
@@ -183,7 +192,8 @@ std::string Parameter::accepted() const {
     switch (type) {
         case ParameterType::Number: return "a number" + range_phrase(*this);
         case ParameterType::Integer: return "a whole number" + range_phrase(*this);
-        case ParameterType::Length: return fmt::format("a length{} px, or one with a unit (0.2mm)", range_phrase(*this));
+        case ParameterType::Length:
+            return fmt::format("a length{} px, or one with a unit (0.2mm)", range_phrase(*this));
         case ParameterType::Flag: return "true or false";
         case ParameterType::Choice: return join({choices.begin(), choices.end() - 1}, ", ") + " or " + choices.back();
         case ParameterType::Text: return "text";

@@ -36,9 +36,10 @@ void read_values(std::string_view rest, Step& step) {
         const std::size_t end = rest.find_first_of("=,");
         const std::string_view name = trim(rest.substr(0, end));
         if (end == std::string_view::npos || rest[end] == ',') {
-            throw UsageError("\"{}\" is not key=value. Write decimals with a point, and put a value that has commas "
-                             "in double quotes",
-                             name);
+            throw UsageError(
+                "\"{}\" is not key=value. Write decimals with a point, and put a value that has commas "
+                "in double quotes",
+                name);
         }
         rest.remove_prefix(end + 1);
         if (step.is_set(name)) throw UsageError("{} is given twice", name);
@@ -69,7 +70,9 @@ void Step::set(std::string_view name, Value value) {
     values_.insert_or_assign(parameter.name, std::move(value));
 }
 
-void Step::set_text(std::string_view name, std::string_view text) { set(name, operation_->parameter(name).parse(text)); }
+void Step::set_text(std::string_view name, std::string_view text) {
+    set(name, operation_->parameter(name).parse(text));
+}
 
 void Step::unset(std::string_view name) { values_.erase(operation_->parameter(name).name); }
 
@@ -83,7 +86,8 @@ std::optional<Value> Step::value(std::string_view name) const {
 }
 
 bool Step::applies(const Parameter& parameter) const {
-    return parameter.depends_on.empty() || std::ranges::count(parameter.depends_on_values, text(parameter.depends_on)) > 0;
+    return parameter.depends_on.empty() ||
+           std::ranges::count(parameter.depends_on_values, text(parameter.depends_on)) > 0;
 }
 
 Value Step::needed(std::string_view name) const {

@@ -1,6 +1,6 @@
 // A wave is a carrier of fixed frequency times an envelope, a complex amplitude that changes slowly. Envelopes are held
-// at nodes CELL pixels apart, the first on pixel (0, 0), as one grid of `nodes` for each carrier. Work-items take runs of
-// CELL pixels along a row.
+// at nodes CELL pixels apart, the first on pixel (0, 0), as one grid of `nodes` for each carrier. Work-items take runs
+// of CELL pixels along a row.
 //
 // Carriers come as two tables, which start half a cell before the image and cover all the nodes' cells:
 //   across: for each carrier, a row of cos(2 pi fx x) and then a row of sin(2 pi fx x);
@@ -11,7 +11,9 @@
 #define CELL 16
 #define RUN_FRACTIONS ((float16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15) / CELL)
 
-INLINE size_t node_index(int i, int j, int carrier, int2 nodes) { return sample_index(i, j, carrier, nodes.x, nodes.y); }
+INLINE size_t node_index(int i, int j, int carrier, int2 nodes) {
+    return sample_index(i, j, carrier, nodes.x, nodes.y);
+}
 
 INLINE bool outside(int i, int j, int2 size) { return i < 0 || j < 0 || i >= size.x || j >= size.y; }
 

@@ -15,7 +15,8 @@ kernel void load_field(global float* field, global const float* image, int width
             mean += load_run(image + sample_index(x, y, first_channel + c, width, height), width - x) / channels;
         }
     }
-    vstore16(mean > clip.x && mean < clip.y ? (mean - tone.x) * tone.y : (float16)(NAN), 0, field + field_index(x, y, nodes));
+    vstore16(mean > clip.x && mean < clip.y ? (mean - tone.x) * tone.y : (float16)(NAN), 0,
+             field + field_index(x, y, nodes));
 }
 
 INLINE float16 slope_run(global const float* first, int step) { return vload16(0, first + step) - vload16(0, first); }
@@ -30,8 +31,8 @@ INLINE float16 energy_of_three(global const float* middle, int step) {
 // difference counts inversely to the energy round it plus `calm`, so that edges and busy areas hardly count.
 //
 // `tilt_share` of each cell's mean slope is left out.
-// `cells` gets (weight across, weight down, weighted brightness, weighted squared slope). `sums` gets the amplitude times the carrier's own
-// weight. `responses` holds what a difference across, and one down, multiplies each carrier by.
+// `cells` gets (weight across, weight down, weighted brightness, weighted squared slope). `sums` gets the amplitude
+// times the carrier's own weight. `responses` holds what a difference across, and one down, multiplies each carrier by.
 kernel void measure_cells(global float2* sums, global float4* cells, global const float* field,
                           global const float* across, global const float2* down, global const float4* responses,
                           int carriers, int2 nodes, float calm, float tilt_share) {

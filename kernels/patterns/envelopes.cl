@@ -13,20 +13,22 @@ INLINE float gain_at(float shading, float brightness) { return max(1 + shading *
 // brightness. Writes, for each row and carrier: (sum of the log of the noise at weight 1, number of pairs, and the
 // numerator and denominator of the slope of relative amplitude against brightness).
 kernel void compare_cells(global float4* out, global const float2* sums, global const float4* cells,
-                          global const float2* envelopes, global const float4* responses, int carriers, int2 nodes, int rows,
-                          int stride, float shading) {
+                          global const float2* envelopes, global const float4* responses, int carriers, int2 nodes,
+                          int rows, int stride, float shading) {
     const int row = get_global_id(0), carrier = get_global_id(1);
     if (row >= rows || carrier >= carriers) return;
     const int j = row * stride;
     float4 total = 0;
     for (int i = 0; i < nodes.x; ++i) {
         const float4 cell = cells[node_index(i, j, 0, nodes)], next_cell = cells[node_index(i, j + 1, 0, nodes)];
-        const float weight = weight_of(cell, responses[carrier]), next_weight = weight_of(next_cell, responses[carrier]);
+        const float weight = weight_of(cell, responses[carrier]),
+                    next_weight = weight_of(next_cell, responses[carrier]);
         if (min(weight, next_weight) < NO_WEIGHT) continue;
         const size_t here = node_index(i, j, carrier, nodes), next = here + nodes.x;
         const float pair_weight = weight * next_weight / (weight + next_weight);
         const float2 noise = sums[next] / next_weight - sums[here] / weight;
-        const float2 change = noise + envelopes[next] * gain_at(shading, next_cell.z) - envelopes[here] * gain_at(shading, cell.z);
+        const float2 change =
+            noise + envelopes[next] * gain_at(shading, next_cell.z) - envelopes[here] * gain_at(shading, cell.z);
         const float2 expected = 0.5f * (envelopes[here] + envelopes[next]) * (next_cell.z - cell.z);
         total += (float4)(log(pair_weight * dot(noise, noise) + 1e-20f), 1, pair_weight * dot(change, expected),
                           pair_weight * dot(expected, expected));
@@ -34,8 +36,8 @@ kernel void compare_cells(global float4* out, global const float2* sums, global 
     out[carrier * rows + row] = total;
 }
 
-// `sums` measured what `envelopes` left over under `old_shading`. `steps` is below 1 for a carrier that is its own mirror
-// image, and so is measured twice.
+// `sums` measured what `envelopes` left over under `old_shading`. `steps` is below 1 for a carrier that is its own
+// mirror image, and so is measured twice.
 kernel void gather_evidence(global float4* evidence, global const float2* sums, global const float4* cells,
                             global const float2* envelopes, global const float4* responses, global const float* steps,
                             int2 nodes, float old_shading, float shading) {
@@ -100,7 +102,8 @@ kernel void correct_envelopes(global float2* envelopes, global const float* surp
     const size_t here = node_index(i, j, carrier, size);
     const float4 seen = evidence[here];
     const float variance = excess / weight;
-    envelopes[here] += (seen.lo - seen.z * envelopes[here]) * (variance / (variance * seen.z + noise_scale * noise[carrier]));
+    envelopes[here] +=
+        (seen.lo - seen.z * envelopes[here]) * (variance / (variance * seen.z + noise_scale * noise[carrier]));
 }
 
 // Clears what is far below a carrier's usual amplitude, so that areas without the wave are left exactly as they are.
@@ -125,7 +128,8 @@ INLINE float16 at_least(float16 run, float least) { return run > least ? run : (
 // Writes one channel without its waves to `out`, unless that is null, and the same to `field` where it was not clipped.
 kernel void subtract_waves(global float* out, global float* field, global const float* image, int width, int height,
                            int channel, global const float2* envelopes, global const float* across,
-                           global const float2* down, int carriers, int2 nodes, float shading, float2 tone, float2 clip) {
+                           global const float2* down, int carriers, int2 nodes, float shading, float2 tone,
+                           float2 clip) {
     const int i = get_global_id(0), j = get_global_id(1), x = CELL * i;
     if (x >= width || CELL * j >= height) return;
     float16 waves[CELL];
@@ -157,8 +161,8 @@ kernel void subtract_waves(global float* out, global float* field, global const 
 
 #define SEARCH_STEPS 8
 
-static float from_neighbours(float seen, float bound, global const float* field, int2 pixel, int2 size, int2 nodes, float2 tone,
-                       int stride) {
+static float from_neighbours(float seen, float bound, global const float* field, int2 pixel, int2 size, int2 nodes,
+                             float2 tone, int stride) {
     float total = 0, weight = 0;
     for (int direction = 0; direction < 9; ++direction) {
         const int2 unit = (int2)(direction % 3 - 1, direction / 3 - 1);
@@ -189,6 +193,8 @@ kernel void mend_clipped(global float* out, global const float* field, global co
         const float seen = image[here], bound = out[here];
         if (seen > clip.x && seen < clip.y) continue;
         const bool pushed = seen >= clip.y ? bound < seen - 0.5f : bound > seen + 0.5f;
-        out[here] = pushed ? from_neighbours(seen, bound, field, (int2)(x, y), (int2)(width, height), nodes, tone, stride) : seen;
+        out[here] = pushed
+                        ? from_neighbours(seen, bound, field, (int2)(x, y), (int2)(width, height), nodes, tone, stride)
+                        : seen;
     }
 }

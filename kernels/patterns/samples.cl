@@ -11,8 +11,8 @@ kernel void scatter_samples(global float* out, global const float* image, long t
 }
 
 // The mean of each block of `factor` pixels. Blocks with a value that is not finite become NaN.
-kernel void shrink_planes(global float* restrict out, int2 size, global const float* restrict image, int width, int height,
-                          int2 factor) {
+kernel void shrink_planes(global float* restrict out, int2 size, global const float* restrict image, int width,
+                          int height, int2 factor) {
     const int i = get_global_id(0), j = get_global_id(1), plane = get_global_id(2);
     if (i >= size.x || j >= size.y) return;
     global const float* row = image + sample_index(i * factor.x, j * factor.y, plane, width, height);
@@ -49,13 +49,14 @@ kernel void measure_rows_of_detail(global float4* out, global const float* image
     for (int i = 0; i < BLOCK_SAMPLES; ++i) {
         float3 line = 0;
         for (int j = 0; j < BLOCK_SAMPLES; ++j) {
-            const int2 p = convert_int2_rte(centre + step * ((i - BLOCK_SAMPLES / 2) * across + (j - BLOCK_SAMPLES / 2) * along));
+            const int2 p =
+                convert_int2_rte(centre + step * ((i - BLOCK_SAMPLES / 2) * across + (j - BLOCK_SAMPLES / 2) * along));
             const float2 slope = (float2)(brightness(image, p.x + 1, p.y, width, height, channels) -
                                               brightness(image, p.x - 1, p.y, width, height, channels),
                                           brightness(image, p.x, p.y + 1, width, height, channels) -
                                               brightness(image, p.x, p.y - 1, width, height, channels));
             line += scale * (float3)(brightness(image, p.x, p.y, width, height, channels), fabs(dot(slope, along)),
-                             fabs(dot(slope, across)));
+                                     fabs(dot(slope, across)));
         }
         const float half_turns = 2.0f * BLOCK_PERIODS * i / BLOCK_SAMPLES;
         const float2 phase = (float2)(cospi(half_turns), sinpi(half_turns));

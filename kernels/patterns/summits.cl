@@ -8,7 +8,9 @@
 #define ARM_START 3.4f
 
 // For an index within one period of the range.
-INLINE int wrapped(int index, int length) { return index < 0 ? index + length : index >= length ? index - length : index; }
+INLINE int wrapped(int index, int length) {
+    return index < 0 ? index + length : index >= length ? index - length : index;
+}
 
 INLINE float power_at(global const float* power, int x, int y, int width, int height) {
     return power[pixel_index(wrapped(x, width), wrapped(y, height), width)];
@@ -66,8 +68,9 @@ kernel void find_summits(global float4* summits, global int* count, int capacity
             if (power_at(power, x + i, y + j, width, height) > top) return;
         }
     }
-    const float lowest = min(min(power_at(power, x + 4, y + 2, width, height), power_at(power, x - 2, y + 4, width, height)),
-                             min(power_at(power, x - 4, y - 2, width, height), power_at(power, x + 2, y - 4, width, height)));
+    const float lowest =
+        min(min(power_at(power, x + 4, y + 2, width, height), power_at(power, x - 2, y + 4, width, height)),
+            min(power_at(power, x - 4, y - 2, width, height), power_at(power, x + 2, y - 4, width, height)));
     const float2 position = (float2)(2 * x > width ? x - width : x, y);
     if (top < least_rise * lowest || length(position) < ARM_START) return;
 
@@ -83,7 +86,8 @@ kernel void find_summits(global float4* summits, global int* count, int capacity
         direction = 0.92387953f * direction + 0.38268343f * (float2)(-direction.y, direction.x);
     }
     float ridge = 0;
-    for (int arm = 0; arm < DIRECTIONS / 2; ++arm) ridge = max(ridge, sqrt(arms[arm]) * sqrt(arms[arm + DIRECTIONS / 2]));
+    for (int arm = 0; arm < DIRECTIONS / 2; ++arm)
+        ridge = max(ridge, sqrt(arms[arm]) * sqrt(arms[arm + DIRECTIONS / 2]));
     const float level = median_of_arms(arms);
     if (top < least_rise * level) return;
 

@@ -1,8 +1,9 @@
 // Predicts a halftone's dots from the picture that they print. Each ink has two unit carriers a and b. Its dots are
-// (a + b) and a b, each times a quadratic in the picture's colour, since dots swell and merge with the tone. The products
-// are the model's terms: ink after ink, shape after shape, TONES terms each.
+// (a + b) and a b, each times a quadratic in the picture's colour, since dots swell and merge with the tone. The
+// products are the model's terms: ink after ink, shape after shape, TONES terms each.
 //
-// `picture` is a first estimate without dots, in a canvas at least as large as the image. `tone` is its (mean, 1 / spread).
+// `picture` is a first estimate without dots, in a canvas at least as large as the image. `tone` is its (mean, 1 /
+// spread).
 
 #include "patterns/carriers.h"
 
@@ -11,7 +12,8 @@
 
 INLINE int tone_count(int channels) { return channels == 3 ? MOST_TONES : 3; }
 
-INLINE void tone_terms(float16* terms, global const float* picture, int x, int y, int2 canvas, int channels, float2 tone) {
+INLINE void tone_terms(float16* terms, global const float* picture, int x, int y, int2 canvas, int channels,
+                       float2 tone) {
     float16 v[3];
     for (int c = 0; c < channels; ++c) {
         v[c] = (load_run(picture + sample_index(x, y, c, canvas.x, canvas.y), canvas.x - x) - tone.x) * tone.y;
@@ -52,7 +54,8 @@ kernel void sample_dot_terms(global float16* table, global const int2* runs, int
     }
     for (int c = 0; c < channels; ++c, cell += count) {
         *cell = finite_or(vload16(0, image + sample_index(x, y, c, width, height)) -
-                              vload16(0, picture + sample_index(x, y, c, canvas.x, canvas.y)), 0);
+                              vload16(0, picture + sample_index(x, y, c, canvas.x, canvas.y)),
+                          0);
     }
 }
 

@@ -9,7 +9,7 @@ namespace {
 std::vector<double> strongest_row(const std::string& csv, std::size_t power) {
     std::vector<double> best;
     for (const std::string_view line : split(csv, '\n')) {
-if (line.empty() || line.data() == csv.data()) continue;
+        if (line.empty() || line.data() == csv.data()) continue;
         std::vector<double> row;
         for (const std::string_view field : split(line, ',')) row.push_back(parse_number(field).value());
         if (best.empty() || row.at(power) > best[power]) best = row;
@@ -18,7 +18,9 @@ if (line.empty() || line.data() == csv.data()) continue;
 }
 
 TEST_F(Cli, ProfilePrintsCsvInTheImagesUnits) {
-    put("in.tif", float_picture({128, 64}, [](int x, int y) { return x < 64 ? 2 * wave(x, y, {0.125, 0}) : wave(x, y, {0, 0.25}); }));
+    put("in.tif", float_picture({128, 64}, [](int x, int y) {
+            return x < 64 ? 2 * wave(x, y, {0.125, 0}) : wave(x, y, {0, 0.25});
+        }));
     const CliRun radial = cli("profile in.tif --pixel-size 0.05nm");
     ASSERT_EQ(radial.status, 0) << radial.err;
     EXPECT_THAT(radial.out, testing::StartsWith("frequency_per_px,period_px,power,count,frequency_per_nm,period_nm\n"));
@@ -29,7 +31,8 @@ TEST_F(Cli, ProfilePrintsCsvInTheImagesUnits) {
 
 TEST_F(Cli, ProfileNamesWhatIsWrong) {
     put("in.png", noise_image({16, 16}, {}, 1));
-    for (const char* options : {"--region 1,2,3", "--region 0,0,0,4", "--window kaiser", "--bins 0", "--min-period x"}) {
+    for (const char* options :
+         {"--region 1,2,3", "--region 0,0,0,4", "--window kaiser", "--bins 0", "--min-period x"}) {
         EXPECT_EQ(cli(fmt::format("profile in.png {}", options)).status, 2) << options;
     }
     const CliRun outside = cli("profile in.png --region 10,0,10,10");
@@ -40,12 +43,13 @@ TEST_F(Cli, ProfileNamesWhatIsWrong) {
 
 TEST_F(Cli, DestripeTellsRealStripesFromRealScenes) {
     SKIP_WITHOUT_SHARED_DATA();
-    const std::map<std::string, std::string> verdicts{{"periodic/stripes_fibsem_curtaining.tif", "Removed vertical stripes that change"},
-                                                      {"periodic/stripes_afm_height_f32.tif", "Removed horizontal stripes"},
-                                                      {"periodic/interference_cassini.tif", "Removed horizontal stripes"},
-                                                      {"periodic/lattice_stem_SrTiO3.tif", "No stripes found"},
-                                                      {"binary/documents/page.png", "No stripes found"},
-                                                      {"clean/kodim19_fence.png", "No stripes found"}};
+    const std::map<std::string, std::string> verdicts{
+        {"periodic/stripes_fibsem_curtaining.tif", "Removed vertical stripes that change"},
+        {"periodic/stripes_afm_height_f32.tif", "Removed horizontal stripes"},
+        {"periodic/interference_cassini.tif", "Removed horizontal stripes"},
+        {"periodic/lattice_stem_SrTiO3.tif", "No stripes found"},
+        {"binary/documents/page.png", "No stripes found"},
+        {"clean/kodim19_fence.png", "No stripes found"}};
     std::string inputs;
     for (const auto& [name, verdict] : verdicts) {
         const std::filesystem::path file = std::filesystem::path(name).filename();
