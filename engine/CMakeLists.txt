@@ -9,7 +9,9 @@ target_include_directories(wavelens-engine SYSTEM PRIVATE ${CLFFT_INCLUDE_DIR})
 target_link_libraries(wavelens-engine
     PUBLIC fmt::fmt Threads::Threads
     PRIVATE OpenCL::OpenCL ${CLFFT_LIBRARY} nlohmann_json::nlohmann_json)
-set_source_files_properties(base/version.cpp PROPERTIES COMPILE_DEFINITIONS WAVELENS_VERSION="${PROJECT_VERSION}")
+# For the whole folder, which is one unit.
+sources_under(base_sources base)
+set_source_files_properties(${base_sources} PROPERTIES COMPILE_DEFINITIONS WAVELENS_VERSION="${PROJECT_VERSION}")
 
 add_subdirectory(io)
 add_subdirectory(worker)

@@ -112,7 +112,7 @@ void Opener::finish() {
 }
 
 template <typename Result, typename Then>
-auto Opener::stage(Then then) {
+auto Opener::stage(const Then& then) {
     return [this, then, cancellations = cancellations_](Outcome<Result> outcome) {
         if (cancellations != cancellations_) return;
         if (auto* result = std::get_if<Result>(&outcome)) return then(std::move(*result));

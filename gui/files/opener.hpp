@@ -46,7 +46,7 @@ private:
     void start_next();
     /// Wraps a stage of the current job: failures are reported, and a cancelled job goes no further.
     template <typename Result, typename Then>
-    auto stage(Then then);
+    auto stage(const Then& then);
     void finish();
 
     void check_sources(const ProjectRequest& request);

@@ -68,7 +68,7 @@ std::vector<std::int64_t> npy_axes(std::string_view value) {
 void read_npy_shape(std::vector<std::int64_t> axes, NpyArray& array) {
     const std::size_t count = axes.size();
     if (count >= 3 && axes.back() >= 1 && axes.back() <= 4 && !array.boolean &&
-        !(array.complex && axes.back() % 2 == 0)) {
+        (!array.complex || axes.back() % 2 != 0)) {
         array.channels = static_cast<int>(axes.back());
         axes.pop_back();
     }

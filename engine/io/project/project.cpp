@@ -54,7 +54,7 @@ SourceState check_source(const SourceFile& source) {
 std::optional<fs::path> find_moved_source(const SourceFile& source, const fs::path& folder) {
     if (!source.fingerprint) return std::nullopt;
     // The same name comes first: of two equal files, it is the one that the user means.
-    const fs::path namesake = folder / source.path.filename();
+    fs::path namesake = folder / source.path.filename();
     if (has_fingerprint(namesake, *source.fingerprint)) return namesake;
     std::error_code error;
     fs::recursive_directory_iterator entry(folder, fs::directory_options::skip_permission_denied, error);

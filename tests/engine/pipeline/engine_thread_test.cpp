@@ -22,7 +22,8 @@ protected:
     template <typename Work>
     std::future<Outcome<int>> submit(const char* channel, Succession succession, Work work) {
         const auto promise = std::make_shared<std::promise<Outcome<int>>>();
-        engine_->submit(channel, succession, work, [=](const Outcome<int>& outcome) { promise->set_value(outcome); });
+        engine_->submit(channel, succession, std::move(work),
+                        [=](const Outcome<int>& outcome) { promise->set_value(outcome); });
         return promise->get_future();
     }
 

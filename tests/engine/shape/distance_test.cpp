@@ -82,7 +82,8 @@ bool thinning_removes(const cv::Mat_<uchar>& mat, int x, int y, bool odd_pass) {
     }
     const int pairs = std::min(pairs_before, pairs_after);
     const int from = odd_pass ? 0 : 4;
-    return pieces == 1 && pairs >= 2 && pairs <= 3 && !((at(from) || at(from + 1) || !at(from + 3)) && at(from + 2));
+    const bool on_the_far_side = (at(from) || at(from + 1) || !at(from + 3)) && at(from + 2);
+    return pieces == 1 && pairs >= 2 && pairs <= 3 && !on_the_far_side;
 }
 
 cv::Mat plain_skeleton(const cv::Mat& mat) {
