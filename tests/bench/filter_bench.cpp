@@ -99,8 +99,11 @@ void race_filters(Device& device, Size size) {
     OpenCvFilter opencv(size);
 
     std::vector<Contender> contenders = {{"fused", [&] { fused->filter(planes, gain, size); }},
-                                         {"clfft", [&] { clfft->filter(planes, gain, size); }},
-                                         {"cv::dft", [&] { opencv.run(input); }}};
+                                         {"clfft", [&] { clfft->filter(planes, gain, size); }}};
+    // At a length with a large prime factor, cv::dft takes minutes.
+    const bool suits_opencv =
+        cv::getOptimalDFTSize(size.width) == size.width && cv::getOptimalDFTSize(size.height) == size.height;
+    if (suits_opencv) contenders.push_back({"cv::dft", [&] { opencv.run(input); }});
 #ifdef WAVELENS_HAVE_FFTW
     FftwFilter fftw(input);
     contenders.push_back({fmt::format("FFTW, {} threads, MEASURE", FftwFilter::threads()), [&] { fftw.run(); }});
@@ -119,7 +122,7 @@ void race_filters(Device& device, Size size) {
         fmt::print("  fused and {} differ by {:.1e} (relative L2)\n", name, difference);
     };
     check("clfft", result_of(*clfft));
-    check("cv::dft", opencv.result());
+    if (suits_opencv) check("cv::dft", opencv.result());
 #ifdef WAVELENS_HAVE_FFTW
     check("FFTW", fftw.result());
 #endif
