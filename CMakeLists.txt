@@ -22,6 +22,8 @@ endif()
 add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers)
 # GCC takes a unit's included .cpp files for headers, in which types from anonymous namespaces would be a fault.
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+# Keeps the checkout's path out of the programs, so that checkouts share one compiler cache.
+add_compile_options(-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
 include_directories(${PROJECT_SOURCE_DIR})
 
 find_package(PkgConfig REQUIRED)
