@@ -8,6 +8,7 @@
 #include "engine/cli/output.hpp"
 #include "engine/io/file_access.hpp"
 #include "engine/io/metadata/resolution.hpp"
+#include "engine/io/project/presets.hpp"
 #include "engine/io/project/project_file.hpp"
 
 namespace wavelens {
@@ -40,7 +41,10 @@ void trust_code_in(Recipe& recipe, int first_step = 0) {
 }
 
 Recipe recipe_from(const Arguments& arguments) {
-    Recipe recipe = arguments.has("--recipe") ? read_recipe(arguments.text("--recipe")) : Recipe();
+    if (arguments.has("--preset") && arguments.has("--recipe")) throw UsageError("give --preset or --recipe, not both");
+    Recipe recipe;
+    if (arguments.has("--preset")) recipe = preset_recipe(arguments.text("--preset"));
+    if (arguments.has("--recipe")) recipe = read_recipe(arguments.text("--recipe"));
     const int first_typed = recipe.size();
     for (const std::string& step : arguments.all("--step")) recipe.append(parse_step(step));
     trust_code_in(recipe, arguments.has("--trust-code") ? 0 : first_typed);
@@ -87,6 +91,10 @@ std::vector<Option> recipe_options() {
          .short_name = "-s",
          .repeats = true},
         {"--recipe", "FILE", "The steps of a recipe or project, before any given with -s"},
+        {.name = "--preset",
+         .value_name = "NAME",
+         .help = "The steps of a built-in recipe, in place of --recipe",
+         .choices = preset_names()},
         {.name = "--trust-code", .help = "Run the code in a recipe or project. It can do anything that a program can"}};
 }
 

@@ -15,7 +15,7 @@ namespace wavelens {
 std::vector<Option> single_input();
 /// --page, --raw, --dpi and --pixel-size.
 std::vector<Option> reading_options();
-/// -s, --recipe and --trust-code.
+/// -s, --recipe, --preset and --trust-code.
 std::vector<Option> recipe_options();
 /// --device, --fft and --log.
 std::vector<Option> device_options();

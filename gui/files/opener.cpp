@@ -1,7 +1,7 @@
 #include "gui/files/opener.hpp"
 
 #include <QFileDialog>
-#include <QImage>
+#include <QImageReader>
 #include <QMimeData>
 #include <QSettings>
 #include <cstring>
@@ -28,6 +28,14 @@ std::filesystem::path absolute_path(const std::filesystem::path& path) {
 /// The type that our own codecs should read, the lossless ones first.
 QString encoded_image_type(const QMimeData& data) {
     for (const char* type : {"image/png", "image/tiff", "image/bmp", "image/webp", "image/jpeg", "image/gif"}) {
+        if (data.hasFormat(type)) return type;
+    }
+    return {};
+}
+
+/// A type that only Qt reads, such as XPM. QMimeData::imageData() would decode it on the GUI thread.
+QString rare_image_type(const QMimeData& data) {
+    for (const QByteArray& type : QImageReader::supportedMimeTypes()) {
         if (data.hasFormat(type)) return type;
     }
     return {};
@@ -270,7 +278,14 @@ bool Opener::open_image_data(const QMimeData& data, const QString& title) {
         decode = [content = data.data(type), title] {
             return decode_picture(std::as_bytes(std::span(content.data(), content.size())), title.toStdString());
         };
+    } else if (const QString rare = rare_image_type(data); !rare.isEmpty()) {
+        decode = [content = data.data(rare), rare] {
+            const QImage image = QImage::fromData(content);
+            if (image.isNull()) throw FileError("the {} data is damaged, and cannot be read", rare.toStdString());
+            return LoadedPicture{image_from_qt(image)};
+        };
     } else if (data.hasImage()) {
+        // It comes from this process, and is decoded already.
         decode = [image = data.imageData().value<QImage>()] { return LoadedPicture{image_from_qt(image)}; };
     } else {
         return false;
