@@ -6,25 +6,31 @@
 namespace wavelens {
 namespace {
 
-/// The side of a work-group's tile on a GPU, and of a work-item's block of register tiles on a CPU.
-constexpr int kTileSide = 32;
-constexpr int kBlockSide = 128;
+/// See kernels/fft/transpose.cl.
+struct TransposeShape {
+    const char* kernel;
+    int side;
+    /// What memory likes to be written in: a GPU's sector, a CPU's cache line.
+    int floats_in_a_line;
+    std::size_t most_threads;
+};
+
+constexpr TransposeShape kLocalTiles{"transpose_local_tiles", 32, 8, 256};
+constexpr TransposeShape kRegisterTiles{"transpose_register_tiles", 128, 16, 1};
 
 Buffer transpose_matrices(Device& device, const Buffer& matrices, Size size, int count, int floats_each) {
     Buffer turned = device.allocate(size.area() * count * floats_each * sizeof(float));
-    const int side = device.gpu_shape() ? kTileSide : kBlockSide;
-    Range range{
-        {std::size_t(divide_up(size.width, side)), std::size_t(divide_up(size.height, side)), std::size_t(count)},
-        {1, 1, 1}};
-    if (device.gpu_shape()) {
-        const std::size_t limit = std::bit_floor(device.info().max_work_group);
-        range.local = {std::min<std::size_t>(kTileSide, limit), std::clamp<std::size_t>(limit / kTileSide, 1, 4), 1};
-        range.global[0] *= range.local[0];
-        range.global[1] *= range.local[1];
-    }
-    const Kernel kernel{"fft/transpose.cl", device.gpu_shape() ? "transpose_local_tiles" : "transpose_register_tiles",
-                        fmt::format("-DFLOATS_EACH={} -DSIDE={} -DGROUP_WIDTH={} -DGROUP_HEIGHT={}", floats_each, side,
-                                    range.local[0], range.local[1])};
+    const TransposeShape& shape = device.gpu_shape() ? kLocalTiles : kRegisterTiles;
+    const int line = shape.floats_in_a_line / floats_each;
+    const int skew = size.height % line == 0 ? 0 : line;
+    const std::size_t threads = std::min(shape.most_threads, std::bit_floor(device.info().max_work_group));
+    const std::size_t across = divide_up(size.width, shape.side);
+    const std::size_t down = divide_up(size.height + skew, shape.side);
+    Range range{{across, down, std::size_t(count)}, {threads, 1, 1}};
+    if (device.gpu_shape()) range.global = {down * threads, across, std::size_t(count)};
+    const Kernel kernel{
+        "fft/transpose.cl", shape.kernel,
+        fmt::format("-DFLOATS_EACH={} -DSIDE={} -DSKEW={} -DTHREADS={}", floats_each, shape.side, skew, threads)};
     device.launch(kernel, range, 2 * turned.bytes(), {turned, matrices, size.width, size.height});
     return turned;
 }

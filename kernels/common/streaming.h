@@ -4,7 +4,7 @@
 
 #if !GPU_SHAPE && !defined(__SPIR__) && defined(__has_builtin)
 #if __has_builtin(__builtin_nontemporal_store)
-#define HAS_STREAMING_STORES
+#define HAS_CACHE_HINTS
 #endif
 #endif
 
@@ -12,9 +12,16 @@
 
 // Writes past the caches, which saves reading the old content. It pays only if whole cache lines are written in a row.
 INLINE void stream_out(lanes value, global lanes* to) {
-#ifdef HAS_STREAMING_STORES
+#ifdef HAS_CACHE_HINTS
     __builtin_nontemporal_store(value, to);
 #else
     *to = value;
+#endif
+}
+
+// Only a hint, so any address will do. OpenCL's own prefetch() does nothing on PoCL.
+INLINE void read_soon(global const void* address) {
+#ifdef HAS_CACHE_HINTS
+    __builtin_prefetch((const void*)(size_t)address);
 #endif
 }
