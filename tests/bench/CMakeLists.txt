@@ -1,7 +1,8 @@
 # Needs neither Qt nor our codecs, so it can be copied to a bare GPU host. The peers are optional.
 sources_under(bench_sources .)
 add_executable(wavelens-bench EXCLUDE_FROM_ALL ${bench_sources})
-target_link_libraries(wavelens-bench PRIVATE test-support OpenCV::core OpenCV::imgproc)
+find_package(OpenCL REQUIRED)
+target_link_libraries(wavelens-bench PRIVATE test-support OpenCL::OpenCL OpenCV::core OpenCV::imgproc)
 add_dependencies(wavelens-bench wavelens-worker)
 
 find_library(FFTW_THREADS_LIBRARY fftw3f_threads)
@@ -19,8 +20,6 @@ endif()
 
 find_path(VKFFT_INCLUDE_DIR vkFFT.h)
 if(VKFFT_INCLUDE_DIR)
-    find_package(OpenCL REQUIRED)
-    target_link_libraries(wavelens-bench PRIVATE OpenCL::OpenCL)
     target_compile_definitions(wavelens-bench PRIVATE WAVELENS_HAVE_VKFFT)
 endif()
 set_source_files_properties(vkfft_filter.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -1,10 +1,12 @@
 // A whole filter with 8-bit input and output on a GPU, by the wall clock.
 
 #include <algorithm>
+#include <cmath>
 
 #include "engine/fft/sample_filter.hpp"
 #include "tests/bench/benchmark.hpp"
 #include "tests/bench/filter_gain.hpp"
+#include "tests/bench/streamed_filter.hpp"
 #include "tests/bench/vkfft_filter.hpp"
 #include "tests/support/images.hpp"
 
@@ -13,6 +15,35 @@ namespace {
 
 bool within_one_level(const std::vector<std::uint8_t>& first, const std::vector<std::uint8_t>& second) {
     return std::ranges::equal(first, second, [](int a, int b) { return std::abs(a - b) <= 1; });
+}
+
+/// Tries each of VkFFT's settings, and prints how it did. Null if none gives the `expected` result.
+std::shared_ptr<VkFftFilter> fastest_vkfft(Device& device, Size size, const std::vector<float>& impulse_response,
+                                           const Buffer& samples, const std::vector<std::uint8_t>& expected) {
+    constexpr int kTries = 10;
+    std::shared_ptr<VkFftFilter> fastest;
+    double fastest_ms = HUGE_VAL;
+    fmt::print("\nVkFFT's settings, {}x{}\n", size.width, size.height);
+    for (const VkFftSettings& settings : vkfft_settings()) {
+        try {
+            const auto filter = std::make_shared<VkFftFilter>(device, size, impulse_response, settings);
+            if (!within_one_level(expected, device.download<std::uint8_t>(filter->run(samples)))) {
+                throw Error("its result is not ours");
+            }
+            double best_ms = HUGE_VAL;
+            for (int attempt = 0; attempt < kTries; ++attempt) {
+                const double start_ms = log_clock_ms();
+                filter->run(samples);
+                best_ms = std::min(best_ms, log_clock_ms() - start_ms);
+            }
+            fmt::print("  {:<34} {:.3f} ms\n", settings.name(), best_ms);
+            if (best_ms < fastest_ms) fastest = filter;
+            fastest_ms = std::min(fastest_ms, best_ms);
+        } catch (const Error& error) {
+            fmt::print("  {:<34} {}\n", settings.name(), error.what());
+        }
+    }
+    return fastest;
 }
 
 void race_gpu_filters(Device& device, Size size) {
@@ -25,22 +56,16 @@ void race_gpu_filters(Device& device, Size size) {
     auto& integers = dynamic_cast<SampleFilter&>(*fused);
     const auto ours = device.download<std::uint8_t>(integers.filter_samples(samples, {}, gain));
 
+    std::vector<float> impulse(size.area());
+    impulse.front() = 1;
+    const auto response = device.download<float>(fused->filter({device.upload(impulse), size, 1}, gain, size).buffer);
+
     std::vector<Contender> contenders = {{"fused", [&] { integers.filter_samples(samples, {}, gain); }}};
-    for (const bool folds_gain : {false, true}) {
-        for (const bool tables : {false, true}) {
-            const std::string name =
-                fmt::format("VkFFT{}{}", folds_gain ? ", convolution" : "", tables ? ", tables" : "");
-            try {
-                const auto vkfft = std::make_shared<VkFftFilter>(device, size, folds_gain, tables);
-                if (!within_one_level(ours, device.download<std::uint8_t>(vkfft->run(samples)))) {
-                    throw Error("its result is not ours");
-                }
-                contenders.push_back({name, [vkfft, &samples] { vkfft->run(samples); }});
-            } catch (const Error& error) {
-                fmt::print("\n{} is left out: {}", name, error.what());
-            }
-        }
+    if (const std::shared_ptr<VkFftFilter> vkfft = fastest_vkfft(device, size, response, samples, ours)) {
+        contenders.push_back({"VkFFT", [vkfft, &samples] { vkfft->run(samples); }});
     }
+    StreamedFilter stream(device, image.bytes(),
+                          [&](const Buffer& input) { return integers.filter_samples(input, {}, gain); });
     Image result(size, {});
     contenders.push_back({"fused, float", [&] { fused->filter(planes.planes, gain, size); }});
     contenders.push_back({"clfft, float", [&] { clfft->filter(planes.planes, gain, size); }});
@@ -49,8 +74,12 @@ void race_gpu_filters(Device& device, Size size) {
                                   integers.filter_samples(device.upload_bytes(image.bytes()), {}, gain);
                               device.download_bytes(filtered, result.bytes());
                           }});
+    contenders.push_back({"fused, streamed", [&] { stream.advance(); }});
     race(fmt::format("8-bit filter, {}x{}", size.width, size.height), contenders);
 
+    if (stream.result() != ours || !std::ranges::equal(result.bytes(), std::as_bytes(std::span(ours)))) {
+        throw Error("a transfer changed the result");
+    }
     const auto checked = std::get<Image>(download(device, planes.with(clfft->filter(planes.planes, gain, size))));
     if (!within_one_level(ours, {checked.row<std::uint8_t>(0), checked.row<std::uint8_t>(size.height)})) {
         throw Error("fused and clfft differ");

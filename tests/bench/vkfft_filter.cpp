@@ -2,8 +2,9 @@
 
 #ifdef WAVELENS_HAVE_VKFFT
 
+#include <complex>
+
 #include "engine/compute/opencl.hpp"
-#include "tests/bench/filter_gain.hpp"
 
 // 30,000 lines of code generator, whose speed is not measured.
 #if defined(__GNUC__) && !defined(__clang__)
@@ -34,6 +35,9 @@ kernel void multiply(global float4* bins, global const float2* gain, int pairs) 
 }
 )";
 
+constexpr int kForward = -1;
+constexpr int kInverse = 1;
+
 void check_vkfft(VkFFTResult result) {
     if (result != VKFFT_SUCCESS) throw Error("VkFFT error {}", static_cast<int>(result));
 }
@@ -53,6 +57,12 @@ struct VkFftFilter::State {
           narrow(glue, "narrow"),
           multiply(glue, "multiply") {}
     ~State() { deleteVkFFT(&application); }
+
+    void transform(int direction) {
+        VkFFTLaunchParams launch{};
+        launch.commandQueue = &queue();
+        check_vkfft(VkFFTAppend(&application, direction, &launch));
+    }
 
     void enqueue(cl::Kernel& kernel, cl_mem other, int count, int rows) const {
         kernel.setArg(0, sizeof(cl_mem), &work_memory);
@@ -76,21 +86,17 @@ struct VkFftFilter::State {
     VkFFTApplication application{};
 };
 
-VkFftFilter::VkFftFilter(Device& device, Size size, bool folds_gain, bool tables)
-    : state_(std::make_unique<State>(device, size, folds_gain)) {
+VkFftFilter::VkFftFilter(Device& device, Size size, const std::vector<float>& impulse_response,
+                         const VkFftSettings& settings)
+    : state_(std::make_unique<State>(device, size, settings.convolution)) {
     State& state = *state_;
-    std::vector<float> factors;
-    for (int row = 0; row < size.height; ++row) {
-        for (int column = 0; column <= size.width / 2; ++column) {
-            factors.push_back(gain_at(column, row, size));
-            if (folds_gain) factors.push_back(0);
-        }
+    std::vector<float> padded(Size{size.width + 2, size.height}.area());
+    for (std::size_t row = 0; row < std::size_t(size.height); ++row) {
+        std::copy_n(&impulse_response[row * size.width], size.width, &padded[row * (size.width + 2)]);
     }
-    state.gain = device.upload(factors);
-    state.work_bytes = Size{size.width + 2, size.height}.area() * sizeof(float);
-    state.work = device.allocate(state.work_bytes);
+    state.work = device.upload(padded);
+    state.work_bytes = state.work.bytes();
     state.work_memory = state.work.handle();
-    state.gain_memory = state.gain.handle();
 
     VkFFTConfiguration configuration{};
     configuration.FFTdim = 2;
@@ -102,12 +108,30 @@ VkFftFilter::VkFftFilter(Device& device, Size size, bool folds_gain, bool tables
     configuration.bufferSize = &state.work_bytes;
     configuration.performR2C = 1;
     configuration.normalize = 1;
-    configuration.useLUT = tables ? 1 : 0;
-    if (folds_gain) {
-        configuration.performConvolution = 1;
-        configuration.kernel = &state.gain_memory;
-        configuration.kernelSize = &state.work_bytes;
+    configuration.useLUT = settings.tables ? 1 : 0;
+    configuration.performBandwidthBoost = settings.bandwidth_boost;
+    configuration.kernelConvolution = state.folds_gain ? 1 : 0;
+    check_vkfft(initializeVkFFT(&state.application, configuration));
+    state.transform(kForward);
+    state.queue.finish();
+
+    if (!state.folds_gain) {
+        std::vector<float> factors;
+        for (const std::complex<float> bin : device.download<std::complex<float>>(state.work)) {
+            factors.push_back(bin.real());
+        }
+        state.gain = device.upload(factors);
+        state.gain_memory = state.gain.handle();
+        return;
     }
+    state.gain = device.copy(state.work);
+    state.gain_memory = state.gain.handle();
+    deleteVkFFT(&state.application);
+    state.application = {};
+    configuration.kernelConvolution = 0;
+    configuration.performConvolution = 1;
+    configuration.kernel = &state.gain_memory;
+    configuration.kernelSize = &state.work_bytes;
     check_vkfft(initializeVkFFT(&state.application, configuration));
 }
 
@@ -115,13 +139,11 @@ Buffer VkFftFilter::run(const Buffer& samples) {
     State& state = *state_;
     const auto [width, height] = state.size;
     Buffer result = state.device.allocate(samples.bytes());
-    VkFFTLaunchParams launch{};
-    launch.commandQueue = &state.queue();
     state.enqueue(state.widen, samples.handle(), width / 4, height);
-    check_vkfft(VkFFTAppend(&state.application, -1, &launch));
+    state.transform(kForward);
     if (!state.folds_gain) {
         state.enqueue(state.multiply, state.gain_memory, (width / 2 + 1) * height / 2, 1);
-        check_vkfft(VkFFTAppend(&state.application, 1, &launch));
+        state.transform(kInverse);
     }
     state.enqueue(state.narrow, result.handle(), width / 4, height);
     state.queue.finish();
@@ -136,11 +158,31 @@ namespace wavelens {
 
 struct VkFftFilter::State {};
 
-VkFftFilter::VkFftFilter(Device&, Size, bool, bool) { throw Error("VkFFT was not installed when this was built"); }
+VkFftFilter::VkFftFilter(Device&, Size, const std::vector<float>&, const VkFftSettings&) {
+    throw Error("VkFFT was not installed when this was built");
+}
 Buffer VkFftFilter::run(const Buffer&) { return {}; }
 
 }  // namespace wavelens
 
 #endif
 
-wavelens::VkFftFilter::~VkFftFilter() = default;
+namespace wavelens {
+
+VkFftFilter::~VkFftFilter() = default;
+
+std::string VkFftSettings::name() const {
+    return fmt::format("convolution {:d}, tables {:d}, boost {}", convolution, tables, bandwidth_boost);
+}
+
+std::vector<VkFftSettings> vkfft_settings() {
+    std::vector<VkFftSettings> all;
+    for (const bool convolution : {false, true}) {
+        for (const bool tables : {false, true}) {
+            for (const int boost : {0, 2, 4}) all.push_back({convolution, tables, boost});
+        }
+    }
+    return all;
+}
+
+}  // namespace wavelens
