@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.22)
-project(Wavelens VERSION 0.1.0 LANGUAGES C CXX)
+project(wavelens VERSION 1.0.0 DESCRIPTION "workbench for an image's frequencies" LANGUAGES C CXX)
+set(release_date 2026-12-25)
 
 option(WAVELENS_GUI "Build the Qt window" ON)
 option(WAVELENS_TESTS "Build the tests and benchmarks" ON)

@@ -11,7 +11,8 @@ target_link_libraries(wavelens-engine
     PRIVATE OpenCL::OpenCL ${CLFFT_LIBRARY} nlohmann_json::nlohmann_json)
 # For the whole folder, which is one unit.
 sources_under(base_sources base)
-set_source_files_properties(${base_sources} PROPERTIES COMPILE_DEFINITIONS WAVELENS_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(${base_sources} PROPERTIES
+    COMPILE_DEFINITIONS "WAVELENS_VERSION=\"${PROJECT_VERSION}\";WAVELENS_RELEASE_DATE=\"${release_date}\"")
 
 add_subdirectory(io)
 add_subdirectory(worker)

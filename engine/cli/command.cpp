@@ -1,11 +1,26 @@
 #include "engine/cli/command.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "engine/base/error.hpp"
 #include "engine/base/text.hpp"
 
 namespace wavelens {
+
+std::string Option::value_label() const { return choices.empty() ? value_name : join(choices, "|"); }
+
+std::vector<Option> Command::all_options() const {
+    std::vector<Option> all;
+    for (const std::vector<Option>& group : options) all.insert(all.end(), group.begin(), group.end());
+    return all;
+}
+
+std::vector<Command> all_commands() {
+    std::vector<Command> commands = Registered<Command>::all();
+    std::ranges::sort(commands, {}, &Command::name);
+    return commands;
+}
 
 std::vector<std::string> Arguments::all(const std::string& name) const {
     return has(name) ? given_.at(name) : std::vector<std::string>();

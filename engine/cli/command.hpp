@@ -23,6 +23,10 @@ struct Option {
     bool repeats = false;
     /// Where not empty, the values that are accepted.
     std::vector<std::string> choices;
+
+    bool positional() const { return !name.starts_with('-'); }
+    /// "N", "auto|fused|clfft", or empty if the option takes no value.
+    std::string value_label() const;
 };
 
 /// What was typed, by Option::name.
@@ -51,6 +55,11 @@ struct Command {
     std::vector<std::vector<Option>> options;
     /// An Error that it throws is printed, and sets the exit status.
     ExitStatus (*run)(const Arguments& arguments) = nullptr;
+
+    std::vector<Option> all_options() const;
 };
+
+/// In order of name.
+std::vector<Command> all_commands();
 
 }  // namespace wavelens

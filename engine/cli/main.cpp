@@ -19,28 +19,24 @@ namespace {
 
 void add_option(CLI::App& parser, const Option& option) {
     const std::string names = option.short_name.empty() ? option.name : option.short_name + "," + option.name;
-    const bool positional = !option.name.starts_with('-');
-    if (!positional && option.value_name.empty()) {
+    if (!option.positional() && option.value_name.empty()) {
         parser.add_flag(names)->description(option.help)->disable_flag_override();
         return;
     }
     CLI::Option* added = parser.add_option(names)->description(option.help)->required(option.required);
-    added->type_name(option.choices.empty() ? option.value_name : join(option.choices, "|"));
-    if (option.repeats && positional) added->expected(1, -1)->allow_extra_args();
+    added->type_name(option.value_label());
+    if (option.repeats && option.positional()) added->expected(1, -1)->allow_extra_args();
     if (option.repeats) added->take_all();
 }
 
 Arguments arguments_of(const Command& command, const CLI::App& parser) {
     std::map<std::string, std::vector<std::string>> given;
-    for (const std::vector<Option>& group : command.options) {
-        for (const Option& option : group) {
-            for (const std::string& value : parser.get_option(option.name)->results()) {
-                if (!option.choices.empty() && std::ranges::count(option.choices, value) == 0) {
-                    throw UsageError("{} must be one of {}, not \"{}\"", option.name, join(option.choices, ", "),
-                                     value);
-                }
-                given[option.name].push_back(value);
+    for (const Option& option : command.all_options()) {
+        for (const std::string& value : parser.get_option(option.name)->results()) {
+            if (!option.choices.empty() && std::ranges::count(option.choices, value) == 0) {
+                throw UsageError("{} must be one of {}, not \"{}\"", option.name, join(option.choices, ", "), value);
             }
+            given[option.name].push_back(value);
         }
     }
     return Arguments(std::move(given));
@@ -54,17 +50,14 @@ void check_command_name(const std::string& word, const std::vector<Command>& com
 }
 
 ExitStatus run_command_line(int argc, char** argv) {
-    std::vector<Command> commands = Registered<Command>::all();
-    std::ranges::sort(commands, {}, &Command::name);
+    const std::vector<Command> commands = all_commands();
 
     CLI::App app("Filters, binarises and measures images, by the same recipes as the Wavelens window.", "wavelens-cli");
     app.set_version_flag("--version", fmt::format("wavelens-cli {}", version()));
     app.require_subcommand(1);
     for (const Command& command : commands) {
         CLI::App* parser = app.add_subcommand(command.name, command.help);
-        for (const std::vector<Option>& group : command.options) {
-            for (const Option& option : group) add_option(*parser, option);
-        }
+        for (const Option& option : command.all_options()) add_option(*parser, option);
     }
     if (argc < 2) {
         fmt::print(stderr, "{}", app.help());

@@ -7,6 +7,7 @@
 #include "engine/base/error.hpp"
 #include "engine/base/text.hpp"
 #include "engine/cli/output.hpp"
+#include "engine/cli/step_phrases.hpp"
 #include "engine/ops/operation.hpp"
 
 namespace wavelens {
@@ -42,21 +43,6 @@ nlohmann::ordered_json operations_json(Operations operations) {
     return {{"steps", steps}};
 }
 
-std::string values_phrase(const Parameter& parameter) {
-    return parameter.accepted() + (parameter.unit.empty() ? "" : " (" + parameter.unit + ")");
-}
-
-std::string meaning_phrase(const Parameter& parameter) {
-    if (parameter.depends_on.empty()) return parameter.help;
-    return fmt::format("{} Only with {}={}.", parameter.help, parameter.depends_on,
-                       join(parameter.depends_on_values, " or "));
-}
-
-std::string default_phrase(const Parameter& parameter) {
-    if (parameter.default_text && !parameter.default_text->empty()) return *parameter.default_text;
-    return parameter.required ? "required" : "none";
-}
-
 bool starts_family(Operations operations, const Operation& operation) {
     return &*std::ranges::find(operations, operation.family, &Operation::family) == &operation;
 }
@@ -73,8 +59,8 @@ void print_step_list(Operations operations) {
 void print_step(const Operation& operation) {
     fmt::print("{}: {}\n", operation.name, operation.help);
     for (const Parameter& parameter : operation.parameters) {
-        fmt::print("\n  {}: {}; {}{}\n    {}\n", parameter.name, values_phrase(parameter),
-                   parameter.required ? "" : "default ", default_phrase(parameter), meaning_phrase(parameter));
+        fmt::print("\n  {}: {}\n    {}\n", parameter.name, values_and_default_phrase(parameter),
+                   meaning_phrase(parameter));
     }
 }
 
