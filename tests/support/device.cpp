@@ -1,10 +1,27 @@
 #include "tests/support/device.hpp"
 
+#include <cstdlib>
+
+#include <gtest/gtest.h>
+
 namespace wavelens {
+namespace {
+
+void report_skip() { GTEST_SKIP() << "needs a device, and WAVELENS_HOST_TESTS_ONLY is set"; }
+
+/// GoogleTest takes this exception for a result that has been reported already.
+void leave_test_if_host_only() {
+    if (std::getenv("WAVELENS_HOST_TESTS_ONLY") == nullptr) return;
+    report_skip();
+    throw testing::AssertionException({testing::TestPartResult::kSkip, __FILE__, __LINE__, ""});
+}
+
+}  // namespace
 
 // The sessions and devices below are never destroyed: drivers may be gone by the time that statics are.
 
 bool simulated() {
+    leave_test_if_host_only();
     static const bool oclgrind = list_devices().at(0).platform == "Oclgrind";
     return oclgrind;
 }
