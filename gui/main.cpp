@@ -1,25 +1,57 @@
 #include <QApplication>
 #include <QCommandLineParser>
 #include <QThreadPool>
+#include <algorithm>
+#include <cstdio>
 
+#include "engine/base/version.hpp"
 #include "gui/app/application.hpp"
 #include "gui/app/main_window.hpp"
 #include "gui/model/qt_text.hpp"
 
-int main(int argc, char** argv) {
-    const QApplication application(argc, argv);
-    wavelens::prepare_application();
+namespace {
 
+/// Answers --help, --version and wrong usage itself, and exits.
+QStringList files_to_open() {
     QCommandLineParser parser;
     parser.setApplicationDescription(QObject::tr("A workbench for an image's frequencies."));
     parser.addHelpOption();
     parser.addVersionOption();
     parser.addPositionalArgument("file", QObject::tr("Images or projects to open, a tab each."), "[file...]");
-    parser.process(application);
+    parser.process(QCoreApplication::arguments());
+    return parser.positionalArguments();
+}
+
+bool has_option(int argc, char** argv, const QStringList& names) {
+    char** end = std::find(argv + 1, argv + argc, std::string_view("--"));
+    return std::any_of(argv + 1, end, [&](const char* word) { return names.contains(word); });
+}
+
+/// Without one, QApplication aborts the process.
+bool has_display(int argc, char** argv) {
+    const bool named =
+        !std::ranges::all_of(std::array{"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"}, qEnvironmentVariableIsEmpty);
+    return named || has_option(argc, argv, {"-platform", "--platform", "-display", "--display"});
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+    if (!has_display(argc, argv) || has_option(argc, argv, {"-h", "--help", "-v", "--version"})) {
+        const QCoreApplication without_window(argc, argv);
+        QCoreApplication::setApplicationName("wavelens");
+        QCoreApplication::setApplicationVersion(wavelens::version());
+        files_to_open();
+        std::fputs("wavelens: there is no display to open a window on. wavelens-cli works without one\n", stderr);
+        return 1;
+    }
+    const QApplication application(argc, argv);
+    wavelens::prepare_application();
+    const QStringList files = files_to_open();
 
     wavelens::MainWindow window;
     window.window()->show();
-    for (const QString& name : parser.positionalArguments()) window.open_file(wavelens::to_path(name));
+    for (const QString& name : files) window.open_file(wavelens::to_path(name));
     const int status = QApplication::exec();
     QThreadPool::globalInstance()->waitForDone();
     return status;

@@ -1,18 +1,19 @@
 // Radial and angular profiles of the picture, or of the region while there is one.
 
+#include <QAction>
 #include <QBoxLayout>
 #include <QComboBox>
 #include <QCoreApplication>
 #include <QDockWidget>
 #include <QLabel>
-#include <QMainWindow>
-#include <QPushButton>
+#include <QToolButton>
 
 #include "engine/io/file_access.hpp"
 #include "engine/pipeline/session.hpp"
 #include "gui/analysis/measured_area.hpp"
 #include "gui/analysis/profile_plot.hpp"
 #include "gui/app/icons.hpp"
+#include "gui/app/panels.hpp"
 #include "gui/app/style.hpp"
 #include "gui/app/workbench.hpp"
 #include "gui/files/file_dialogs.hpp"
@@ -24,6 +25,7 @@
 namespace wavelens {
 namespace {
 
+constexpr const char* kProfilePanelName = "profile-panel";
 /// The dock's, in pixels.
 constexpr int kReadableHeight = 240;
 
@@ -43,27 +45,17 @@ public:
 
         status_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
 
-        auto* bar = new QHBoxLayout;
-        bar->setContentsMargins(6, 3, 6, 3);
-        bar->setSpacing(6);
-        bar->addWidget(make_window_chooser(workbench));
-        bar->addWidget(status_, 1);
-        for (QPushButton* button : {all_periods_, save_radial_, save_angular_}) bar->addWidget(button);
-        auto* plots = new QHBoxLayout;
+        auto* plots = new QHBoxLayout(this);
+        plots->setContentsMargins({});
         plots->addWidget(radial_, 3);
         plots->addWidget(angular_, 2);
-        auto* layout = new QVBoxLayout(this);
-        layout->setContentsMargins({});
-        layout->setSpacing(0);
-        layout->addLayout(bar);
-        layout->addLayout(plots, 1);
 
         all_periods_->setObjectName("all-periods");
         save_radial_->setObjectName("save-radial-profile");
         save_angular_->setObjectName("save-angular-profile");
-        connect(all_periods_, &QPushButton::clicked, this, [this] { radial_->set_band(std::nullopt); });
-        connect(save_radial_, &QPushButton::clicked, this, [this] { save(radial_->profile(), "-radial.csv"); });
-        connect(save_angular_, &QPushButton::clicked, this, [this] { save(angular_->profile(), "-angular.csv"); });
+        connect(all_periods_, &QToolButton::clicked, this, [this] { radial_->set_band(std::nullopt); });
+        connect(save_radial_, &QToolButton::clicked, this, [this] { save(radial_->profile(), "-radial.csv"); });
+        connect(save_angular_, &QToolButton::clicked, this, [this] { save(angular_->profile(), "-angular.csv"); });
         connect(radial_, &ProfilePlot::band_changed, this, &ProfilePanel::refresh);
         for (ProfilePlot* plot : {radial_, angular_})
             connect(plot, &ProfilePlot::readout_changed, this, &ProfilePanel::show_status);
@@ -76,13 +68,21 @@ public:
         show_profiles({}, {});
     }
 
+    QLayout* make_controls() {
+        auto* bar = new QHBoxLayout;
+        bar->addWidget(make_window_chooser(workbench_));
+        bar->addWidget(status_, 1);
+        for (QToolButton* button : {all_periods_, save_radial_, save_angular_}) bar->addWidget(button);
+        return bar;
+    }
+
 protected:
     void showEvent(QShowEvent* /*event*/) override { refresh(); }
 
 private:
     void refresh() {
         const DocumentModel* model = workbench_.current_document();
-        all_periods_->setVisible(radial_->band().has_value());
+        all_periods_->setEnabled(radial_->band().has_value());
         if (model == nullptr || !isVisible()) return;
 
         const MeasuredArea measured(*model);
@@ -111,7 +111,7 @@ private:
     }
 
     void show_profiles(Profiles profiles, const QString& summary) {
-        for (QPushButton* button : {save_radial_, save_angular_}) button->setEnabled(!profiles.radial.points.empty());
+        for (QToolButton* button : {save_radial_, save_angular_}) button->setEnabled(!profiles.radial.points.empty());
         radial_->show_profile(std::move(profiles.radial));
         angular_->show_profile(std::move(profiles.angular));
         summary_ = summary;
@@ -145,25 +145,22 @@ private:
     ProfilePlot* radial_ = new ProfilePlot(ProfileKind::Radial);
     ProfilePlot* angular_ = new ProfilePlot(ProfileKind::Angular);
     QLabel* status_ = plain_label();
-    QPushButton* all_periods_ = new QPushButton(icon("reset"), tr("All Periods"));
-    QPushButton* save_radial_ = new QPushButton(icon("export"), tr("Radial CSV…"));
-    QPushButton* save_angular_ = new QPushButton(icon("export"), tr("Angular CSV…"));
+    QToolButton* all_periods_ = text_button(new QAction(icon("reset"), tr("All periods"), this));
+    QToolButton* save_radial_ = text_button(new QAction(icon("export"), tr("Radial CSV…"), this));
+    QToolButton* save_angular_ = text_button(new QAction(icon("export"), tr("Angular CSV…"), this));
     QString summary_;
     /// An answer about another tab is stale.
     int tab_changes_ = 0;
 };
 
 void install_profiles(Workbench& workbench) {
-    QDockWidget* dock = workbench.add_panel("profile-panel", ProfilePanel::tr("Profiles"), new ProfilePanel(workbench),
-                                            Qt::BottomDockWidgetArea);
-    workbench.add_command(Menu::Measure, ProfilePanel::tr("Radial and Angular Pro&files"), "chart",
-                          [dock](DocumentModel& /*model*/) {
-                              dock->show();
-                              dock->raise();
-                              auto* window = qobject_cast<QMainWindow*>(dock->parentWidget());
-                              if (window != nullptr && dock->height() < kReadableHeight)
-                                  window->resizeDocks({dock}, {kReadableHeight}, Qt::Vertical);
-                          });
+    auto* panel = new ProfilePanel(workbench);
+    add_to_title_bar(
+        workbench.add_panel(kProfilePanelName, ProfilePanel::tr("Profiles"), panel, Qt::BottomDockWidgetArea),
+        panel->make_controls());
+    workbench.add_command(
+        Menu::Measure, ProfilePanel::tr("Radial and angular pro&files"), "chart",
+        [&workbench](DocumentModel& /*model*/) { show_panel(workbench, kProfilePanelName, kReadableHeight); });
 }
 
 const Registered<Extension> kProfiles([] { return Extension{.order = 61, .install = install_profiles}; });

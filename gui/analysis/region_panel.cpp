@@ -13,6 +13,7 @@
 #include "engine/pipeline/session.hpp"
 #include "gui/analysis/measured_area.hpp"
 #include "gui/analysis/region_tool.hpp"
+#include "gui/app/panels.hpp"
 #include "gui/app/style.hpp"
 #include "gui/app/workbench.hpp"
 #include "gui/model/document_model.hpp"
@@ -99,7 +100,7 @@ private:
             ++generation_;
             pane_->show_spectrum({}, Succession::Wait);
             pane_->set_captions({});
-            return show_reading(tr("Choose Measure > Region Spectrum, then drag the region over the image."));
+            return show_reading(tr("Choose Measure > Region spectrum, then drag the region over the image."));
         }
         const MeasuredArea measured(*model);
         const SpectrumStyle style{.map = spectrum_request_of(*model).style.map};
@@ -147,15 +148,13 @@ private:
 void install_region_spectrum(Workbench& workbench) {
     QDockWidget* dock = workbench.add_panel("region-panel", RegionPanel::tr("Region"), new RegionPanel(workbench),
                                             Qt::RightDockWidgetArea);
-    const auto bring_up = [dock](bool wanted) {
-        if (!wanted) return;
-        dock->show();
-        dock->raise();
+    const auto bring_up = [&workbench, dock](bool wanted) {
+        if (wanted) show_panel(workbench, dock->objectName());
     };
     QObject::connect(&workbench, &Workbench::document_opened, dock, [&workbench, dock, bring_up](DocumentModel* model) {
         QObject::connect(add_region_tool(DocumentView::of(workbench, *model)), &QAction::toggled, dock, bring_up);
     });
-    workbench.add_command(Menu::Measure, RegionPanel::tr("&Region Spectrum"), "tool-region",
+    workbench.add_command(Menu::Measure, RegionPanel::tr("&Region spectrum"), "tool-region",
                           [&workbench, bring_up](DocumentModel& model) {
                               workbench.view_of(model)->findChild<QAction*>("tool-region")->setChecked(true);
                               bring_up(true);

@@ -7,6 +7,7 @@
 #include <QUndoGroup>
 
 #include "engine/base/version.hpp"
+#include "gui/app/keyboard.hpp"
 #include "gui/app/style.hpp"
 #include "gui/app/workbench.hpp"
 #include "gui/model/document_model.hpp"
@@ -37,12 +38,14 @@ public:
             redo->setEnabled(group->canRedo());
             undo->setText(tr("&Undo %1").arg(without_mnemonics(group->undoText())).trimmed());
             redo->setText(tr("&Redo %1").arg(without_mnemonics(group->redoText())).trimmed());
+            for (QAction* action : {undo, redo}) set_tool_tip_with_keys(action, text_without_marks(action->text()));
         };
         QObject::connect(group, &QUndoGroup::indexChanged, group, refresh);
         QObject::connect(&workbench, &Workbench::current_document_changed, group, [=](DocumentModel* document) {
             group->setActiveStack(document == nullptr ? nullptr : &document->undo_stack());
             refresh();
         });
+        refresh();
     }
 
     static QString describe_calibration(const Calibration& calibration) {
@@ -98,8 +101,8 @@ public:
                     "a print screen or a paper's texture, gathers into <b>bright spots</b>.</p>"
                     "<h3>What to do</h3>"
                     "<ol><li>Drop a scan on the window.</li>"
-                    "<li>Press <b>Remove pattern</b>, or take the notch tool and click the bright spots yourself.</li>"
-                    "<li>For black and white, choose <b>Add step</b> and then <b>Threshold</b>.</li>"
+                    "<li>Press <b>Remove pattern</b>, or take the notch tool and click the bright spots yourself. For "
+                    "a printed page, a lattice or particles, choose one of the <b>Presets</b>.</li>"
                     "<li>Press <b>Export</b>.</li></ol>"
                     "<p>Your file is never changed. Each edit is a step of the <b>recipe</b>, which you can change, "
                     "switch off or undo at any time.</p>"))

@@ -2,8 +2,10 @@
 #include <QActionGroup>
 #include <QCoreApplication>
 #include <QMenu>
+#include <QSettings>
 #include <QStatusBar>
 #include <QToolButton>
+#include <algorithm>
 
 #include "engine/base/text.hpp"
 #include "gui/app/icons.hpp"
@@ -16,11 +18,14 @@
 namespace wavelens {
 namespace {
 
+constexpr const char* kDeviceKey = "compute/device";
+constexpr const char* kBackendKey = "compute/fft";
+
 class DeviceButton : public QToolButton {
     Q_DECLARE_TR_FUNCTIONS(DeviceButton)
 
 public:
-    explicit DeviceButton(Workbench& workbench) : workbench_(workbench), menu_(new QMenu(tr("&Compute on"), this)) {
+    explicit DeviceButton(Workbench& workbench) : workbench_(workbench), menu_(new QMenu(tr("Compute &on"), this)) {
         setObjectName("device");
         setAutoRaise(true);
         setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
@@ -42,8 +47,51 @@ public:
 private:
     static QString kind_of(const DeviceInfo& device) { return to_qt(name_of(device.kind)).toUpper(); }
 
+    /// A device's number changes when another driver is installed.
+    static QString identity_of(const DeviceInfo& device) { return to_qt(device.platform + ": " + device.name); }
+
+    void choose(const DeviceChoice& choice) {
+        problem_.clear();
+        awaited_ = choice;
+        workbench_.engine().switch_device(choice);
+        if (choice == DeviceChoice()) QSettings().remove("compute");
+    }
+
+    /// Only a choice that has passed its self-test is kept for the next start.
+    void remember_choice(const EngineStatus& status) {
+        if (!status.device || awaited_.device != status.device->index) return;
+        if (awaited_.fft && awaited_.fft != status.fft) return;
+        QSettings settings;
+        settings.setValue(kDeviceKey, identity_of(*status.device));
+        settings.setValue(kBackendKey, awaited_.fft ? name_of(*awaited_.fft) : "auto");
+        awaited_ = {};
+    }
+
+    /// Listing the devices loads their drivers, so it is left to the engine's thread, and this comes after it.
+    void resume_choice(const EngineStatus& status) {
+        if (status.devices.empty() || (!status.device && status.problem.empty())) return;
+        if (std::exchange(resumed_, true)) return;
+        const QSettings settings;
+        const QString wanted = settings.value(kDeviceKey).toString();
+        if (wanted.isEmpty()) return;
+        const auto found = std::ranges::find(status.devices, wanted, identity_of);
+        if (found == status.devices.end()) {
+            return workbench_.show_message(
+                Severity::Note, tr("The device that you chose, %1, is not here, so Wavelens chooses one.").arg(wanted));
+        }
+        DeviceChoice choice{.device = found->index};
+        for (const FftBackend backend : {FftBackend::Fused, FftBackend::Clfft}) {
+            if (settings.value(kBackendKey) == name_of(backend)) choice.fft = backend;
+        }
+        const bool in_use =
+            status.device && status.device->index == found->index && choice.fft.value_or(status.fft) == status.fft;
+        if (!in_use) workbench_.engine().switch_device(choice);
+    }
+
     void follow_status() {
         const EngineStatus& status = workbench_.engine().status();
+        resume_choice(status);
+        remember_choice(status);
         const QString problem = as_sentence(status.problem);
         if (std::exchange(problem_, problem) != problem && !problem.isEmpty()) {
             workbench_.show_message(Severity::Problem, problem);
@@ -58,7 +106,7 @@ private:
         }
         const bool lacking = !status.device && !problem.isEmpty();
         if (icon().name() != (lacking ? "problem" : "device")) {
-            setIcon(lacking ? wavelens::icon("problem", problem_colour()) : wavelens::icon("device"));
+            setIcon(lacking ? wavelens::icon("problem", problem_colour) : wavelens::icon("device"));
         }
     }
 
@@ -69,10 +117,7 @@ private:
     }
 
     void add_choice(QActionGroup* group, const QString& text, const QString& tip, bool current, DeviceChoice choice) {
-        QAction* action = menu_->addAction(without_mnemonics(text), this, [this, choice] {
-            problem_.clear();
-            workbench_.engine().switch_device(choice);
-        });
+        QAction* action = menu_->addAction(without_mnemonics(text), this, [this, choice] { choose(choice); });
         action->setToolTip(plain_tool_tip(tip));
         action->setCheckable(true);
         action->setChecked(current);
@@ -102,11 +147,17 @@ private:
                    tr("clFFT's row transforms round a transpose: an independent check, whose stages show one by one "
                       "in the kernel log. It compiles for each new image size."),
                    status.fft == FftBackend::Clfft, {status.device->index, FftBackend::Clfft});
+        menu_->addSeparator();
+        menu_->addAction(tr("Choose automatically"), this, [this] { choose({}); })
+            ->setEnabled(QSettings().contains(kDeviceKey));
     }
 
     Workbench& workbench_;
     QMenu* menu_;
     QString problem_;
+    /// What the user has chosen, until it is at work.
+    DeviceChoice awaited_;
+    bool resumed_ = false;
     bool had_device_ = false;
 };
 

@@ -7,13 +7,15 @@
 #include <QPalette>
 #include <QPixmapCache>
 #include <QSvgRenderer>
+#include <functional>
 
 namespace wavelens {
 namespace {
 
 class TintedSvgEngine : public QIconEngine {
 public:
-    TintedSvgEngine(QString name, const QColor& colour) : name_(std::move(name)), colour_(colour) {}
+    TintedSvgEngine(QString name, std::function<QColor()> colour)
+        : name_(std::move(name)), colour_(std::move(colour)) {}
 
     QIconEngine* clone() const override { return new TintedSvgEngine(name_, colour_); }
 
@@ -45,21 +47,23 @@ private:
     QColor colour_for(QIcon::Mode mode) const {
         const QPalette palette = QGuiApplication::palette();
         if (mode == QIcon::Selected) return palette.color(QPalette::HighlightedText);
-        if (mode != QIcon::Disabled && colour_.isValid()) return colour_;
+        if (const QColor own = colour_(); mode != QIcon::Disabled && own.isValid()) return own;
         QColor text = palette.color(QPalette::WindowText);
         text.setAlphaF(mode == QIcon::Disabled ? 0.28F : 0.8F);
         return text;
     }
 
     QString name_;
-    QColor colour_;
+    std::function<QColor()> colour_;
 };
 
 }  // namespace
 
 QIcon icon(const QString& name, const QColor& colour) {
     if (name.isEmpty()) return {};
-    return QIcon(new TintedSvgEngine(name, colour));
+    return QIcon(new TintedSvgEngine(name, [colour] { return colour; }));
 }
+
+QIcon icon(const QString& name, QColor (*colour)()) { return QIcon(new TintedSvgEngine(name, colour)); }
 
 }  // namespace wavelens

@@ -3,7 +3,6 @@
 #include <QBoxLayout>
 #include <QCloseEvent>
 #include <QDockWidget>
-#include <QLabel>
 #include <QMenuBar>
 #include <QMessageBox>
 #include <QScreen>
@@ -16,7 +15,9 @@
 #include <algorithm>
 
 #include "gui/app/icons.hpp"
+#include "gui/app/keyboard.hpp"
 #include "gui/app/notices.hpp"
+#include "gui/app/panels.hpp"
 #include "gui/app/progress_area.hpp"
 #include "gui/app/style.hpp"
 #include "gui/app/welcome_page.hpp"
@@ -25,30 +26,13 @@
 #include "gui/model/document_model.hpp"
 #include "gui/model/qt_text.hpp"
 #include "gui/views/document_view.hpp"
+#include "gui/views/image_pane.hpp"
 
 namespace wavelens {
 namespace {
 
 constexpr QSize kPreferredWindowSize(1500, 940);
 constexpr int kSidePanelWidth = 310;
-
-/// Its layout is a row of three: the title, a stretch and the button. A panel may insert controls of its own.
-QWidget* make_title_bar(QDockWidget* panel) {
-    QLabel* title = plain_label(panel->windowTitle());
-    scale_font(title, 1, true);
-    auto* hide = new QAction(icon("close"), MainWindow::tr("Hide this panel; View > Panels brings it back"), panel);
-    QObject::connect(hide, &QAction::triggered, panel, &QWidget::close);
-    QToolButton* button = flat_button(hide);
-    button->setIconSize({13, 13});
-    button->setFocusPolicy(Qt::NoFocus);
-    auto* bar = new QWidget;
-    auto* row = new QHBoxLayout(bar);
-    row->setContentsMargins(6, 2, 2, 3);
-    row->addWidget(title);
-    row->addStretch();
-    row->addWidget(button);
-    return bar;
-}
 
 QString tab_title(const DocumentModel& document) {
     const Origin& origin = document.origin();
@@ -58,7 +42,8 @@ QString tab_title(const DocumentModel& document) {
 
 }  // namespace
 
-MainWindow::MainWindow(SessionOptions options) : engine_(std::move(options)), frame_(std::make_unique<QMainWindow>()) {
+MainWindow::MainWindow(SessionOptions options)
+    : engine_(std::move(options)), frame_(std::make_unique<ReadingOrderWindow>()) {
     frame_->setAcceptDrops(true);
     frame_->setCorner(Qt::BottomRightCorner, Qt::RightDockWidgetArea);
     frame_->setTabPosition(Qt::AllDockWidgetAreas, QTabWidget::North);
@@ -80,6 +65,7 @@ MainWindow::MainWindow(SessionOptions options) : engine_(std::move(options)), fr
     add_window_commands();
     arrange_panels();
     refresh_titles();
+    pages_->currentWidget()->setFocus();
     frame_->installEventFilter(this);
 }
 
@@ -95,6 +81,7 @@ MainWindow::~MainWindow() {
 void MainWindow::build_centre() {
     tabs_ = new QTabWidget;
     tabs_->setObjectName("documents");
+    tabs_->tabBar()->setAccessibleName(tr("Open images"));
     tabs_->setDocumentMode(true);
     tabs_->setMovable(true);
     tabs_->setElideMode(Qt::ElideMiddle);
@@ -120,7 +107,7 @@ void MainWindow::build_menus() {
         menu->menuAction()->setVisible(false);
         sections_[section] = {menu};
     }
-    panels_menu_ = new QMenu(tr("&Panels"), frame_.get());
+    panels_menu_ = new QMenu(tr("Pane&ls"), frame_.get());
 
     tool_bar_ = frame_->addToolBar(tr("Tool bar"));
     tool_bar_->setObjectName("main tool bar");
@@ -139,19 +126,36 @@ void MainWindow::add_window_commands() {
             [close](const DocumentModel* document) { close->setEnabled(document != nullptr); });
     file->addAction(tr("&Quit"), frame_.get(), &QWidget::close)->setShortcut(tr("Ctrl+Q"));
 
-    panels_menu_->addSeparator();
-    panels_menu_->addAction(tr("Reset the layout"), this, [this] { frame_->restoreState(default_layout_); });
+    const auto add_tab_command = [this](const QString& text, const QList<QKeySequence>& keys, int direction) {
+        const auto turn = [this, direction](DocumentModel&) {
+            tabs_->setCurrentIndex((tabs_->currentIndex() + direction + tabs_->count()) % tabs_->count());
+        };
+        add_command(Menu::View, text, {}, turn, Placement::MenuOnly)->setShortcuts(keys);
+    };
+    add_tab_command(tr("Next &tab"), {tr("Ctrl+Tab"), tr("Ctrl+PgDown")}, 1);
+    add_tab_command(tr("Previous ta&b"), {tr("Ctrl+Shift+Tab"), tr("Ctrl+PgUp")}, -1);
+
+    ++installing_;
     add_action(Menu::View, panels_menu_->menuAction(), Placement::MenuOnly);
+    auto* reset = new QAction(icon("reset"), tr("&Reset the layout"), frame_.get());
+    connect(reset, &QAction::triggered, this, [this] {
+        frame_->restoreState(default_layout_);
+        size_panels();
+    });
+    add_action(Menu::View, reset, Placement::MenuOnly);
+}
+
+void MainWindow::size_panels() {
+    for (const auto& [area, panel] : first_panels_) {
+        const bool side = area != Qt::BottomDockWidgetArea;
+        frame_->resizeDocks({panel}, {side ? kSidePanelWidth : frame_->height() / 5},
+                            side ? Qt::Horizontal : Qt::Vertical);
+    }
 }
 
 void MainWindow::arrange_panels() {
-    const QSize size = kPreferredWindowSize.boundedTo(frame_->screen()->availableSize() - QSize(8, 40));
-    frame_->resize(size);
-    for (const auto& [area, panel] : first_panels_) {
-        const bool side = area != Qt::BottomDockWidgetArea;
-        frame_->resizeDocks({panel}, {side ? kSidePanelWidth : size.height() * 2 / 9},
-                            side ? Qt::Horizontal : Qt::Vertical);
-    }
+    frame_->resize(kPreferredWindowSize.boundedTo(frame_->screen()->availableSize() - QSize(8, 40)));
+    size_panels();
     frame_->layout()->activate();
     default_layout_ = frame_->saveState();
     const QSettings settings;
@@ -201,7 +205,7 @@ DocumentModel& MainWindow::open_document(std::unique_ptr<DocumentModel> owned) {
     button->setFocusPolicy(Qt::NoFocus);
     tabs_->tabBar()->setTabButton(index, QTabBar::RightSide, button);
     tabs_->setCurrentIndex(index);
-    view->setFocus();
+    view->image_pane().setFocus();
     refresh_titles();
     emit document_opened(document);
     return *document;
@@ -213,6 +217,7 @@ void MainWindow::follow_current_tab() {
     if (current_ != nullptr) current_->end_drag();
     current_ = document;
     pages_->setCurrentIndex(document == nullptr ? 0 : 1);
+    if (document == nullptr) pages_->currentWidget()->setFocus();
     notices_->raise();
     refresh_titles();
     emit current_document_changed(document);
@@ -272,10 +277,17 @@ bool MainWindow::may_quit() {
 bool MainWindow::eventFilter(QObject* /*watched*/, QEvent* event) {
     switch (event->type()) {
         case QEvent::Close: event->setAccepted(may_quit()); return true;
+        case QEvent::ChildPolished:
+            if (auto* bar = qobject_cast<QTabBar*>(static_cast<QChildEvent*>(event)->child())) {
+                bar->setAccessibleName(tr("Panels"));
+            }
+            return false;
         case QEvent::DragEnter:
         case QEvent::DragMove:
         case QEvent::Drop: {
             auto* drop = static_cast<QDropEvent*>(event);
+            // A result that is dragged out passes over the window, and letting go there means "never mind".
+            if (drop->source() != nullptr) return false;
             if (!Opener::may_hold_images(*drop->mimeData())) return false;
             // Never the proposed action: after a move, a file manager would delete the file.
             drop->setDropAction(Qt::CopyAction);
@@ -315,7 +327,7 @@ void MainWindow::add_action(Menu menu, QAction* action, Placement placement) {
     if (placement == Placement::Prominent) {
         make_prominent(button);
         action->setIconVisibleInMenu(false);
-        action->setIcon(icon(action->icon().name(), frame_->palette().color(QPalette::HighlightedText)));
+        action->setIcon(icon(action->icon().name(), [] { return QPalette().color(QPalette::HighlightedText); }));
     }
 }
 

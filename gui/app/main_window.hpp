@@ -64,6 +64,7 @@ private:
     void build_centre();
     void build_menus();
     void add_window_commands();
+    void size_panels();
     void arrange_panels();
     void follow_current_tab();
     void refresh_titles();

@@ -1,6 +1,8 @@
 #include "gui/app/notices.hpp"
 
+#include <QAccessible>
 #include <QAction>
+#include <QApplication>
 #include <QBoxLayout>
 #include <QLabel>
 #include <QPainter>
@@ -26,8 +28,10 @@ int reading_time_ms(const QString& text) { return 5000 + 60 * static_cast<int>(t
 
 Notice::Notice(Severity severity, const QString& text) : severity_(severity), label_(plain_label(text)) {
     auto* sign = new QLabel;
-    sign->setPixmap(icon(severity == Severity::Problem ? "problem" : "note", colour_of(severity))
-                        .pixmap({18, 18}, devicePixelRatio()));
+    follow_palette(sign, [sign, severity] {
+        sign->setPixmap(icon(severity == Severity::Problem ? "problem" : "note", colour_of(severity))
+                            .pixmap({18, 18}, sign->devicePixelRatio()));
+    });
     label_->setWordWrap(true);
     label_->setTextInteractionFlags(Qt::TextSelectableByMouse);
     // A long path or a compiler's line must not widen the panel.
@@ -41,8 +45,15 @@ Notice::Notice(Severity severity, const QString& text) : severity_(severity), la
 }
 
 void Notice::set_text(const QString& text) {
+    const bool news = !text.isEmpty() && text != label_->text();
     label_->setText(text);
     setVisible(!text.isEmpty());
+    if (news && severity_ == Severity::Problem) announce();
+}
+
+void Notice::announce() {
+    QAccessibleEvent alert(label_, QAccessible::Alert);
+    QAccessible::updateAccessibility(&alert);
 }
 
 QString Notice::text() const { return label_->text(); }
@@ -77,6 +88,7 @@ void NoticeStack::post(const Message& message) {
     }
     layout()->addWidget(notices_.emplace_back(make_notice(message)));
     arrange();
+    notices_.back()->announce();
 }
 
 QStringList NoticeStack::texts() const {
@@ -104,7 +116,8 @@ Notice* NoticeStack::make_notice(const Message& message) {
     if (message.severity == Severity::Note) {
         auto* timer = new QTimer(notice);
         connect(timer, &QTimer::timeout, this, [this, notice] {
-            if (notice->isVisible() && !notice->underMouse()) dismiss(notice);
+            const bool in_use = notice->underMouse() || notice->isAncestorOf(QApplication::focusWidget());
+            if (notice->isVisible() && !in_use) dismiss(notice);
         });
         timer->start(reading_time_ms(message.text) * (message.button.isEmpty() ? 1 : 2));
     }

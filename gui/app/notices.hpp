@@ -20,6 +20,8 @@ public:
     void set_text(const QString& text);
     QString text() const;
     Severity severity() const { return severity_; }
+    /// Has a screen reader speak it.
+    void announce();
 
 protected:
     void paintEvent(QPaintEvent* event) override;

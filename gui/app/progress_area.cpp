@@ -15,6 +15,7 @@ namespace wavelens {
 
 ProgressArea::ProgressArea(Workbench& workbench) : workbench_(workbench), label_(plain_label()) {
     auto* bar = new QProgressBar;
+    bar->setAccessibleName(tr("Work in progress"));
     bar->setRange(0, 0);
     bar->setFixedSize(110, 10);
     bar->setTextVisible(false);

@@ -2,9 +2,11 @@
 
 #include <QColor>
 #include <QString>
+#include <functional>
 
 class QAction;
 class QLabel;
+class QObject;
 class QToolButton;
 class QWidget;
 
@@ -14,11 +16,16 @@ namespace wavelens {
 /// `amount` 0 gives `from`, and 1 gives `to`.
 QColor blend(const QColor& from, const QColor& to, double amount);
 
+bool dark_palette();
 QColor accent_colour();
 QColor problem_colour();
 /// For text that matters less.
 QColor quiet_colour();
 QColor hairline_colour();
+
+/// For colours that are stored, not asked for at each painting. Calls `restyle` now, and whenever the application's
+/// palette changes while `owner` lives.
+void follow_palette(QObject* owner, std::function<void()> restyle);
 
 /// Never takes its text for HTML.
 QLabel* plain_label(const QString& text = {});
@@ -29,6 +36,8 @@ void scale_font(QWidget* widget, double factor, bool bold = false);
 
 /// A flat button for `action`, with its icon alone.
 QToolButton* flat_button(QAction* action);
+/// The same with its text, for a row of a panel's commands.
+QToolButton* text_button(QAction* action);
 /// Fills a button with the accent colour.
 void make_prominent(QWidget* button);
 

@@ -1,26 +1,37 @@
 #include "gui/app/welcome_page.hpp"
 
 #include <QBoxLayout>
+#include <QFileInfo>
 #include <QLabel>
+#include <QMainWindow>
+#include <QMenuBar>
 #include <QPainter>
 #include <QPainterPath>
 #include <QPushButton>
+#include <QToolButton>
+#include <algorithm>
 
 #include "gui/app/icons.hpp"
 #include "gui/app/style.hpp"
 #include "gui/app/workbench.hpp"
 #include "gui/files/opener.hpp"
 #include "gui/model/background.hpp"
+#include "gui/model/qt_text.hpp"
+#include "gui/recipe/jobs.hpp"
 #include "gui/samples/samples.hpp"
 
 namespace wavelens {
 namespace {
 
-/// A sample's picture above its name. The picture is made when the card is first painted.
+constexpr int kMostRecentButtons = 4;
+
+/// A sample's picture above the name of its job. The picture is made when the card is first painted.
 class SampleCard : public QAbstractButton {
 public:
-    explicit SampleCard(const Sample& sample) : sample_(sample) {
-        setText(sample.title);
+    SampleCard(const Job& job, const Sample& sample) : job_(job), sample_(sample) {
+        setText(job.title);
+        setAccessibleDescription(job.summary);
+        setToolTip(WelcomePage::tr("Open a sample, with this preset applied"));
         setCursor(Qt::PointingHandCursor);
         setAttribute(Qt::WA_Hover);
         setFocusPolicy(Qt::TabFocus);
@@ -44,8 +55,10 @@ protected:
         QPainterPath top;
         top.addRect(picture);
         QBrush fill = preview_.isNull() ? QBrush(hairline_colour()) : QBrush(preview_);
+        const double scale = 1.0 * kPreviewSize.width() / std::max(preview_.width(), 1);
         fill.setTransform(QTransform::fromTranslate((picture.width() - kPreviewSize.width()) / 2.0,
-                                                    (picture.height() - kPreviewSize.height()) / 2.0));
+                                                    (picture.height() - kPreviewSize.height()) / 2.0)
+                              .scale(scale, scale));
         painter.fillPath(outline.intersected(top), fill);
         painter.strokePath(outline, QPen(lit ? accent_colour() : hairline_colour(), lit ? 2 : 1));
 
@@ -53,7 +66,7 @@ protected:
         const QRect caption(10, picture.bottom() + 8, width() - 20, line);
         painter.setPen(quiet_colour());
         painter.drawText(caption.translated(0, line + 1),
-                         fontMetrics().elidedText(sample_.hint, Qt::ElideRight, caption.width()));
+                         fontMetrics().elidedText(job_.summary, Qt::ElideRight, caption.width()));
         QFont bold = font();
         bold.setBold(true);
         painter.setFont(bold);
@@ -65,13 +78,14 @@ private:
     int caption_height() const { return 2 * fontMetrics().height() + 18; }
 
     void ask_for_preview() {
-        const auto work = [sample = &sample_] { return sample_preview(*sample); };
+        const auto work = [sample = &sample_, ratio = devicePixelRatio()] { return sample_preview(*sample, ratio); };
         run_in_background(this, work, [this](const Outcome<QImage>& outcome) {
             if (const auto* image = std::get_if<QImage>(&outcome)) preview_ = *image;
             update();
         });
     }
 
+    const Job& job_;
     const Sample& sample_;
     QImage preview_;
     bool asked_ = false;
@@ -79,9 +93,10 @@ private:
 
 }  // namespace
 
-WelcomePage::WelcomePage(Workbench& workbench) {
+WelcomePage::WelcomePage(Workbench& workbench) : workbench_(workbench), recent_(new QHBoxLayout) {
+    setObjectName("welcome page");
     auto* logo = new QLabel;
-    logo->setPixmap(icon("wavelens").pixmap({64, 64}, devicePixelRatio()));
+    logo->setPixmap(icon("wavelens").pixmap({48, 48}, devicePixelRatio()));
     QLabel* title = plain_label(tr("Drop an image here"));
     scale_font(title, 2);
     QLabel* subtitle =
@@ -89,35 +104,66 @@ WelcomePage::WelcomePage(Workbench& workbench) {
     auto* open = new QPushButton(tr("Open an image…"));
     make_prominent(open);
     open->setMinimumSize(160, 32);
-    open->setFocusPolicy(Qt::TabFocus);
+    setFocusProxy(open);
+    open->setAutoDefault(true);
     connect(open, &QPushButton::clicked, this, [&workbench] { choose_and_open(workbench); });
-    QLabel* invitation = quiet_label(tr("Or try a sample"));
+    QLabel* invitation = quiet_label(tr("Or see a preset at work on a sample"));
 
     auto* cards = new QHBoxLayout;
     cards->setSpacing(14);
     cards->addStretch();
-    for (const Sample& sample : all_samples()) {
-        auto* card = new SampleCard(sample);
+    for (const Job& job : all_jobs()) {
+        const Sample& sample = *std::ranges::find(all_samples(), job.preset, &Sample::preset);
+        auto* card = new SampleCard(job, sample);
         connect(card, &SampleCard::clicked, this, [&workbench, &sample] { open_sample(workbench, sample); });
         cards->addWidget(card);
     }
     cards->addStretch();
 
-    for (QLabel* label : {logo, title, subtitle, invitation}) label->setAlignment(Qt::AlignCenter);
+    auto* heading = new QHBoxLayout;
+    heading->setSpacing(14);
+    heading->addStretch();
+    heading->addWidget(logo);
+    heading->addWidget(title);
+    heading->addStretch();
+    for (QLabel* label : {subtitle, invitation}) label->setAlignment(Qt::AlignCenter);
+    recent_->setAlignment(Qt::AlignCenter);
+    // The list is cleared from a menu, while this page may be in sight.
+    connect(static_cast<QMainWindow*>(workbench.window())->menuBar(), &QMenuBar::triggered, this,
+            &WelcomePage::list_recent_files, Qt::QueuedConnection);
+
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins(32, 24, 32, 28);
     column->addStretch(3);
-    column->addWidget(logo);
-    column->addWidget(title);
+    column->addLayout(heading);
     column->addWidget(subtitle);
     column->addSpacing(8);
     column->addWidget(open, 0, Qt::AlignHCenter);
+    column->addSpacing(4);
+    column->addLayout(recent_);
     column->addStretch(2);
     column->addWidget(invitation);
     column->addSpacing(2);
     column->addLayout(cards);
     column->addStretch(3);
 }
+
+void WelcomePage::list_recent_files() {
+    while (const std::unique_ptr<QLayoutItem> item{recent_->takeAt(0)}) delete item->widget();
+    for (const QString& file : recent_files().mid(0, kMostRecentButtons)) {
+        const QString name = fontMetrics().elidedText(QFileInfo(file).fileName(), Qt::ElideMiddle, 170);
+        auto* action = new QAction(icon("recent"), without_mnemonics(name));
+        action->setToolTip(plain_tool_tip(file));
+        connect(action, &QAction::triggered, this, [this, file] { workbench_.open_file(to_path(file)); });
+        QToolButton* button = text_button(action);
+        button->setObjectName("recent file");
+        button->setMinimumWidth(40);
+        action->setParent(button);
+        recent_->addWidget(button);
+    }
+}
+
+void WelcomePage::showEvent(QShowEvent* /*event*/) { list_recent_files(); }
 
 void WelcomePage::paintEvent(QPaintEvent* /*event*/) {
     QPainter painter(this);

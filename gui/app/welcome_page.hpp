@@ -3,11 +3,14 @@
 #include <QCoreApplication>
 #include <QWidget>
 
+class QBoxLayout;
+
 namespace wavelens {
 
 class Workbench;
 
-/// What the window shows while no tab is open: an invitation to drop an image, and the samples.
+/// What the window shows while no tab is open: an invitation to drop an image, the recent files, and a sample for each
+/// preset.
 class WelcomePage : public QWidget {
     Q_DECLARE_TR_FUNCTIONS(WelcomePage)
 
@@ -16,6 +19,13 @@ public:
 
 protected:
     void paintEvent(QPaintEvent* event) override;
+    void showEvent(QShowEvent* event) override;
+
+private:
+    void list_recent_files();
+
+    Workbench& workbench_;
+    QBoxLayout* recent_;
 };
 
 }  // namespace wavelens

@@ -28,13 +28,12 @@ const FileFormat* format_named_by(const QString& name) {
     return nullptr;
 }
 
-QString lossless_suffix(const DocumentModel& document) {
-    const auto* image = std::get_if<Image>(&document.source().picture());
-    if (image != nullptr && image->format().complex) return ".npy";
+QString suggested_suffix(const DocumentModel& document, const ExportRequest& request) {
+    if (!request.format_suffix.isEmpty()) return request.format_suffix;
     const FileFormat* own = format_named_by(path_text(document.origin().path));
-    const bool needs_tiff =
-        (image != nullptr && image->format().type == SampleType::F32) || document.calibration().pixel_size;
-    return needs_tiff || (own != nullptr && own->name == "TIFF") ? ".tif" : ".png";
+    // Group 4 is what archives and OCR programs ask for.
+    if (request.bitmap || (own != nullptr && own->name == "TIFF")) return ".tif";
+    return lossless_suffix(document.source().picture());
 }
 
 class ExportDialog : public QDialog {
@@ -52,6 +51,8 @@ public:
         for (const FileFormat& format : file_formats()) {
             if (format.writable) format_->addItem(to_qt(format.name), to_qt(format.suffixes.front()));
         }
+        folder_->setAccessibleName(tr("Folder"));
+        quality_->setToolTip(tr("From 1 to 100, with no unit. More keeps more detail, in a larger file"));
         quality_->setRange(1, 100);
         quality_->setValue(WriteOptions().quality);
         lay_out();
@@ -63,7 +64,7 @@ public:
             name_->setText(stem + format_->currentData().toString());
         });
         connect(compression_, &QComboBox::currentIndexChanged, this, &ExportDialog::follow_compression);
-        const QString suffix = request.format_suffix.isEmpty() ? lossless_suffix(document) : request.format_suffix;
+        const QString suffix = suggested_suffix(document, request);
         set_path(path_named_after(document, request.name_suffix + suffix));
         name_->setSelection(0, static_cast<int>(name_->text().size() - suffix.size()));
     }
@@ -154,7 +155,7 @@ private:
                 compression_->addItem(describe_compression(to_qt(name)), to_qt(name));
             } else if (bitmap_) {
                 // The format's default, which suits bitmaps of 4 and 8 bits too.
-                compression_->insertItem(0, tr("CCITT Group 4 (for 1 bit; otherwise none)"), "");
+                compression_->insertItem(0, tr("CCITT Group 4 (if 1 bit a pixel)"), "");
             }
         }
         compression_->setCurrentIndex(0);
@@ -200,6 +201,18 @@ void write_in_background(Workbench& workbench, const std::filesystem::path& path
 }
 
 }  // namespace
+
+std::function<Picture(Session&)> result_maker(const Document& document) {
+    if (document.recipe.empty()) return {};
+    return [document](Session& session) { return session.result(document); };
+}
+
+QString lossless_suffix(const Picture& picture) {
+    const auto* image = std::get_if<Image>(&picture);
+    if (image != nullptr && image->format().complex) return ".npy";
+    const bool has_floats = image != nullptr && image->format().type == SampleType::F32;
+    return has_floats || metadata_of(picture).calibration.pixel_size ? ".tif" : ".png";
+}
 
 void export_picture(Workbench& workbench, const DocumentModel& document, const ExportRequest& request) {
     ExportDialog dialog(workbench.window(), document, request);

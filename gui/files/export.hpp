@@ -11,6 +11,7 @@ namespace wavelens {
 class DocumentModel;
 class Session;
 class Workbench;
+struct Document;
 
 struct ExportRequest {
     /// The dialog's: "Export the spectrum".
@@ -24,6 +25,12 @@ struct ExportRequest {
     /// The format to suggest, as ".tif". By default one that loses nothing of the source.
     QString format_suffix;
 };
+
+/// For ExportRequest::make. Empty where the recipe is.
+std::function<Picture(Session&)> result_maker(const Document& document);
+
+/// That of the most widely read format that loses nothing of `picture`: ".png".
+QString lossless_suffix(const Picture& picture);
 
 /// Asks for a file and its options, then makes and writes the picture in the background and says how that went.
 void export_picture(Workbench& workbench, const DocumentModel& document, const ExportRequest& request);

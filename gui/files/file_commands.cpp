@@ -7,6 +7,7 @@
 
 #include "engine/io/project/project_file.hpp"
 #include "gui/app/icons.hpp"
+#include "gui/app/keyboard.hpp"
 #include "gui/app/workbench.hpp"
 #include "gui/files/export.hpp"
 #include "gui/files/file_dialogs.hpp"
@@ -23,24 +24,35 @@ struct FileCommands {
     Q_DECLARE_TR_FUNCTIONS(FileCommands)
 
 public:
+    static void list_recent(Workbench& workbench, QMenu& menu) {
+        menu.clear();
+        for (const QString& file : recent_files()) {
+            const QFileInfo named(file);
+            const QString text = tr("%1   (%2)")
+                                     .arg(menu.fontMetrics().elidedText(named.fileName(), Qt::ElideMiddle, 300),
+                                          menu.fontMetrics().elidedText(named.path(), Qt::ElideLeft, 260));
+            const qsizetype number = menu.actions().size() + 1;
+            menu.addAction(QString(number < 10 ? "&%1  " : "%1  ").arg(number) + without_mnemonics(text), &menu,
+                           [&workbench, file] { workbench.open_file(to_path(file)); });
+        }
+        if (menu.isEmpty()) return menu.addAction(tr("Nothing yet"))->setEnabled(false);
+        menu.addSeparator();
+        menu.addAction(tr("&Clear the list"), &menu, forget_recent_files);
+    }
+
     static void install_opening(Workbench& workbench) {
         QWidget* window = workbench.window();
         auto* open = new QAction(icon("open"), tr("&Open…"), window);
         open->setObjectName("open files");
         open->setShortcut(QKeySequence::Open);
+        set_tool_tip_with_keys(open, tr("Open images or projects"));
         QObject::connect(open, &QAction::triggered, window, [&workbench] { choose_and_open(workbench); });
         workbench.add_action(Menu::Import, open, Placement::ToolBar);
 
         auto* recent = new QMenu(tr("Open &recent"), window);
-        QObject::connect(recent, &QMenu::aboutToShow, window, [&workbench, recent] {
-            recent->clear();
-            for (const QString& file : recent_files()) {
-                const QString text = recent->fontMetrics().elidedText(file, Qt::ElideLeft, 480);
-                recent->addAction(without_mnemonics(text), recent,
-                                  [&workbench, file] { workbench.open_file(to_path(file)); });
-            }
-            if (recent->isEmpty()) recent->addAction(tr("Nothing yet"))->setEnabled(false);
-        });
+        recent->setIcon(icon("recent"));
+        QObject::connect(recent, &QMenu::aboutToShow, window,
+                         [&workbench, recent] { list_recent(workbench, *recent); });
         workbench.add_action(Menu::Import, recent->menuAction());
 
         auto* samples = new QMenu(tr("Open a sa&mple"), window);
@@ -81,11 +93,6 @@ public:
                               [&](DocumentModel& document) { save_recipe(workbench, document); });
     }
 
-    static std::function<Picture(Session&)> result_maker(const Document& document) {
-        if (document.recipe.empty()) return {};
-        return [document](Session& session) { return session.result(document); };
-    }
-
     static void export_result(Workbench& workbench, const DocumentModel& model) {
         export_picture(workbench, model,
                        {tr("Export the result"), "-result", result_maker(model.document()), model.outcome().bitmap});
@@ -115,6 +122,7 @@ public:
             [&](DocumentModel& model) { export_result(workbench, model); }, Placement::ToolBar);
         result->setIconText(tr("Export"));
         result->setShortcut(tr("Ctrl+E"));
+        set_tool_tip_with_keys(result, tr("Write the result to a file, at full size"));
         workbench.add_command(Menu::Export, tr("Export the &bitmap…"), {},
                               [&](DocumentModel& model) { export_bitmap(workbench, model); });
     }

@@ -27,7 +27,8 @@ std::filesystem::path absolute_path(const std::filesystem::path& path) {
 
 /// The type that our own codecs should read, the lossless ones first.
 QString encoded_image_type(const QMimeData& data) {
-    for (const char* type : {"image/png", "image/tiff", "image/bmp", "image/webp", "image/jpeg", "image/gif"}) {
+    for (const char* type :
+         {kExactPictureType, "image/png", "image/tiff", "image/bmp", "image/webp", "image/jpeg", "image/gif"}) {
         if (data.hasFormat(type)) return type;
     }
     return {};
@@ -325,6 +326,8 @@ void choose_and_open(Workbench& workbench) {
 }
 
 QStringList recent_files() { return QSettings().value("files/recent").toStringList(); }
+
+void forget_recent_files() { QSettings().remove("files/recent"); }
 
 void remember_recent_file(const std::filesystem::path& path) {
     QStringList files = recent_files();

@@ -62,11 +62,15 @@ private:
     std::shared_ptr<void> progress_;
 };
 
+/// On the clipboard: a TIFF of ours, which holds more than the PNG beside it.
+constexpr const char* kExactPictureType = "application/x-wavelens-picture";
+
 /// File > Open.
 void choose_and_open(Workbench& workbench);
 
 /// Newest first.
 QStringList recent_files();
 void remember_recent_file(const std::filesystem::path& path);
+void forget_recent_files();
 
 }  // namespace wavelens

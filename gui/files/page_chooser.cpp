@@ -7,6 +7,7 @@
 #include <QToolButton>
 
 #include "gui/app/icons.hpp"
+#include "gui/app/keyboard.hpp"
 #include "gui/app/style.hpp"
 #include "gui/app/workbench.hpp"
 #include "gui/files/opener.hpp"
@@ -25,7 +26,8 @@ public:
         page_->setButtonSymbols(QSpinBox::NoButtons);
         page_->setAlignment(Qt::AlignCenter);
         page_->setKeyboardTracking(false);
-        page_->setFocusPolicy(Qt::ClickFocus);
+        page_->setAccessibleName(tr("Page"));
+        page_->setToolTip(tr("The page, counted from 1"));
         page_->setMinimumWidth(40);
         auto* row = new QHBoxLayout(this);
         row->setContentsMargins(0, 0, 4, 0);
@@ -37,6 +39,7 @@ public:
         row->addWidget(flat_button(next_));
         previous_->setShortcut(QKeySequence::MoveToPreviousPage);
         next_->setShortcut(QKeySequence::MoveToNextPage);
+        for (QAction* action : {previous_, next_}) set_tool_tip_with_keys(action, action->text());
         connect(previous_, &QAction::triggered, page_, &QSpinBox::stepDown);
         connect(next_, &QAction::triggered, page_, &QSpinBox::stepUp);
         connect(page_, &QSpinBox::valueChanged, this, &PageChooser::read_page);

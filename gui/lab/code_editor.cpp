@@ -18,10 +18,7 @@ constexpr int kIndent = 4;
 constexpr int kGutterPadding = 6;
 
 /// Dark on a light theme, and light on a dark one.
-QColor ink(int hue) {
-    const bool dark_theme = QPalette().color(QPalette::Base).lightness() < 128;
-    return QColor::fromHsl(hue, 170, dark_theme ? 175 : 88);
-}
+QColor ink(int hue) { return QColor::fromHsl(hue, 170, dark_palette() ? 175 : 88); }
 
 class OpenClHighlighter : public QSyntaxHighlighter {
 public:
@@ -70,7 +67,14 @@ CodeEditor::CodeEditor(bool read_only) : gutter_(new QWidget(this)) {
     setLineWrapMode(NoWrap);
     setTabStopDistance(kIndent * fontMetrics().horizontalAdvance(' '));
     setAcceptDrops(false);
-    (new OpenClHighlighter(static_cast<QObject*>(this)))->setDocument(document());
+    setAccessibleName(QObject::tr("Code"));
+    auto* highlighter = new OpenClHighlighter(static_cast<QObject*>(this));
+    highlighter->setDocument(document());
+    follow_palette(this, [this, highlighter] {
+        // New colours are no edit.
+        const QSignalBlocker quiet(this);
+        highlighter->rehighlight();
+    });
     gutter_->installEventFilter(this);
     connect(this, &QPlainTextEdit::blockCountChanged, this, &CodeEditor::place_gutter);
     connect(this, &QPlainTextEdit::updateRequest, gutter_, qOverload<>(&QWidget::update));
@@ -97,7 +101,7 @@ void CodeEditor::mark(const std::vector<Diagnosis>& diagnoses, const std::string
         const auto [entry, is_first] = marks_.try_emplace(diagnosis.place.line, Mark{colour_of(diagnosis)});
         entry->second.text += to_qt(diagnosis.text + "\n" + diagnosis.advice).trimmed() + "\n";
         QTextEdit::ExtraSelection line{QTextCursor(block)};
-        line.format.setBackground(blend(palette().color(QPalette::Base), colour_of(diagnosis), 0.15));
+        line.format.setBackground(blend(QPalette().color(QPalette::Base), colour_of(diagnosis), 0.15));
         line.format.setProperty(QTextFormat::FullWidthSelection, true);
         if (is_first) selections << line;
         if (diagnosis.place.column == 0) continue;
@@ -131,6 +135,10 @@ void CodeEditor::resizeEvent(QResizeEvent* event) {
 void CodeEditor::keyPressEvent(QKeyEvent* event) {
     if (!isReadOnly() && event->key() == Qt::Key_Tab && !textCursor().hasSelection()) {
         return insertPlainText(QString(kIndent - textCursor().positionInBlock() % kIndent, ' '));
+    }
+    if (event->key() == Qt::Key_Backtab) {
+        QWidget::focusNextPrevChild(false);  // NOLINT(bugprone-parent-virtual-call): an editor's own refuses.
+        return;
     }
     if (isReadOnly() || (event->key() != Qt::Key_Return && event->key() != Qt::Key_Enter))
         return QPlainTextEdit::keyPressEvent(event);

@@ -93,16 +93,11 @@ private:
         };
         const Row row{&parameter, plain_label(title),
                       make_field({workbench_, document_, index_, parameter, set, set_text})};
-        row.field->setObjectName(to_qt(parameter.name));
-        row.field->setAccessibleName(title);
-        if (!parameter.help.empty()) row.field->setToolTip(plain_tool_tip(to_qt(parameter.help)));
+        row.field->describe(parameter, title);
         const int line = grid.rowCount();
         grid.addWidget(row.label, line, 0);
         grid.addWidget(row.field, line, 1);
-        if (QWidget* slider = row.field->slider()) {
-            slider->setObjectName(to_qt(parameter.name) + " slider");
-            grid.addWidget(slider, line + 1, 0, 1, 2);
-        }
+        if (QWidget* slider = row.field->slider()) grid.addWidget(slider, line + 1, 0, 1, 2);
         return row;
     }
 

@@ -4,7 +4,6 @@
 #include <QDockWidget>
 #include <QLabel>
 #include <QListWidget>
-#include <QMainWindow>
 #include <QMenu>
 #include <QPushButton>
 #include <QSplitter>
@@ -14,6 +13,7 @@
 #include "engine/ops/custom/code.hpp"
 #include "engine/ops/custom/templates.hpp"
 #include "gui/app/icons.hpp"
+#include "gui/app/panels.hpp"
 #include "gui/app/style.hpp"
 #include "gui/app/workbench.hpp"
 #include "gui/files/file_dialogs.hpp"
@@ -86,12 +86,16 @@ public:
         findings_->setResizeMode(QListView::Adjust);
         findings_->setVerticalScrollMode(QAbstractItemView::ScrollPerPixel);
         findings_->setSpacing(3);
+        findings_->setAccessibleName(tr("Findings"));
+        files_->tabBar()->setAccessibleName(tr("Files of the kernel"));
+        raw_log_->setAccessibleName(tr("Raw log"));
         raw_log_->setReadOnly(true);
         raw_log_->setFont(editor_->font());
         status_->setObjectName("code status");
         status_->setMinimumWidth(1);
 
         auto* reports = new QTabWidget;
+        reports->tabBar()->setAccessibleName(tr("Reports"));
         reports->setDocumentMode(true);
         reports->setTabPosition(QTabWidget::South);
         reports->addTab(findings_, tr("Findings"));
@@ -102,8 +106,6 @@ public:
         splitter->setSizes({2000, 1000});
         auto* column = new QVBoxLayout(this);
         column->setContentsMargins(4, 0, 4, 0);
-        column->setSpacing(2);
-        column->addLayout(make_controls());
         column->addWidget(splitter, 1);
         setFocusProxy(editor_);
 
@@ -112,12 +114,11 @@ public:
         });
         connect(live_, &LiveCode::text_changed, this, &CodePanel::show_text);
         connect(live_, &LiveCode::state_changed, this, &CodePanel::show_state);
-        connect(findings_, &QListWidget::itemClicked, this,
-                [this] { go_to(shown_.at(findings_->currentRow()).place); });
-        show_state();
+        for (const auto chosen : {&QListWidget::itemClicked, &QListWidget::itemActivated})
+            connect(findings_, chosen, this, [this] { go_to(shown_.at(findings_->currentRow()).place); });
     }
 
-private:
+    /// The panel is whole once these have been made.
     QLayout* make_controls() {
         auto* row = new QHBoxLayout;
         row->addWidget(status_, 1);
@@ -128,11 +129,7 @@ private:
             auto* action = new QAction(icon(icon_name), text, this);
             action->setToolTip(tip);
             if (run) connect(action, &QAction::triggered, this, run);
-            QToolButton* button = flat_button(action);
-            button->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
-            button->setIconSize({16, 16});
-            if (!run) button->setPopupMode(QToolButton::InstantPopup);
-            row->addWidget(button);
+            row->addWidget(text_button(action));
             return action;
         };
         auto* templates = new QMenu(this);
@@ -154,9 +151,11 @@ private:
                        [this] { open_comparison(workbench_, live_->drafted_document(), live_->index()); }),
             add_button("search", tr("Check memory and races"), tr("Run a corner of the picture through Oclgrind"),
                        [this] { check(); })};
+        follow_palette(this, [this] { show_state(); });
         return row;
     }
 
+private:
     static QString file_filter() { return tr("OpenCL C (*.cl);;All files (*)"); }
 
     void save(bool ask) {
@@ -280,7 +279,9 @@ private:
 };
 
 void install_code_panel(Workbench& workbench) {
-    workbench.add_panel(kCodePanelName, CodePanel::tr("Code"), new CodePanel(workbench), Qt::BottomDockWidgetArea);
+    auto* panel = new CodePanel(workbench);
+    add_to_title_bar(workbench.add_panel(kCodePanelName, CodePanel::tr("Code"), panel, Qt::BottomDockWidgetArea),
+                     panel->make_controls());
 }
 
 const Registered<Extension> kCodePanel([] { return Extension{.order = 70, .install = install_code_panel}; });
@@ -288,12 +289,9 @@ const Registered<Extension> kCodePanel([] { return Extension{.order = 70, .insta
 }  // namespace
 
 void show_code_panel(Workbench& workbench) {
-    auto* panel = workbench.window()->findChild<QDockWidget*>(kCodePanelName);
-    const bool was_hidden = panel->isHidden();
-    panel->show();
-    panel->raise();
-    auto* frame = qobject_cast<QMainWindow*>(panel->parentWidget());
-    if (was_hidden && frame != nullptr) frame->resizeDocks({panel}, {frame->height() * 9 / 20}, Qt::Vertical);
+    // A height that the user has chosen stays.
+    const bool was_hidden = workbench.window()->findChild<QDockWidget*>(kCodePanelName)->isHidden();
+    show_panel(workbench, kCodePanelName, was_hidden ? workbench.window()->height() * 9 / 20 : 0);
 }
 
 }  // namespace wavelens

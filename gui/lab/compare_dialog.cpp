@@ -61,6 +61,9 @@ public:
         results_->setHeaderLabels(
             {tr("Version"), tr("Best, ms"), tr("GB/s"), tr("Speed"), tr("Output, against the first")});
         results_->header()->setSectionResizeMode(QHeaderView::ResizeToContents);
+        results_->setAccessibleName(tr("Results"));
+        way_->setAccessibleName(tr("What to compare"));
+        entries_->setAccessibleName(tr("The values, or the other expression"));
         run_->setObjectName("run comparison");
         run_->setDefault(true);
         way_->setSizeAdjustPolicy(QComboBox::AdjustToContents);

@@ -95,6 +95,13 @@ private:
         // In the order of BufferKind.
         kind_->addItems({tr("Real"), tr("Complex, log magnitude"), tr("Spectrum in panels"), tr("Gain in panels"),
                          tr("Packed bits"), tr("Integers"), tr("Bytes")});
+        launches_->setAccessibleName(tr("Launches"));
+        tabs_->tabBar()->setAccessibleName(tr("Pages"));
+        arguments_->setAccessibleName(tr("Arguments"));
+        buffer_->setAccessibleName(tr("Buffer"));
+        kind_->setAccessibleName(tr("What the buffer holds"));
+        width_->setAccessibleName(tr("Width"));
+        width_->setToolTip(tr("The length of the buffer's rows, in pixels"));
         width_->setRange(1, 1 << 20);
         width_->setPrefix(tr("Width "));
         width_->setKeyboardTracking(false);

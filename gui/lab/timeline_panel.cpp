@@ -12,6 +12,7 @@
 #include "engine/io/file_access.hpp"
 #include "engine/lab/timeline.hpp"
 #include "gui/app/icons.hpp"
+#include "gui/app/panels.hpp"
 #include "gui/app/style.hpp"
 #include "gui/app/workbench.hpp"
 #include "gui/files/file_dialogs.hpp"
@@ -77,6 +78,7 @@ class TimelinePanel : public QWidget {
 public:
     explicit TimelinePanel(Workbench& workbench) : workbench_(workbench) {
         table_->setObjectName("timeline");
+        table_->setAccessibleName(tr("Timeline of the last run"));
         table_->setRootIsDecorated(false);
         table_->setAlternatingRowColors(true);
         table_->setMinimumHeight(50);
@@ -86,24 +88,8 @@ public:
         table_->setItemDelegateForColumn(kBars, bars_);
         summary_->setWordWrap(false);
         summary_->setMinimumWidth(1);
-        auto* row = new QHBoxLayout;
-        row->addWidget(summary_, 1);
-        const auto add_button = [&](const char* icon_name, const QString& text, const std::function<void()>& run) {
-            auto* action = new QAction(icon(icon_name), text, this);
-            connect(action, &QAction::triggered, this, run);
-            QToolButton* button = flat_button(action);
-            button->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
-            button->setIconSize({16, 16});
-            row->addWidget(button);
-        };
-        add_button("play", tr("Run the recipe again"), [this] { run_again(); });
-        add_button("export", tr("Chrome trace…"),
-                   [this] { save(tr("Chrome trace (*.json)"), "/trace.json", chrome_trace); });
-        add_button("table", tr("Timeline CSV…"), [this] { save(tr("CSV (*.csv)"), "/timeline.csv", timeline_csv); });
         auto* column = new QVBoxLayout(this);
         column->setContentsMargins(4, 0, 4, 0);
-        column->setSpacing(2);
-        column->addLayout(row);
         column->addWidget(table_, 1);
 
         redraw_.setSingleShot(true);
@@ -114,6 +100,21 @@ public:
         connect(table_, &QTreeWidget::activated, this, [this](const QModelIndex& index) {
             open_inspector(workbench_, bars_->lanes.at(index.row()).records.front());
         });
+    }
+
+    QLayout* make_controls() {
+        auto* row = new QHBoxLayout;
+        row->addWidget(summary_, 1);
+        const auto add_button = [&](const char* icon_name, const QString& text, const std::function<void()>& run) {
+            auto* action = new QAction(icon(icon_name), text, this);
+            connect(action, &QAction::triggered, this, run);
+            row->addWidget(text_button(action));
+        };
+        add_button("play", tr("Run the recipe again"), [this] { run_again(); });
+        add_button("export", tr("Chrome trace…"),
+                   [this] { save(tr("Chrome trace (*.json)"), "/trace.json", chrome_trace); });
+        add_button("table", tr("Timeline CSV…"), [this] { save(tr("CSV (*.csv)"), "/timeline.csv", timeline_csv); });
+        return row;
     }
 
 protected:
@@ -210,8 +211,10 @@ private:
 };
 
 void install_timeline(Workbench& workbench) {
-    workbench.add_panel("timeline panel", TimelinePanel::tr("Timeline"), new TimelinePanel(workbench),
-                        Qt::BottomDockWidgetArea);
+    auto* panel = new TimelinePanel(workbench);
+    add_to_title_bar(
+        workbench.add_panel("timeline panel", TimelinePanel::tr("Timeline"), panel, Qt::BottomDockWidgetArea),
+        panel->make_controls());
 }
 
 const Registered<Extension> kTimeline([] { return Extension{.order = 71, .install = install_timeline}; });

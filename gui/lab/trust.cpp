@@ -84,7 +84,7 @@ void offer_review(Workbench& workbench, DocumentModel* document) {
 }
 
 void install_trust(Workbench& workbench) {
-    workbench.add_command(Menu::Recipe, QObject::tr("Review code…"), "code",
+    workbench.add_command(Menu::Recipe, QObject::tr("&Review code…"), "code",
                           [&workbench](DocumentModel& document) { review_code(workbench, document); });
     QObject::connect(&workbench, &Workbench::document_opened, &workbench,
                      [&workbench](DocumentModel* document) { offer_review(workbench, document); });

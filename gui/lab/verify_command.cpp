@@ -60,7 +60,7 @@ void open_verification(Workbench& workbench, DocumentModel& model) {
 }
 
 void install_verify(Workbench& workbench) {
-    workbench.add_command(Menu::Recipe, QObject::tr("Verify the step…"), {},
+    workbench.add_command(Menu::Recipe, QObject::tr("&Verify the step…"), {},
                           [&workbench](DocumentModel& model) { open_verification(workbench, model); });
 }
 

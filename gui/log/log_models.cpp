@@ -1,5 +1,6 @@
 #include "gui/log/log_models.hpp"
 
+#include <QPalette>
 #include <algorithm>
 
 #include "engine/base/text.hpp"
@@ -45,7 +46,7 @@ bool is_log_number(int column) {
 QVariant colour_of_type(LogType type) {
     switch (type) {
         case LogType::Error: return problem_colour();
-        case LogType::Build: return accent_colour().darker(115);
+        case LogType::Build: return blend(accent_colour(), QPalette().color(QPalette::Text), 0.3);
         case LogType::Transfer: return quiet_colour();
         default: return {};
     }

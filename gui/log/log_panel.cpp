@@ -10,12 +10,15 @@
 #include <QLineEdit>
 #include <QPlainTextEdit>
 #include <QScrollBar>
+#include <QShortcut>
 #include <QSplitter>
 #include <QTableView>
 #include <QToolButton>
 #include <numeric>
 
 #include "gui/app/icons.hpp"
+#include "gui/app/keyboard.hpp"
+#include "gui/app/panels.hpp"
 #include "gui/app/style.hpp"
 #include "gui/app/workbench.hpp"
 #include "gui/lab/lab.hpp"
@@ -62,6 +65,10 @@ class LogPanel : public QWidget {
 
 public:
     explicit LogPanel(Workbench& workbench) : workbench_(workbench) {
+        table_->setAccessibleName(tr("Kernel log"));
+        totals_table_->setAccessibleName(tr("Totals by kernel"));
+        details_->setAccessibleName(tr("Details of the selected row"));
+        offer_sorting_menu(totals_table_, totals_table_->horizontalHeader());
         totals_table_->setSortingEnabled(true);
         totals_table_->sortByColumn(LogTotals::DeviceMs, Qt::DescendingOrder);
         totals_table_->hide();
@@ -87,6 +94,7 @@ public:
 
         connect(&workbench.engine(), &EngineBridge::logged, this, &LogPanel::take);
         connect(table_, &QTableView::doubleClicked, this, &LogPanel::inspect);
+        new QShortcut(Qt::Key_Return, table_, this, &LogPanel::inspect, Qt::WidgetShortcut);
         connect(table_->selectionModel(), &QItemSelectionModel::selectionChanged, this, &LogPanel::show_details);
         // The table follows the newest row for as long as the user leaves it scrolled to the end.
         const QScrollBar* bar = table_->verticalScrollBar();
@@ -104,7 +112,8 @@ public:
         words_->addAction(icon("search"), QLineEdit::LeadingPosition);
         words_->setMaximumWidth(240);
         words_->setAcceptDrops(false);
-        words_->setFocusPolicy(Qt::ClickFocus);
+        words_->setAccessibleName(words_->placeholderText());
+        type_->setAccessibleName(tr("Type of rows"));
         type_->addItem(tr("Everything"));
         const std::pair<QString, LogType> types[] = {{tr("Kernels"), LogType::Kernel},
                                                      {tr("Builds"), LogType::Build},
@@ -126,10 +135,7 @@ public:
             auto* action = new QAction(icon(icon_name), text, this);
             action->setToolTip(tip);
             connect(action, &QAction::triggered, this, slot);
-            QToolButton* button = flat_button(action);
-            button->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
-            button->setIconSize({16, 16});
-            row->addWidget(button);
+            row->addWidget(text_button(action));
             return action;
         };
         inspect_ = add_button("code", tr("Inspect"), tr("Open the selected row's source, arguments and output"),
@@ -138,9 +144,7 @@ public:
         add_button("totals", tr("Totals"), tr("Sum the log by kernel"), &LogPanel::show_totals)->setCheckable(true);
         add_button("pause", tr("Pause"), tr("Hold new rows back"), &LogPanel::pause)->setCheckable(true);
         QAction* copy = add_button("copy", tr("Copy"), tr("Copy the selected rows, or all"), &LogPanel::copy_rows);
-        copy->setShortcut(QKeySequence::Copy);
-        copy->setShortcutContext(Qt::WidgetShortcut);
-        for (QTableView* table : {table_, totals_table_}) table->addAction(copy);
+        for (QTableView* table : {table_, totals_table_}) answer_copy_key(table, copy);
         add_button("delete", tr("Clear"), tr("Empty the log and its totals"), &LogPanel::clear);
         return row;
     }
@@ -234,7 +238,7 @@ void install_log_panel(Workbench& workbench) {
     auto* content = new LogPanel(workbench);
     QDockWidget* panel =
         workbench.add_panel("kernel log", LogPanel::tr("Kernel log"), content, Qt::BottomDockWidgetArea);
-    static_cast<QBoxLayout*>(panel->titleBarWidget()->layout())->insertLayout(1, content->make_controls(), 1);
+    add_to_title_bar(panel, content->make_controls());
     panel->toggleViewAction()->setShortcut(LogPanel::tr("Ctrl+L"));
     panel->show();
 }

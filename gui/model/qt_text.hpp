@@ -21,4 +21,9 @@ QString plain_tool_tip(const QString& text);
 /// For menus, tabs and buttons, which take "&" to mark a shortcut.
 inline QString without_mnemonics(QString text) { return text.replace('&', "&&"); }
 
+/// An action's text as it is spoken or listed: "&Open…" gives "Open".
+inline QString text_without_marks(QString text) {
+    return text.replace("&&", "\n").remove('&').replace('\n', '&').remove(u'…');
+}
+
 }  // namespace wavelens

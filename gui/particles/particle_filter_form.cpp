@@ -8,6 +8,7 @@
 #include "engine/ops/particles/filter.hpp"
 #include "gui/app/style.hpp"
 #include "gui/model/qt_text.hpp"
+#include "gui/recipe/fields.hpp"
 
 namespace wavelens {
 
@@ -45,7 +46,7 @@ QLineEdit* ParticleFilterForm::add_limit(const Parameter& parameter, const QStri
     limit->setObjectName("particle " + to_qt(parameter.name));
     limit->setAccessibleName(to_qt(parameter.help));
     limit->setPlaceholderText(placeholder);
-    limit->setToolTip(plain_tool_tip(to_qt(parameter.help) + "\n" + as_sentence(parameter.accepted())));
+    limit->setToolTip(parameter_tool_tip(parameter));
     limit->setFixedWidth(fontMetrics().horizontalAdvance("0.000mm") + 6);
     connect(limit, &QLineEdit::editingFinished, this, edited_);
     return limits_[parameter.name] = limit;

@@ -48,7 +48,7 @@ QAbstractAxis* value_axis(const Distribution& distribution) {
 }
 
 /// Qt's bar series wants categories, so the bars are one area.
-QAreaSeries* bars_of(const Distribution& distribution, const QColor& gaps) {
+QAreaSeries* bars_of(const Distribution& distribution) {
     QList<QPointF> corners;
     for (std::size_t bin = 0; bin < distribution.counts.size(); ++bin) {
         const double left = distribution.edges[bin];
@@ -60,8 +60,6 @@ QAreaSeries* bars_of(const Distribution& distribution, const QColor& gaps) {
     tops->replace(corners);
     auto* bars = new QAreaSeries(tops);
     tops->setParent(bars);
-    bars->setBrush(accent_colour());
-    bars->setPen(QPen(gaps, 1));
     return bars;
 }
 
@@ -85,7 +83,12 @@ ParticleHistogram::ParticleHistogram(const std::function<void()>& column_changed
     chart_->setMargins({0, 4, 8, 0});
     chart_->layout()->setContentsMargins(0, 0, 0, 0);
     auto* view = new QChartView(chart_);
-    view->setBackgroundBrush(palette().base());
+    view->setAccessibleName(tr("Histogram"));
+    view->setFocusPolicy(Qt::NoFocus);
+    follow_palette(view, [this, view] {
+        view->setBackgroundBrush(QPalette().base());
+        colour_chart();
+    });
     view->setMinimumSize(160, 80);
     view->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
 
@@ -118,19 +121,30 @@ void ParticleHistogram::show_listing(const ParticleListing* listing) {
                                measurement_text(column, distribution.median))
                           .replace(" ,", ","));
 
-    QAreaSeries* bars = bars_of(distribution, palette().base().color());
+    QAreaSeries* bars = bars_of(distribution);
     chart_->addSeries(bars);
     const double tallest = std::ranges::max(distribution.counts);
     QAbstractAxis* counts = linear_axis(0, 1.05 * tallest, std::max(1.0, round_step(tallest, 3)));
     for (QAbstractAxis* axis : {value_axis(distribution), counts}) {
         chart_->addAxis(axis, axis == counts ? Qt::AlignLeft : Qt::AlignBottom);
         axis->setLabelsFont(summary_->font());
-        axis->setLabelsColor(quiet_colour());
         axis->setTruncateLabels(false);
-        axis->setLinePenColor(hairline_colour());
-        axis->setGridLineColor(hairline_colour());
         axis->setGridLineVisible(axis == counts);
         bars->attachAxis(axis);
+    }
+    colour_chart();
+}
+
+void ParticleHistogram::colour_chart() {
+    for (QAbstractSeries* series : chart_->series()) {
+        auto* bars = static_cast<QAreaSeries*>(series);
+        bars->setBrush(accent_colour());
+        bars->setPen(QPen(QPalette().base(), 1));
+    }
+    for (QAbstractAxis* axis : chart_->axes()) {
+        axis->setLabelsColor(quiet_colour());
+        axis->setLinePenColor(hairline_colour());
+        axis->setGridLineColor(hairline_colour());
     }
 }
 

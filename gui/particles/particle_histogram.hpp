@@ -24,6 +24,8 @@ public:
     void show_listing(const ParticleListing* listing);
 
 private:
+    void colour_chart();
+
     QComboBox* columns_;
     QLabel* summary_;
     QChart* chart_;

@@ -18,7 +18,9 @@
 #include "engine/io/file_access.hpp"
 #include "engine/ops/particles/filter.hpp"
 #include "gui/app/icons.hpp"
+#include "gui/app/keyboard.hpp"
 #include "gui/app/notices.hpp"
+#include "gui/app/panels.hpp"
 #include "gui/app/style.hpp"
 #include "gui/files/file_dialogs.hpp"
 #include "gui/model/background.hpp"
@@ -74,7 +76,6 @@ public:
         auto* column = new QVBoxLayout(middle);
         column->setContentsMargins({});
         column->setSpacing(2);
-        column->addLayout(make_heading());
         column->addWidget(problem_);
         column->addWidget(make_table(), 1);
         auto* halves = new QSplitter;
@@ -98,8 +99,11 @@ public:
         if (std::exchange(in_sight_, in_sight) != in_sight) follow_current_document();
     }
 
-private:
-    QLayout* make_heading() {
+    QLayout* make_controls() {
+        keep_->setIconText(tr("Keep only these"));
+        copy_->setIconText(tr("Copy"));
+        export_->setIconText(tr("CSV…"));
+        scale_font(count_, 1, true);
         count_->setObjectName("particle count");
         units_->setObjectName("particle unit");
         units_->setAccessibleName(tr("Unit"));
@@ -120,7 +124,7 @@ private:
         const auto add = [&](QAction* action, const char* name, void (ParticlePanel::*run)()) {
             action->setObjectName(name);
             connect(action, &QAction::triggered, this, run);
-            heading->addWidget(flat_button(action));
+            heading->addWidget(text_button(action));
         };
         add(keep_, "keep particles", &ParticlePanel::keep_listed);
         add(copy_, "copy particles", &ParticlePanel::copy_table);
@@ -128,6 +132,7 @@ private:
         return heading;
     }
 
+private:
     QWidget* make_table() {
         table_->setObjectName("particle table");
         table_->setAccessibleName(tr("Particles"));
@@ -150,6 +155,8 @@ private:
         header->setResizeContentsPrecision(0);
         header->setMinimumSectionSize(fontMetrics().horizontalAdvance("00000000"));
         connect(header, &QHeaderView::sortIndicatorChanged, this, &ParticlePanel::send_request);
+        offer_sorting_menu(table_, header);
+        answer_copy_key(table_, copy_);
         disconnect(header, &QHeaderView::sectionPressed, table_, nullptr);
         connect(table_->selectionModel(), &QItemSelectionModel::selectionChanged, this, &ParticlePanel::take_selection);
         return table_;
@@ -161,6 +168,7 @@ private:
         pane_ = document_ ? &DocumentView::of(workbench_, *document_).image_pane() : nullptr;
         anchor_.reset();
         setEnabled(document_ != nullptr);
+        units_->setEnabled(document_ != nullptr);
         if (document_) {
             pane_->add_overlay(overlay_);
             form_->show_filter(saved_particle_filter(*document_));
@@ -349,11 +357,11 @@ void install_particle_panel(Workbench& workbench) {
     QDockWidget* dock =
         workbench.add_panel("particles", ParticlePanel::tr("Particles"), panel, Qt::BottomDockWidgetArea);
     QObject::connect(dock, &QDockWidget::visibilityChanged, panel, &ParticlePanel::set_in_sight);
-    workbench.add_command(Menu::Measure, ParticlePanel::tr("Count &particles"), "table",
-                          [dock](DocumentModel& /*document*/) {
-                              dock->show();
-                              dock->raise();
-                          });
+    add_to_title_bar(dock, panel->make_controls());
+    workbench
+        .add_command(Menu::Measure, ParticlePanel::tr("Count &particles"), "particles",
+                     [&workbench](DocumentModel& /*document*/) { show_panel(workbench, "particles"); })
+        ->setShortcut(Qt::CTRL | Qt::Key_M);
 }
 
 const Registered<Extension> kParticlePanel([] { return Extension{.order = 60, .install = install_particle_panel}; });

@@ -178,7 +178,8 @@ void attach_descreen_tools(DocumentView& view) {
     size->setRange(2, 100);
     size->setValue(20);
     size->setFixedWidth(80);
-    size->setToolTip(DocumentView::tr("Size"));
+    size->setAccessibleName(DocumentView::tr("Size of the brush"));
+    size->setToolTip(DocumentView::tr("The brush's radius, in pixels on the screen ([ and ])"));
     QAction* protect = view.image_frame().add_tool(kProtectName, DocumentView::tr("Protect areas"),
                                                    std::make_shared<ProtectTool>(view, size));
     view.image_frame().add_tool_option(protect, size);

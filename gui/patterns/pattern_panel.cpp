@@ -14,6 +14,8 @@
 #include "engine/io/file_access.hpp"
 #include "engine/ops/patterns/peak_table.hpp"
 #include "gui/app/icons.hpp"
+#include "gui/app/keyboard.hpp"
+#include "gui/app/panels.hpp"
 #include "gui/app/style.hpp"
 #include "gui/app/workbench.hpp"
 #include "gui/files/file_dialogs.hpp"
@@ -53,9 +55,17 @@ public:
         if (std::exchange(in_sight_, in_sight) != in_sight) follow_document();
     }
 
+    QLayout* make_controls() {
+        auto* bar = new QHBoxLayout;
+        bar->addWidget(summary_, 1);
+        for (QAction* action : {locate_, copy_, export_}) bar->addWidget(text_button(action));
+        return bar;
+    }
+
 private:
     void lay_out() {
         table_->setObjectName("pattern table");
+        table_->setAccessibleName(tr("Patterns and their peaks"));
         table_->setModel(tree_);
         table_->setUniformRowHeights(true);
         table_->setAllColumnsShowFocus(true);
@@ -67,17 +77,16 @@ private:
         table_->header()->setSectionResizeMode(PatternTree::Name, QHeaderView::Stretch);
         summary_->setObjectName("pattern summary");
         summary_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+        answer_copy_key(table_, copy_);
+        offer_sorting_menu(table_, table_->header());
+        locate_->setIconText(tr("Locate"));
+        copy_->setIconText(tr("Copy"));
+        export_->setIconText(tr("CSV…"));
         locate_->setCheckable(true);
         locate_->setChecked(true);
 
-        auto* bar = new QHBoxLayout;
-        bar->setContentsMargins(6, 2, 2, 2);
-        bar->addWidget(summary_, 1);
-        for (QAction* action : {locate_, copy_, export_}) bar->addWidget(flat_button(action));
         auto* column = new QVBoxLayout(this);
         column->setContentsMargins({});
-        column->setSpacing(0);
-        column->addLayout(bar);
         column->addWidget(table_);
     }
 
@@ -256,21 +265,20 @@ private:
 
 void install_pattern_panel(Workbench& workbench) {
     auto* panel = new PatternPanel(workbench);
-    const QDockWidget* dock =
+    QDockWidget* dock =
         workbench.add_panel(kPatternPanelName, PatternPanel::tr("Patterns"), panel, Qt::BottomDockWidgetArea);
     QObject::connect(dock, &QDockWidget::visibilityChanged, panel, &PatternPanel::set_in_sight);
-    workbench.add_command(Menu::Measure, PatternPanel::tr("Patterns and pea&ks"), "patterns",
-                          [&workbench](DocumentModel& /*document*/) { show_pattern_panel(workbench); });
+    add_to_title_bar(dock, panel->make_controls());
+    workbench
+        .add_command(Menu::Measure, PatternPanel::tr("Patterns and pea&ks"), "patterns",
+                     [&workbench](DocumentModel& /*document*/) { show_pattern_panel(workbench); })
+        ->setShortcut(Qt::CTRL | Qt::Key_K);
 }
 
 const Registered<Extension> kPatternPanel([] { return Extension{.order = 30, .install = install_pattern_panel}; });
 
 }  // namespace
 
-void show_pattern_panel(Workbench& workbench) {
-    auto* dock = workbench.window()->findChild<QDockWidget*>(kPatternPanelName);
-    dock->show();
-    dock->raise();
-}
+void show_pattern_panel(Workbench& workbench) { show_panel(workbench, kPatternPanelName); }
 
 }  // namespace wavelens

@@ -4,6 +4,7 @@
 #include <QCoreApplication>
 
 #include "engine/base/text.hpp"
+#include "gui/app/keyboard.hpp"
 #include "gui/app/workbench.hpp"
 #include "gui/model/document_model.hpp"
 #include "gui/model/engine_bridge.hpp"
@@ -104,12 +105,13 @@ void install_removal_commands(Workbench& workbench) {
                                              Removal(workbench, "descreen"), Placement::Prominent);
     pattern->setObjectName("remove pattern");
     pattern->setShortcut(Qt::CTRL | Qt::Key_R);
-    pattern->setToolTip(Workbench::tr("Find and remove print dots, moiré, paper texture and interference (%1)")
-                            .arg(pattern->shortcut().toString(QKeySequence::NativeText)));
+    set_tool_tip_with_keys(pattern, Workbench::tr("Find and remove print dots, moiré, paper texture and interference"));
     QAction* stripes = workbench.add_command(Menu::Image, Workbench::tr("Remove &stripes"), "stripes",
                                              Removal(workbench, "destripe"), Placement::ToolBar);
     stripes->setObjectName("remove stripes");
-    stripes->setToolTip(Workbench::tr("Find and remove irregular streaks: scan lines, curtaining and row offsets"));
+    stripes->setShortcut(Qt::CTRL | Qt::SHIFT | Qt::Key_R);
+    set_tool_tip_with_keys(stripes,
+                           Workbench::tr("Find and remove irregular streaks: scan lines, curtaining and row offsets"));
 }
 
 const Registered<Extension> kRemovalCommands([] {

@@ -24,6 +24,7 @@ RawDialog::RawDialog(EngineBridge& engine, const std::filesystem::path& path, st
                      const RawLayout& first, QWidget* parent)
     : QDialog(parent), file_bytes_(file_bytes), summary_(plain_label({})), preview_(new RawPreview(engine, path)) {
     setWindowTitle(tr("Import %1").arg(path_text(path.filename())));
+    preview_->setAccessibleName(tr("Preview"));
     preview_->setObjectName("raw-preview");
     summary_->setObjectName("raw-summary");
     summary_->setWordWrap(true);
@@ -94,20 +95,22 @@ QFormLayout* RawDialog::make_form(const RawLayout& first) {
     auto* offset = new QDoubleSpinBox;
     offset->setDecimals(0);
 
-    width_ = add(tr("&Width:"), "raw-width", number(new QSpinBox, 1, kMaxImageSide, first.size.width, tr("px")),
+    width_ = add(tr("&Width"), "raw-width", number(new QSpinBox, 1, kMaxImageSide, first.size.width, tr("px")),
                  &QSpinBox::valueChanged);
-    height_ = add(tr("&Height:"), "raw-height", number(new QSpinBox, 1, kMaxImageSide, first.size.height, tr("px")),
+    height_ = add(tr("&Height"), "raw-height", number(new QSpinBox, 1, kMaxImageSide, first.size.height, tr("px")),
                   &QSpinBox::valueChanged);
     all_rows_ = add({}, "raw-all-rows", all_rows, &QCheckBox::toggled);
-    type_ = add(tr("&Type:"), "raw-type", choice(types, static_cast<int>(first.type)), &QComboBox::currentIndexChanged);
+    type_ = add(tr("&Type"), "raw-type", choice(types, static_cast<int>(first.type)), &QComboBox::currentIndexChanged);
     channels_ =
-        add(tr("Cha&nnels:"), "raw-channels", choice(colours, first.channels - 1), &QComboBox::currentIndexChanged);
+        add(tr("Cha&nnels"), "raw-channels", choice(colours, first.channels - 1), &QComboBox::currentIndexChanged);
     order_ =
-        add(tr("&Byte order:"), "raw-order", choice(orders, first.big_endian ? 1 : 0), &QComboBox::currentIndexChanged);
-    offset_ = add(tr("O&ffset:"), "raw-offset", number(offset, 0, file_bytes_, first.offset, tr("bytes")),
+        add(tr("&Byte order"), "raw-order", choice(orders, first.big_endian ? 1 : 0), &QComboBox::currentIndexChanged);
+    offset_ = add(tr("O&ffset"), "raw-offset", number(offset, 0, file_bytes_, first.offset, tr("bytes")),
                   &QDoubleSpinBox::valueChanged);
-    stride_ = add(tr("&Stride:"), "raw-stride", number(new QSpinBox, 0, INT_MAX, first.stride, tr("bytes")),
+    stride_ = add(tr("&Stride"), "raw-stride", number(new QSpinBox, 0, INT_MAX, first.stride, tr("bytes")),
                   &QSpinBox::valueChanged);
+    width_->setToolTip(tr("Pixels in a row"));
+    height_->setToolTip(tr("The number of rows, or pixels in a column"));
     offset_->setToolTip(tr("Bytes before the first pixel"));
     stride_->setToolTip(tr("Bytes from one row's start to the next one's; 0 where rows have no padding"));
     return form;

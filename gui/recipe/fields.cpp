@@ -188,6 +188,26 @@ private:
 
 }  // namespace
 
+void Field::describe(const Parameter& parameter, const QString& title) {
+    setObjectName(to_qt(parameter.name));
+    if (slider() != nullptr) slider()->setObjectName(objectName() + " slider");
+    for (QWidget* part : {static_cast<QWidget*>(this), focusProxy(), slider()}) {
+        if (part == nullptr) continue;
+        part->setAccessibleName(title);
+        part->setToolTip(parameter_tool_tip(parameter));
+    }
+}
+
+QString parameter_tool_tip(const Parameter& parameter) {
+    QString tip = to_qt(parameter.help);
+    if (parameter.type > ParameterType::Length) return plain_tool_tip(tip);
+    QString values = to_qt(parameter.accepted());
+    // A level's unit is the image's own, which only its help can say.
+    if (parameter.type != ParameterType::Length && parameter.unit.empty() && !tip.contains("units"))
+        values = QObject::tr("%1, with no unit").arg(values);
+    return plain_tool_tip((tip + '\n' + as_sentence(values.toStdString())).trimmed());
+}
+
 Field* make_field(const FieldContext& context) {
     switch (context.parameter.type) {
         case ParameterType::Number:

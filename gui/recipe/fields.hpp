@@ -32,7 +32,13 @@ public:
     virtual void show_value(const std::optional<Value>& value) = 0;
     /// Where there is one, it takes a row of its own below.
     virtual QWidget* slider() const { return nullptr; }
+
+    /// Gives each of its controls a name for screen readers and tests, and a tool tip.
+    void describe(const Parameter& parameter, const QString& title);
 };
+
+/// Its help, and for a number its range and unit.
+QString parameter_tool_tip(const Parameter& parameter);
 
 Field* make_field(const FieldContext& context);
 /// For a Number, Integer or Length.

@@ -12,6 +12,7 @@
 #include <QToolButton>
 
 #include "gui/app/icons.hpp"
+#include "gui/app/keyboard.hpp"
 #include "gui/app/notices.hpp"
 #include "gui/app/style.hpp"
 #include "gui/model/document_model.hpp"
@@ -66,6 +67,7 @@ class RecipePanel : public QWidget {
 public:
     explicit RecipePanel(Workbench& workbench) : workbench_(workbench) {
         list_->setObjectName("recipe");
+        list_->setAccessibleName(tr("Steps of the recipe"));
         list_->setModel(steps_);
         list_->setItemDelegate(new StepDelegate(list_));
         list_->setUniformItemSizes(true);
@@ -73,6 +75,7 @@ public:
         list_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
         list_->setContextMenuPolicy(Qt::ActionsContextMenu);
         scroller_->setWidgetResizable(true);
+        scroller_->setFocusPolicy(Qt::NoFocus);
         scroller_->setFrameShape(QFrame::NoFrame);
         hint_->setAlignment(Qt::AlignHCenter | Qt::AlignTop);
         hint_->setMargin(14);
@@ -132,6 +135,7 @@ private:
             if (document.selected_step() >= 0) run(document, document.selected_step());
         });
         action->setShortcut(keys);
+        set_tool_tip_with_keys(action, text_without_marks(text));
         list_->addAction(action);
         return action;
     }
@@ -159,7 +163,6 @@ private:
         add->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
         add->setPopupMode(QToolButton::InstantPopup);
         add->setAutoRaise(false);
-        add->setStyleSheet("QToolButton::menu-indicator { image: none; }");
         auto* row = new QHBoxLayout;
         row->setSpacing(0);
         row->addWidget(add);
@@ -211,9 +214,9 @@ private:
                 tr("What you do to an image is listed here, step by step. Each step can be changed, moved or switched "
                    "off later."));
         } else if (count == 0) {
-            hint_->setText(
-                tr("No steps yet.\n\nPress Remove pattern, click a bright spot in the spectrum with the notch tool, or "
-                   "add a step."));
+            hint_->setText(tr(
+                "No steps yet.\n\nPress Remove pattern, choose a preset, click a bright spot in the spectrum with the "
+                "notch tool, or add a step."));
         } else {
             hint_->setText(tr("Select a step to change it."));
         }

@@ -105,21 +105,14 @@ void StepForm::add_row(QGridLayout& grid, Workbench& workbench, const Parameter&
         });
     };
     Field* field = make_field({workbench, document_, step_, parameter, set, set_text});
-    field->setObjectName(to_qt(parameter.name));
-    field->setAccessibleName(label_of(parameter));
+    field->describe(parameter, label_of(parameter));
     QLabel* label = plain_label(label_of(parameter));
-    QString tip = to_qt(parameter.help);
-    if (parameter.type <= ParameterType::Length) tip += "\n" + as_sentence(parameter.accepted());
-    for (QWidget* part : {static_cast<QWidget*>(label), static_cast<QWidget*>(field)})
-        part->setToolTip(plain_tool_tip(tip));
+    label->setToolTip(field->toolTip());
 
     const int row = grid.rowCount();
     grid.addWidget(label, row, 0);
     grid.addWidget(field, row, 1);
-    if (QWidget* slider = field->slider()) {
-        slider->setObjectName(to_qt(parameter.name) + " slider");
-        grid.addWidget(slider, row + 1, 0, 1, 2);
-    }
+    if (QWidget* slider = field->slider()) grid.addWidget(slider, row + 1, 0, 1, 2);
     rows_.push_back({&parameter, label, field});
 }
 

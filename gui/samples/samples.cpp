@@ -7,7 +7,9 @@
 
 #include "gui/app/workbench.hpp"
 #include "gui/model/background.hpp"
+#include "gui/model/document_model.hpp"
 #include "gui/model/qt_text.hpp"
+#include "gui/recipe/jobs.hpp"
 #include "gui/samples/scenes.hpp"
 
 namespace wavelens {
@@ -88,7 +90,26 @@ Image draw_textured_photo(Rect area) {
     });
 }
 
-/// Two grains of a perovskite with cells of 0.39 nm, as bright columns of atoms in a dark field.
+/// A yellowed and dusty page at 300 dpi, with a stain, the shadow of its binding, and a tint of 60 lines an inch.
+Image draw_page(Rect area) {
+    const QImage print = paint_page();
+    const Grid screen(45, 5);
+    return shaded_image(area, {.channels = 3}, {.dpi = PerAxis{300, 300}}, [&](int x, int y) {
+        const QRgb pixel = print.pixel(x, y);
+        const Point cell = screen.at(x, y);
+        const double spot = 0.5 + (std::cos(kTurn * cell.x) + std::cos(kTurn * cell.y)) / 4;
+        const double dot = qBlue(pixel) / 255.0 * std::clamp((0.3 - spot) / 0.24 + 0.5, 0.0, 1.0);
+        const double dust = hashed(x, y, 20) < 2e-4 ? 0.9 : 0;
+        const double ink = std::max({qRed(pixel) / 255.0, 0.75 * dot, dust});
+        const double from_stain = std::hypot(x - 860, y - 250) / 230 + 0.25 * fractal_noise(x / 130.0, y / 130.0, 3, 3);
+        const double stain = 0.2 * std::clamp((1 - from_stain) * 5, 0.0, 1.0);
+        const double tone = (1 - 0.4 * std::exp(-x / 130.0)) * (1 - 0.85 * ink) + 0.012 * grain(x, y);
+        return Colour{tone * (0.94 - 0.6 * stain), tone * (0.89 - stain), tone * (0.76 - 1.3 * stain)};
+    });
+}
+
+/// Two grains of a perovskite with cells of 0.39 nm, as bright columns of atoms in a dark field. Each scanned line has
+/// an offset of its own.
 Image draw_lattice(Rect area) {
     const std::array<Grid, 2> grains = {Grid(7, 19.5), Grid(35, 19.5)};
     const auto column = [](Point cell, double offset, double sharpness) {
@@ -102,7 +123,7 @@ Image draw_lattice(Rect area) {
         const double order = 1 - 0.75 * std::exp(-past_boundary * past_boundary / 90);
         const double thickness = 0.85 + 0.14 * fractal_noise(x / 260.0, y / 260.0, 7, 2);
         const double signal = thickness * (0.12 + order * (0.76 * column(cell, 0, 20) + 0.36 * column(cell, 0.5, 30)));
-        return Colour{signal + 0.06 * std::sqrt(signal) * grain(x, y)};
+        return Colour{0.06 + 0.9 * signal + 0.06 * std::sqrt(signal) * grain(x, y) + 0.035 * grain(0, y)};
     });
 }
 
@@ -137,37 +158,23 @@ Image draw_particles(Rect area) {
 
 const std::vector<Sample>& all_samples() {
     constexpr Size kScanSize{kSceneSize.width(), kSceneSize.height()};
-    static const std::vector<Sample> samples = {{QObject::tr("Halftone print"),
-                                                 QObject::tr("Remove the printer's dots"),
-                                                 kScanSize,
-                                                 {440, 215, 520, 340},
-                                                 draw_halftone},
-                                                {QObject::tr("Textured photo"),
-                                                 QObject::tr("Remove the paper's grain"),
-                                                 kScanSize,
-                                                 {500, 150, 520, 340},
-                                                 draw_textured_photo},
-                                                {QObject::tr("Crystal lattice"),
-                                                 QObject::tr("Measure its spacings"),
-                                                 kMicrographSize,
-                                                 {470, 330, 312, 204},
-                                                 draw_lattice},
-                                                {QObject::tr("Nanoparticles"),
-                                                 QObject::tr("Threshold and count them"),
-                                                 kMicrographSize,
-                                                 {200, 200, 416, 272},
-                                                 draw_particles}};
+    static const std::vector<Sample> samples = {
+        {QObject::tr("Textured photo"), "textured-photo", kScanSize, {500, 150, 520, 340}, draw_textured_photo},
+        {QObject::tr("Halftone print"), "textured-photo", kScanSize, {440, 215, 520, 340}, draw_halftone},
+        {QObject::tr("Printed page"), "printed-page", kScanSize, {60, 60, 832, 544}, draw_page},
+        {QObject::tr("Crystal lattice"), "lattice", kMicrographSize, {470, 330, 312, 204}, draw_lattice},
+        {QObject::tr("Nanoparticles"), "particles", kMicrographSize, {200, 200, 416, 272}, draw_particles}};
     return samples;
 }
 
-QImage sample_preview(const Sample& sample) {
+QImage sample_preview(const Sample& sample, double pixel_ratio) {
     const Image image = sample.draw(sample.highlight);
     const PixelFormat& format = image.format();
     const QImage::Format grey = format.type == SampleType::U16 ? QImage::Format_Grayscale16 : QImage::Format_Grayscale8;
     return QImage(image.row<uchar>(0), image.size().width, image.size().height,
                   static_cast<qsizetype>(image.row_bytes()), format.channels == 3 ? QImage::Format_RGB888 : grey)
         .convertToFormat(QImage::Format_RGB32)
-        .scaled(kPreviewSize, Qt::IgnoreAspectRatio, Qt::SmoothTransformation);
+        .scaled(kPreviewSize * pixel_ratio, Qt::IgnoreAspectRatio, Qt::SmoothTransformation);
 }
 
 void open_sample(Workbench& workbench, const Sample& sample) {
@@ -177,7 +184,9 @@ void open_sample(Workbench& workbench, const Sample& sample) {
         if (const auto* failure = std::get_if<Failure>(&outcome)) {
             return workbench.show_message(Severity::Problem, as_sentence(failure->message));
         }
-        workbench.open_picture(std::get<Image>(outcome), sample.title);
+        DocumentModel& document = workbench.open_picture(std::get<Image>(outcome), sample.title);
+        start_job(workbench, document, *std::ranges::find(all_jobs(), sample.preset, &Job::preset));
+        document.undo_stack().setClean();
     });
 }
 

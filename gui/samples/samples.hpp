@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QImage>
+#include <string_view>
 #include <vector>
 
 #include "engine/image/image.hpp"
@@ -12,8 +13,8 @@ class Workbench;
 
 struct Sample {
     QString title;
-    /// What to try on it.
-    QString hint;
+    /// The preset that it opens with.
+    std::string_view preset;
     Size size;
     /// What sample_preview() shows.
     Rect highlight;
@@ -21,12 +22,14 @@ struct Sample {
     Image (*draw)(Rect area) = nullptr;
 };
 
+/// The first for each preset is the one on the empty window.
 const std::vector<Sample>& all_samples();
 
 constexpr QSize kPreviewSize(208, 136);
-QImage sample_preview(const Sample& sample);
+/// kPreviewSize, on a screen of this pixel ratio.
+QImage sample_preview(const Sample& sample, double pixel_ratio);
 
-/// Draws it in the background, and opens a tab.
+/// Draws it in the background, and opens a tab with its preset applied. Undo takes that away.
 void open_sample(Workbench& workbench, const Sample& sample);
 
 }  // namespace wavelens

@@ -247,4 +247,33 @@ QImage paint_coast() {
     return scene;
 }
 
+QImage paint_page() {
+    QImage scene(kSceneSize, QImage::Format_RGB32);
+    scene.fill(Qt::black);
+    QPainter painter(&scene);
+    prepare_painter(painter);
+    painter.fillRect(120, 470, 980, 230, Qt::blue);
+    painter.setCompositionMode(QPainter::CompositionMode_Plus);
+    painter.setPen(Qt::red);
+    QFont font("DejaVu Serif");
+    font.setStyleHint(QFont::Serif, QFont::NoSubpixelAntialias);
+    const auto set_text = [&](QRect box, int size, bool bold, const char* text) {
+        font.setPixelSize(size);
+        font.setBold(bold);
+        painter.setFont(font);
+        painter.drawText(box, Qt::TextWordWrap | Qt::AlignJustify, text);
+    };
+    set_text({120, 90, 980, 90}, 64, true, "Of Tides and Ripples");
+    set_text({120, 205, 980, 260}, 36, false,
+             "The sea keeps several kinds of time at once. A ripple is over in a moment; a swell, which may have "
+             "crossed an ocean, takes a slow breath; and under both the tide comes in, and goes out, twice a day.");
+    set_text({155, 495, 910, 190}, 36, false,
+             "To tell them apart, do not watch the water: ask how often each returns. What is hopelessly mixed in the "
+             "picture lies neatly sorted in its spectrum.");
+    set_text({120, 735, 980, 240}, 36, false,
+             "So it is with this page. The tint above is made of dots, sixty to the inch, and they return more often "
+             "than any letter does. Take them away, and the words remain.");
+    return scene;
+}
+
 }  // namespace wavelens

@@ -11,6 +11,8 @@ constexpr QSize kSceneSize(1200, 1000);
 QImage paint_lake();
 /// A lighthouse and a boat, in grey.
 QImage paint_coast();
+/// Two printing plates on black: the text in red, and in blue a box that is to be tinted.
+QImage paint_page();
 
 /// From 0 to 1, and always the same for the same arguments.
 double hashed(int x, int y, int seed);

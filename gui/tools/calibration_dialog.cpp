@@ -29,8 +29,10 @@ std::optional<double> positive_number_in(const QLineEdit& edit) {
     return number && *number >= kLeastEntry && *number <= kMostEntry ? number : std::nullopt;
 }
 
-QLineEdit* number_edit(const QString& name) {
+QLineEdit* number_edit(const QString& name, const QString& meaning) {
     auto* edit = new QLineEdit;
+    edit->setAccessibleName(meaning);
+    edit->setToolTip(meaning);
     edit->setObjectName(name);
     edit->setAlignment(Qt::AlignRight);
     return edit;
@@ -40,6 +42,7 @@ QLineEdit* number_edit(const QString& name) {
 QComboBox* length_unit_box(const QString& name) {
     auto* box = new QComboBox;
     box->setObjectName(name);
+    box->setAccessibleName(QCoreApplication::translate("calibration", "Unit"));
     for (const char* unit : {"pm", "Å", "nm", "µm", "mm", "cm", "in"}) {
         box->addItem(unit, Length{1, unit}.in_pixels({.pixel_size = PerAxis{1, 1}}).x);
     }
@@ -53,7 +56,10 @@ class AxesBox : public QGroupBox {
 public:
     /// Without `units`, the quantity is dots per inch.
     AxesBox(const QString& title, const QString& name, QComboBox* units, const std::function<void()>& edited)
-        : QGroupBox(title), across_(number_edit(name + "-x")), down_(number_edit(name + "-y")), units_(units) {
+        : QGroupBox(title),
+          across_(number_edit(name + "-x", meaning_of(tr("%1 across").arg(title), units))),
+          down_(number_edit(name + "-y", meaning_of(tr("%1 down").arg(title), units))),
+          units_(units) {
         setObjectName(name);
         setCheckable(true);
         down_->setPlaceholderText(tr("the same"));
@@ -98,6 +104,10 @@ public:
     bool valid() const { return !isChecked() || value(); }
 
 private:
+    static QString meaning_of(const QString& quantity, const QComboBox* units) {
+        return (units != nullptr ? tr("%1, in the unit beside it") : tr("%1, in dots per inch")).arg(quantity);
+    }
+
     double unit() const { return units_ != nullptr ? units_->currentData().toDouble() : 1; }
 
     QLineEdit* across_;
@@ -232,7 +242,7 @@ private:
 
     Calibration current_;
     Point line_;
-    QLineEdit* length_ = number_edit("bar-length");
+    QLineEdit* length_ = number_edit("bar-length", tr("The bar's length, in the unit beside it"));
     QComboBox* units_ = length_unit_box("bar-unit");
     QLabel* verdict_ = new QLabel;
     QDialogButtonBox* buttons_ = ok_and_cancel(*this);

@@ -1,7 +1,7 @@
 #include <QComboBox>
 #include <QLabel>
-#include <QPushButton>
 #include <QTest>
+#include <QToolButton>
 #include <algorithm>
 
 #include "gui/analysis/measured_area.hpp"
@@ -49,7 +49,7 @@ protected:
 
 TEST_F(Measuring, TheRegionsSpectrumFollowsTheMouse) {
     const DocumentModel& model = open(two_grains());
-    trigger("Region Spectrum");
+    trigger("Region spectrum");
     Pane& image = view().image_pane();
     drag_on(image, {20, 20}, {120, 140});
     const Rect drawn = region_of(model).value();
@@ -82,7 +82,7 @@ TEST_F(Measuring, TheRegionsSpectrumFollowsTheMouse) {
 
 TEST_F(Measuring, TheWindowFunctionChangesTheLeakage) {
     DocumentModel& model = open(two_grains());
-    trigger("Region Spectrum");
+    trigger("Region spectrum");
     set_region_of(model, Rect{10, 10, 100, 100});
     auto& spectrum = find<SpectrumPane>("region-spectrum");
     const auto leakage = [&] {
@@ -99,7 +99,7 @@ TEST_F(Measuring, TheWindowFunctionChangesTheLeakage) {
 
 TEST_F(Measuring, ProfilesPlotZoomAndExport) {
     open(two_grains());
-    trigger("Radial and Angular Profiles");
+    trigger("Radial and angular profiles");
     EXPECT_NEAR(highest_in("radial-profile"), 0.125, 1e-6);
     EXPECT_EQ(highest_in("angular-profile"), 0);
 
@@ -112,11 +112,11 @@ TEST_F(Measuring, ProfilesPlotZoomAndExport) {
 
     const TemporaryFolder folder;
     choose_next_file(folder / "radial.csv");
-    find<QPushButton>("save-radial-profile").click();
+    find<QToolButton>("save-radial-profile").click();
     settle();
     EXPECT_EQ(file_content(folder / "radial.csv"), profile_csv(radial.profile()));
 
-    find<QPushButton>("all-periods").click();
+    find<QToolButton>("all-periods").click();
     settle();
     EXPECT_EQ(highest_in("angular-profile"), 0);
 
@@ -126,7 +126,7 @@ TEST_F(Measuring, ProfilesPlotZoomAndExport) {
 
     open(noise_image({1, 1}, {}, 1));
     EXPECT_THAT(label("profile-status"), HasSubstr("no frequency"));
-    EXPECT_FALSE(find<QPushButton>("save-radial-profile").isEnabled());
+    EXPECT_FALSE(find<QToolButton>("save-radial-profile").isEnabled());
 }
 
 TEST_F(Measuring, TwoClicksMakeALatticeMaskWhoseHandlesCanBeDragged) {

@@ -7,12 +7,14 @@
 #include <QFileDialog>
 #include <QLineEdit>
 #include <QMimeData>
+#include <QSettings>
 #include <QTemporaryDir>
 #include <QTest>
 #include <QThread>
 #include <QThreadPool>
 #include <QTimer>
 
+#include "gui/app/appearance.hpp"
 #include "gui/app/application.hpp"
 #include "gui/model/qt_text.hpp"
 #include "tests/support/device.hpp"
@@ -72,8 +74,6 @@ void send_mouse(QWidget& widget, QEvent::Type type, QPointF position, Qt::MouseB
     QMouseEvent event(type, position, widget.mapToGlobal(position), button, held_button, held_keys);
     QApplication::sendEvent(&widget, &event);
 }
-
-QString bare_text(QString text) { return text.remove('&').remove(u'…'); }
 
 }  // namespace
 
@@ -136,7 +136,7 @@ void on_next_dialog(std::function<void(QDialog&)> answer) {
 void answer_next_dialog(const QString& button) {
     on_next_dialog([button](QDialog& dialog) {
         for (QAbstractButton* candidate : dialog.findChildren<QAbstractButton*>()) {
-            if (bare_text(candidate->text()) == button) return candidate->click();
+            if (text_without_marks(candidate->text()) == button) return candidate->click();
         }
         ADD_FAILURE() << "the dialog has no button " << button.toStdString();
         dialog.reject();
@@ -165,6 +165,9 @@ WindowTest::~WindowTest() {
     delete expected_dialogs;
     // Or the next window would offer to recover them.
     for (DocumentModel* document : window.documents()) document->undo_stack().setClean();
+    // Nor may it start with this one's layout, device or colours.
+    QSettings().clear();
+    apply_chosen_appearance();
 }
 
 void WindowTest::settle() {
@@ -205,7 +208,7 @@ bool WindowTest::drop_files(const std::vector<std::filesystem::path>& paths) {
 QAction& WindowTest::action(const QString& text) {
     for (const QObject* owner : {static_cast<QObject*>(window.window()), static_cast<QObject*>(&window)}) {
         for (QAction* candidate : owner->findChildren<QAction*>()) {
-            if (candidate->objectName() == text || bare_text(candidate->text()) == text) return *candidate;
+            if (candidate->objectName() == text || text_without_marks(candidate->text()) == text) return *candidate;
         }
     }
     throw Error("the window has no action \"{}\"", text.toStdString());

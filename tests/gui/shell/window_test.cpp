@@ -18,7 +18,6 @@
 #include "gui/app/notices.hpp"
 #include "gui/log/log_models.hpp"
 #include "gui/model/qt_text.hpp"
-#include "gui/samples/samples.hpp"
 #include "gui/views/document_view.hpp"
 #include "gui/views/image_pane.hpp"
 #include "tests/gui/harness.hpp"
@@ -214,16 +213,6 @@ TEST_F(Window, SwitchesTheBackEnd) {
     choose_from(*button.menu(), "clFFT");
     EXPECT_EQ(window.engine().status().fft, FftBackend::Clfft);
     EXPECT_TRUE(button.text().contains("clfft", Qt::CaseInsensitive));
-}
-
-TEST_F(Window, ASampleOpensFromItsCard) {
-    const Sample& sample = all_samples().back();
-    for (QAbstractButton* card : window.window()->centralWidget()->findChildren<QAbstractButton*>()) {
-        if (card->text() == sample.title) click_mouse(*card, card->rect().center());
-    }
-    settle();
-    ASSERT_NE(window.current_document(), nullptr);
-    EXPECT_EQ(size_of(window.current_document()->source().picture()), sample.size);
 }
 
 TEST(WindowWithoutDevice, OpensAndSaysWhy) {

@@ -1,0 +1,144 @@
+#include "gui/app/keyboard.hpp"
+
+#include <QApplication>
+#include <QDockWidget>
+#include <QHeaderView>
+#include <QKeyEvent>
+#include <QMenu>
+#include <algorithm>
+
+#include "gui/app/notices.hpp"
+#include "gui/app/workbench.hpp"
+#include "gui/model/qt_text.hpp"
+#include "gui/views/pane_frame.hpp"
+
+namespace wavelens {
+namespace {
+
+/// A panel behind another's tab counts as visible for Qt, which only moves it out of the window.
+bool within_reach(const QWidget* widget) {
+    if (!widget->isVisible() || !widget->isEnabled()) return false;
+    return qobject_cast<const QDockWidget*>(widget) == nullptr || !widget->visibleRegion().isEmpty();
+}
+
+/// By rows, and each from the left.
+QWidgetList children_in_reading_order(const QWidget& parent) {
+    QWidgetList children = parent.findChildren<QWidget*>(QString(), Qt::FindDirectChildrenOnly);
+    children.removeIf([](const QWidget* child) { return child->isWindow() || !within_reach(child); });
+    std::ranges::stable_sort(children, {}, &QWidget::y);
+    for (auto row = children.begin(); row != children.end();) {
+        const int middle = (*row)->geometry().center().y();
+        const auto end = std::find_if(row + 1, children.end(), [&](const QWidget* it) { return it->y() > middle; });
+        std::stable_sort(row, end, [](const QWidget* left, const QWidget* right) { return left->x() < right->x(); });
+        row = end;
+    }
+    return children;
+}
+
+QWidgetList tab_stops(const QWidget& parent) {
+    QWidgetList stops;
+    for (QWidget* child : children_in_reading_order(parent)) {
+        if ((child->focusPolicy() & Qt::TabFocus) != 0 && child->focusProxy() == nullptr) stops << child;
+        stops << tab_stops(*child);
+    }
+    return stops;
+}
+
+/// The two panes or the empty window's page, any messages, and the panels.
+QWidgetList parts_of(const QMainWindow& frame) {
+    QWidgetList parts;
+    for (QWidget* widget : frame.centralWidget()->findChildren<QWidget*>()) {
+        const bool is_part = dynamic_cast<PaneFrame*>(widget) != nullptr ||
+                             dynamic_cast<NoticeStack*>(widget) != nullptr || widget->objectName() == "welcome page";
+        if (is_part) parts << widget;
+    }
+    for (QDockWidget* panel : frame.findChildren<QDockWidget*>()) parts << panel;
+    parts.removeIf([](const QWidget* part) { return !within_reach(part) || tab_stops(*part).empty(); });
+    return parts;
+}
+
+/// To the part's largest control, which is what the part is for.
+void focus_neighbouring_part(const QMainWindow& frame, int direction) {
+    const QWidgetList parts = parts_of(frame);
+    if (parts.empty()) return;
+    const auto current = std::ranges::find_if(
+        parts, [](const QWidget* part) { return part->isAncestorOf(QApplication::focusWidget()); });
+    const qsizetype next =
+        current == parts.end() ? 0 : (current - parts.begin() + direction + parts.size()) % parts.size();
+    QWidget* target = std::ranges::max(tab_stops(*parts[next]), {},
+                                       [](const QWidget* stop) { return stop->width() * stop->height(); });
+    target->window()->setAttribute(Qt::WA_KeyboardFocusChange);
+    target->activateWindow();
+    target->setFocus(Qt::TabFocusReason);
+}
+
+void install_part_keys(Workbench& workbench) {
+    auto* frame = static_cast<QMainWindow*>(workbench.window());
+    const auto add = [&](const QString& text, const QKeySequence& keys, int direction) {
+        auto* action = new QAction(text, frame);
+        action->setShortcut(keys);
+        QObject::connect(action, &QAction::triggered, frame, [=] { focus_neighbouring_part(*frame, direction); });
+        workbench.add_action(Menu::View, action);
+    };
+    add(Workbench::tr("&Next pane or panel"), Qt::Key_F6, 1);
+    add(Workbench::tr("Pre&vious pane or panel"), Qt::SHIFT | Qt::Key_F6, -1);
+}
+
+const Registered<Extension> kPartKeys([] { return Extension{.order = 80, .install = install_part_keys}; });
+
+class CopyKeyFilter : public QObject {
+public:
+    CopyKeyFilter(QWidget* widget, QAction* copy) : QObject(widget), copy_(copy) { widget->installEventFilter(this); }
+
+    bool eventFilter(QObject* /*watched*/, QEvent* event) override {
+        if (event->type() != QEvent::ShortcutOverride && event->type() != QEvent::KeyPress) return false;
+        if (!static_cast<QKeyEvent*>(event)->matches(QKeySequence::Copy)) return false;
+        event->accept();
+        if (event->type() == QEvent::KeyPress && copy_->isEnabled()) copy_->trigger();
+        return true;
+    }
+
+private:
+    QAction* copy_;
+};
+
+}  // namespace
+
+bool ReadingOrderWindow::focusNextPrevChild(bool next) {
+    const QWidgetList stops = tab_stops(*this);
+    const qsizetype current = stops.indexOf(focusWidget());
+    if (current < 0) return QMainWindow::focusNextPrevChild(next);
+    setAttribute(Qt::WA_KeyboardFocusChange);
+    stops[(current + (next ? 1 : stops.size() - 1)) % stops.size()]->setFocus(next ? Qt::TabFocusReason
+                                                                                   : Qt::BacktabFocusReason);
+    return true;
+}
+
+void set_tool_tip_with_keys(QAction* action, const QString& text) {
+    const QString keys = action->shortcut().toString(QKeySequence::NativeText);
+    action->setToolTip(plain_tool_tip(keys.isEmpty() ? text : QString("%1 (%2)").arg(text, keys)));
+}
+
+void answer_copy_key(QWidget* widget, QAction* copy) { new CopyKeyFilter(widget, copy); }
+
+void offer_sorting_menu(QAbstractItemView* table, QHeaderView* headings) {
+    auto* menu = new QMenu(table);
+    QObject::connect(menu, &QMenu::aboutToShow, headings, [menu, headings] {
+        menu->clear();
+        for (int column = 0; column < headings->count(); ++column) {
+            if (headings->isSectionHidden(column)) continue;
+            const QString title = headings->model()->headerData(column, Qt::Horizontal).toString().simplified();
+            const bool reverses =
+                headings->sortIndicatorSection() == column && headings->sortIndicatorOrder() == Qt::AscendingOrder;
+            const QString text = reverses ? QObject::tr("Sort by %1, largest first") : QObject::tr("Sort by %1");
+            menu->addAction(text.arg(without_mnemonics(title)), headings, [=] {
+                headings->setSortIndicator(column, reverses ? Qt::DescendingOrder : Qt::AscendingOrder);
+            });
+        }
+    });
+    table->setContextMenuPolicy(Qt::CustomContextMenu);
+    QObject::connect(table, &QWidget::customContextMenuRequested, menu,
+                     [menu, table](const QPoint& at) { menu->popup(table->viewport()->mapToGlobal(at)); });
+}
+
+}  // namespace wavelens

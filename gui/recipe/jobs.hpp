@@ -1,0 +1,33 @@
+#pragma once
+
+#include <QString>
+#include <string_view>
+#include <vector>
+
+namespace wavelens {
+
+class DocumentModel;
+class Workbench;
+
+/// A preset as the window offers it: with words for people, and with the views that its work needs.
+struct Job {
+    /// The preset's name.
+    std::string_view preset;
+    QString title;
+    /// What it does, in a few words.
+    QString summary;
+    /// What to do once it has been applied.
+    QString advice;
+    const char* icon_name;
+    /// The operation whose form comes up.
+    std::string_view first_step;
+    /// The panel that has the answer. Without one the answer is the picture, which is shown beside the original.
+    const char* panel = nullptr;
+};
+
+const std::vector<Job>& all_jobs();
+
+/// Replaces the document's steps with the preset's, as one edit.
+void start_job(Workbench& workbench, DocumentModel& document, const Job& job);
+
+}  // namespace wavelens
