@@ -102,7 +102,7 @@ bool BufferPool::canaries_intact(const Buffer& buffer) const {
     if (!canaries_ || !buffer) return true;
     const Allocation& allocation = buffer.allocation();
     std::array<cl_uchar, 2 * kCanaryBytes> both{};
-    queue_.enqueueReadBuffer(allocation.surround, CL_FALSE, 0, kCanaryBytes, both.data());
+    queue_.enqueueReadBuffer(allocation.surround, CL_TRUE, 0, kCanaryBytes, both.data());
     queue_.enqueueReadBuffer(allocation.surround, CL_TRUE, kCanaryBytes + allocation.capacity, kCanaryBytes,
                              both.data() + kCanaryBytes);
     return std::ranges::all_of(both, [](cl_uchar value) { return value == kCanary; });

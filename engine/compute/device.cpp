@@ -6,6 +6,7 @@
 #include "engine/base/text.hpp"
 #include "engine/compute/arguments.hpp"
 #include "engine/compute/buffer_pool.hpp"
+#include "engine/compute/kernel_cache.hpp"
 #include "engine/compute/opencl.hpp"
 #include "engine/compute/programs.hpp"
 #include "engine/compute/staging.hpp"
@@ -72,6 +73,8 @@ struct Device::State {
                 throw_device_error(error.err(), fmt::format("calling {} for {}", error.what(), name));
             }
         } catch (const DeviceError& error) {
+            // What was enqueued may still be using memory that the caller is about to free.
+            clFinish(queue());
             owner.log({.type = LogType::Error, .name = name, .start_ms = log_clock_ms(), .text = error.what()});
             throw;
         }
@@ -249,8 +252,10 @@ void Device::launch(const Kernel& kernel, const Range& range, std::size_t bytes_
     }
 
     const bool first_run = !std::exchange(built.has_run, true);
+    std::optional<KernelCacheInUse> reading;
     if (first_run) {
         throw_if_cancelled();
+        reading.emplace(info());
         report_activity("Compiling " + kernel.name);
     }
     const bool batched = state_->batch != nullptr && !state_->watcher;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/compute/device.hpp"
+#include "engine/compute/kernel_cache.hpp"
 
 namespace wavelens {
 
@@ -72,6 +73,7 @@ void throw_device_error(cl_int code, std::string_view doing) {
 }
 
 std::vector<cl::Device> opencl_devices() {
+    prepare_kernel_cache();
     std::vector<cl::Device> usable;
     try {
         std::vector<cl::Platform> platforms;
@@ -83,11 +85,12 @@ std::vector<cl::Device> opencl_devices() {
                 return device.getInfo<CL_DEVICE_AVAILABLE>() && device.getInfo<CL_DEVICE_COMPILER_AVAILABLE>();
             });
         }
+        std::ranges::stable_partition(usable, [](const cl::Device& device) {
+            return (device.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_GPU) != 0;
+        });
     } catch (const cl::Error& error) {
         if (error.err() != CL_PLATFORM_NOT_FOUND_KHR) throw_device_error(error.err(), "listing devices");
     }
-    std::ranges::stable_partition(
-        usable, [](const cl::Device& device) { return (device.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_GPU) != 0; });
     return usable;
 }
 

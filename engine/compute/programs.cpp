@@ -2,6 +2,7 @@
 
 #include "engine/base/text.hpp"
 #include "engine/compute/arguments.hpp"
+#include "engine/compute/kernel_cache.hpp"
 #include "engine/compute/kernel_files.hpp"
 
 namespace wavelens {
@@ -25,6 +26,7 @@ Programs::Program Programs::build(const Kernel& kernel) const {
     const std::string options(trim(fmt::format("-cl-std=CL1.2 -cl-kernel-arg-info -DLANES={} -DGPU_SHAPE={:d} {}",
                                                owner_.lanes(), owner_.gpu_shape(), kernel.defines)));
     const double start_ms = log_clock_ms();
+    const KernelCacheInUse reading(owner_.info());
     const cl::Program program(context_, kernel_source("common/prelude.h") + kernel_source(kernel.file));
     const cl_int status = clBuildProgram(program(), 1, &device_(), options.c_str(), nullptr, nullptr);
     const std::string compiler_log(trim(program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_)));

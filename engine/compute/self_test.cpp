@@ -3,6 +3,7 @@
 #include <bit>
 #include <cstddef>
 
+#include "engine/compute/opencl.hpp"
 #include "kernels/common/shared_structs.h"
 
 namespace wavelens {
@@ -29,6 +30,15 @@ void check_data_layout(Device& device) {
         throw DeviceError("host and device disagree on {}: {:#x} here and {:#x} there", facts[i].what, facts[i].on_host,
                           on_device[i]);
     }
+}
+
+bool is_lost(const Device& device) {
+    // Past the Device, which would log this and could be cancelled.
+    const cl_int word = 0;
+    cl_int status = CL_SUCCESS;
+    const cl::Buffer probe(clCreateBuffer(device.context_handle(), CL_MEM_READ_WRITE, sizeof(word), nullptr, &status));
+    return status != CL_SUCCESS || clEnqueueWriteBuffer(device.queue_handle(), probe(), CL_TRUE, 0, sizeof(word), &word,
+                                                        0, nullptr, nullptr) != CL_SUCCESS;
 }
 
 }  // namespace wavelens

@@ -5,6 +5,7 @@
 #include <mutex>
 #include <numbers>
 
+#include "engine/compute/kernel_cache.hpp"
 #include "engine/compute/opencl.hpp"
 #include "engine/fft/line_plan.hpp"
 
@@ -145,6 +146,7 @@ Buffer ClfftRows::transform(const Buffer& matrix, Size size) {
 
 Buffer ClfftRows::transform_directly(const Buffer& matrix, Size size) {
     const auto make_plan = [&] {
+        const KernelCacheInUse reading(device_.info());
         auto plan = std::make_shared<Plan>(device_, size);
         plan->bake();
         plan->verify();

@@ -1,6 +1,9 @@
 #include "engine/pipeline/device_choice.hpp"
 
+#include <algorithm>
+
 #include "engine/base/text.hpp"
+#include "engine/compute/kernel_cache.hpp"
 #include "engine/compute/self_test.hpp"
 #include "engine/fft/self_test.hpp"
 
@@ -9,7 +12,11 @@ namespace {
 
 std::vector<DeviceInfo> candidate_devices(const DeviceChoice& choice) {
     std::vector<DeviceInfo> devices = list_devices();
-    if (devices.empty()) throw DeviceError(kNoDeviceAdvice);
+    if (devices.empty()) {
+        std::vector<std::string> causes = take_kernel_cache_notes();
+        causes.emplace_back(kNoDeviceAdvice);
+        throw DeviceError(join(causes, "\n"));
+    }
     if (!choice.device) return devices;
     if (*choice.device < 0 || *choice.device >= std::ssize(devices)) {
         throw UsageError("there is no device {}: the last is {}. wavelens-cli devices lists them", *choice.device,
@@ -51,6 +58,7 @@ OpenDevice open_working_device(const DeviceChoice& choice, const DeviceOptions& 
                 for (const std::string& warning : warnings) {
                     device->log({.name = "passed over", .start_ms = log_clock_ms(), .text = warning});
                 }
+                if (uses_kernel_cache(info)) std::ranges::move(take_kernel_cache_notes(), std::back_inserter(warnings));
                 return {std::move(device), std::move(fft), std::move(warnings)};
             }
         } catch (const DeviceError& error) {
@@ -58,6 +66,10 @@ OpenDevice open_working_device(const DeviceChoice& choice, const DeviceOptions& 
         }
     }
     throw DeviceError(join(warnings, "\n"));
+}
+
+std::string lost_device_note(const DeviceInfo& lost) {
+    return fmt::format("{} stopped answering, so the engine was started again. Your work is intact.", lost.name);
 }
 
 }  // namespace wavelens

@@ -27,4 +27,7 @@ struct OpenDevice {
 /// never replaced by something else. Throws DeviceError if nothing works, and UsageError for an unknown index.
 OpenDevice open_working_device(const DeviceChoice& choice, const DeviceOptions& options, const Monitor& monitor);
 
+/// For the user, once a device that was lost has been replaced.
+std::string lost_device_note(const DeviceInfo& lost);
+
 }  // namespace wavelens

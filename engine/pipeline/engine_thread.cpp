@@ -1,6 +1,7 @@
 #include "engine/pipeline/engine_thread.hpp"
 
 #include "engine/base/text.hpp"
+#include "engine/compute/self_test.hpp"
 
 namespace wavelens {
 
@@ -88,36 +89,69 @@ void EngineThread::serve() {
 
 void EngineThread::perform(const Job& job) {
     if (!std::exchange(status_.busy, true)) publish_status();
+    Delivery delivery;
+    // Only twice: it may be the job that brings the device down.
+    for (int tries = 0; tries < 2; ++tries) {
+        delivery = attempt(job);
+        if (!troubled_ || !session_ || !is_lost(session_->device())) break;
+        drop_lost_device();
+    }
+    delivery();
+}
+
+EngineThread::Delivery EngineThread::attempt(const Job& job) {
+    troubled_ = false;
     try {
         if (job.dropped) throw Cancelled();
-        if (job.choice) return open_session(*job.choice);
-        // Opening may have been cancelled, and is then taken up again by the next job.
-        if (!session_ && status_.problem.empty()) open_session(options_.choice);
+        // An opening that was cancelled, or that failed, is taken up again by the next job.
+        if (job.choice || !session_) open_session(job.choice.value_or(options_.choice));
+        if (job.choice) return [] {};
         if (!session_) throw DeviceError(status_.problem);
-        job.run(*session_);
+        return job.run(*session_);
     } catch (...) {
-        job.fail(current_failure());
+        const Failure failure = current_failure();
+        troubled_ |= !failure.cancelled;
+        return [&job, failure] { job.fail(failure); };
     }
 }
 
+void EngineThread::drop_lost_device() {
+    loss_note_ = lost_device_note(session_->device().info());
+    if (++losses_ > 1) loss_note_ += fmt::format(" This has now happened {} times.", losses_);
+    // First, so that its memory is free for the next.
+    session_.reset();
+    status_.device.reset();
+}
+
 void EngineThread::open_session(const DeviceChoice& choice) {
-    const Monitor monitor{.log = listener_.log,
+    const Monitor monitor{.log =
+                              [this](const LogRecord& record) {
+                                  troubled_ |= record.type == LogType::Error;
+                                  if (listener_.log) listener_.log(record);
+                              },
                           .activity =
                               [this](const std::string& activity) {
                                   status_.activity = activity;
                                   publish_status();
                               },
                           .cancelled = [this] { return interrupted_.load(); }};
+    SessionOptions options = options_;
+    options.choice = choice;
+    if (!session_) options_ = options;
     monitor.activity("Opening the device");
-    options_.choice = choice;
     try {
         status_.devices = list_devices();
-        session_ = std::make_unique<Session>(options_, monitor);
+        session_ = std::make_unique<Session>(options, monitor);
+        options_ = std::move(options);
         status_.device = session_->device().info();
         status_.fft = session_->fft().backend();
-        status_.problem = join(session_->warnings(), "\n");
-    } catch (const Error& error) {
-        status_.problem = error.what();
+        std::vector<std::string> news = session_->warnings();
+        if (!loss_note_.empty()) news.insert(news.begin(), std::exchange(loss_note_, {}));
+        status_.problem = join(news, "\n");
+    } catch (const Cancelled&) {
+        throw;
+    } catch (...) {
+        status_.problem = current_failure().message;
     }
     publish_status();
 }

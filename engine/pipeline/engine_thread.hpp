@@ -35,7 +35,7 @@ struct EngineStatus {
     FftBackend fft = FftBackend::Fused;
     /// Every device there is.
     std::vector<DeviceInfo> devices;
-    /// Why there is no device, with what to do; or what was passed over on the way to this one.
+    /// Why there is no device, with what to do; or what happened on the way to this one.
     std::string problem;
     bool busy = false;
     /// While busy: "Compiling fft/fused_cpu.cl", "notch".
@@ -66,12 +66,16 @@ public:
     ~EngineThread();
 
     /// `work` runs on the engine's thread, and must return only host values. `done` is called exactly once, there too,
-    /// unless the engine is destroyed first.
+    /// unless the engine is destroyed first. If the device is lost, it is opened afresh and `work` runs once more.
     template <typename Work, typename Done>
     void submit(std::string channel, Succession succession, Work work, Done done) {
         using Result = std::invoke_result_t<Work, Session&>;
         enqueue({std::move(channel),
-                 [work = std::move(work), done](Session& session) { done(Outcome<Result>(work(session))); },
+                 [work = std::move(work), done](Session& session) -> Delivery {
+                     return [&done, result = std::make_shared<Outcome<Result>>(work(session))] {
+                         done(std::move(*result));
+                     };
+                 },
                  [done = std::move(done)](Failure failure) { done(Outcome<Result>(std::move(failure))); }},
                 succession);
     }
@@ -84,9 +88,12 @@ public:
     void switch_device(const DeviceChoice& choice);
 
 private:
+    /// Hands a job's outcome over. Valid while the job lives.
+    using Delivery = std::function<void()>;
+
     struct Job {
         std::string channel;
-        std::function<void(Session&)> run;
+        std::function<Delivery(Session&)> run;
         std::function<void(Failure)> fail;
         /// Set for the job that opens a device.
         std::optional<DeviceChoice> choice;
@@ -96,6 +103,8 @@ private:
     void enqueue(Job job, Succession succession);
     void serve();
     void perform(const Job& job);
+    Delivery attempt(const Job& job);
+    void drop_lost_device();
     void open_session(const DeviceChoice& choice);
     void publish_status();
 
@@ -104,6 +113,11 @@ private:
     EngineListener listener_;
     std::unique_ptr<Session> session_;
     EngineStatus status_;
+    /// Whether anything failed in the last attempt at a job, even if the job made light of it.
+    bool troubled_ = false;
+    int losses_ = 0;
+    /// To be told when the next device opens.
+    std::string loss_note_;
 
     std::mutex mutex_;
     std::condition_variable wake_;

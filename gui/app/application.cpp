@@ -5,6 +5,7 @@
 #include <clocale>
 
 #include "engine/base/version.hpp"
+#include "engine/compute/kernel_cache.hpp"
 #include "gui/app/appearance.hpp"
 #include "gui/app/icons.hpp"
 #include "gui/app/window_style.hpp"
@@ -14,6 +15,7 @@ namespace wavelens {
 void prepare_application() {
     // Qt has just adopted the user's locale, and clFFT prints the constants of its kernels with its decimal mark.
     std::setlocale(LC_NUMERIC, "C");
+    prepare_kernel_cache();
     QGuiApplication::setOrganizationName("wavelens");
     QGuiApplication::setApplicationName("wavelens");
     QGuiApplication::setApplicationDisplayName("Wavelens");
