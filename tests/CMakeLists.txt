@@ -24,6 +24,6 @@ function(add_test_program name)
     endforeach()
 endfunction()
 
-foreach(part engine io cli lab gui bench fuzz)
+foreach(part engine io cli lab gui reliability bench fuzz)
     add_subdirectory(${part})
 endforeach()

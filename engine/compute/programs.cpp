@@ -29,6 +29,9 @@ Programs::Program Programs::build(const Kernel& kernel) const {
     const KernelCacheInUse reading(owner_.info());
     const cl::Program program(context_, kernel_source("common/prelude.h") + kernel_source(kernel.file));
     const cl_int status = clBuildProgram(program(), 1, &device_(), options.c_str(), nullptr, nullptr);
+    // After any other failure the compiler has not run, and asking for its log would hide the cause.
+    if (status != CL_SUCCESS && status != CL_BUILD_PROGRAM_FAILURE)
+        throw_device_error(status, "building " + kernel.file);
     const std::string compiler_log(trim(program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_)));
     owner_.log({.type = LogType::Build,
                 .name = kernel.file,

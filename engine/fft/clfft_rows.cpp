@@ -18,6 +18,8 @@ namespace {
 constexpr int kLargestClfftRadix = 13;
 
 void check_clfft(clfftStatus status, const char* call) {
+    // clFFT gives this too where it could not ask the queue for its device.
+    if (status == CLFFT_DEVICE_MISMATCH) status = CLFFT_INVALID_DEVICE;
     if (status != CLFFT_SUCCESS) throw_device_error(status, fmt::format("calling {}", call));
 }
 

@@ -40,7 +40,7 @@ class QtEnvironment : public testing::Environment {
 public:
     void SetUp() override {
         home_ = std::make_unique<QTemporaryDir>();
-        qputenv("QT_QPA_PLATFORM", "offscreen");
+        qputenv("QT_QPA_PLATFORM", qEnvironmentVariable("WAVELENS_TEST_PLATFORM", "offscreen").toUtf8());
         qputenv("XDG_CONFIG_HOME", QFile::encodeName(home_->filePath("config")));
         qputenv("XDG_DATA_HOME", QFile::encodeName(home_->filePath("data")));
         qputenv("XDG_RUNTIME_DIR", QFile::encodeName(home_->path()));

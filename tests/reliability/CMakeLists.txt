@@ -1,0 +1,5 @@
+add_subdirectory(failing_opencl)
+add_subdirectory(engine)
+if(TARGET wavelens-gui)
+    add_subdirectory(window)
+endif()

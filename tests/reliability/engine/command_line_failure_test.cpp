@@ -1,0 +1,187 @@
+#include <algorithm>
+
+#include <dlfcn.h>
+#include <unistd.h>
+
+#include "engine/base/text.hpp"
+#include "engine/compute/kernel_cache.hpp"
+#include "engine/compute/kernel_cache_files.hpp"
+#include "tests/cli/cli_test.hpp"
+#include "tests/reliability/failing_opencl/faults.hpp"
+#include "tests/support/images.hpp"
+
+namespace wavelens {
+namespace {
+
+namespace fs = std::filesystem;
+
+class CliFailure : public Cli {
+protected:
+    void SetUp() override {
+        put("in/a.pgm", source_);
+        put("in/b.pgm", source_);
+    }
+
+    /// Flips both inputs into an empty folder.
+    CliRun flip_both(const std::string& before) {
+        fs::remove_all(folder / "out");
+        return cli("run in -o out/ -s flip --device 0 --fft fused", before);
+    }
+
+    /// How many outputs there are. Each must be right.
+    int count_outputs() {
+        int count = 0;
+        for (const fs::path& file : fs::directory_iterator(folder / "out")) {
+            const Image flipped = image(file);
+            EXPECT_EQ(flipped.size(), source_.size());
+            for (int x = 0; x < 5; ++x) EXPECT_EQ(flipped.sample(x, 1, 0), source_.sample(4 - x, 1, 0)) << file;
+            ++count;
+        }
+        return count;
+    }
+
+    void expect_success(const std::string& before, const std::string& note) {
+        const CliRun run = flip_both(before);
+        ASSERT_EQ(run.status, 0) << run.err;
+        EXPECT_THAT(run.err, HasSubstr(note));
+        EXPECT_EQ(count_outputs(), 2);
+    }
+
+    Image source_ = noise_image({5, 3}, {}, 1);
+};
+
+class CliWithFailingOpencl : public CliFailure {
+protected:
+    void SetUp() override {
+        CliFailure::SetUp();
+        Dl_info library{};
+        ASSERT_NE(dladdr(reinterpret_cast<const void*>(&fail_opencl_call), &library), 0);
+        // A copy, because LD_PRELOAD takes no path with a space in it.
+        fs::copy_file(library.dli_fname, folder / "failing.so");
+        ASSERT_EQ(flip_both("LD_PRELOAD=./failing.so FAILING_OPENCL_LIST=calls").status, 0);
+        const std::string list = file_content(folder / "calls");
+        for (const std::string_view name : split(trim(list), '\n')) calls_.emplace_back(name);
+    }
+
+    static std::string failing(std::size_t number, Fault fault) {
+        return fmt::format("LD_PRELOAD=./failing.so FAILING_OPENCL_CALL={} FAILING_OPENCL_FAULT={}", number,
+                           static_cast<int>(fault));
+    }
+
+    std::vector<std::string> calls_;
+};
+
+TEST_F(CliWithFailingOpencl, AnyCallCanFail) {
+    const std::vector<std::size_t> numbers = calls_to_fail(calls_);
+    for (const std::size_t number : numbers) {
+        SCOPED_TRACE(fmt::format("call {}, {}", number, calls_[number]));
+        const CliRun run = flip_both(failing(number, Fault::Refusal));
+        if (run.status == 0) {
+            EXPECT_EQ(count_outputs(), 2);
+            continue;
+        }
+        EXPECT_EQ(run.status, 1);
+        EXPECT_THAT(run.err, HasSubstr("CL_OUT_OF_RESOURCES while "));
+        // One page is spoilt, and is named; or the device never opened.
+        EXPECT_EQ(count_outputs(), run.err.find(".pgm") == std::string::npos ? 0 : 1) << run.err;
+    }
+    fmt::print("AnyCallCanFail: failed {} of {} calls\n", numbers.size(), calls_.size());
+}
+
+/// With a kernel cache of its own, which starts as a copy of one that is filled once.
+class CliWithItsOwnCache : public CliFailure {
+protected:
+    static constexpr const char* kOwnCache = "POCL_CACHE_DIR=\"$PWD/cache\"";
+
+    void SetUp() override {
+        if (!uses_kernel_cache(list_devices().at(0))) GTEST_SKIP() << "the first device is not PoCL's";
+        CliFailure::SetUp();
+        static const TemporaryFolder filled;
+        if (fs::is_empty(filled.path())) {
+            ASSERT_EQ(flip_both(fmt::format("POCL_CACHE_DIR='{}'", filled.path().string())).status, 0);
+        }
+        fs::copy(filled.path(), folder / "cache", fs::copy_options::recursive);
+    }
+
+    std::vector<fs::path> cached_files() { return compiled_kernel_files(folder / "cache", SIZE_MAX); }
+
+    /// The library of the first kernel that runs, which is also the quickest to compile again.
+    fs::path first_library() {
+        const std::vector<fs::path> files = cached_files();
+        return *std::ranges::find(files, "describe_layout.so", &fs::path::filename);
+    }
+    fs::path first_bitcode() { return first_library().parent_path().parent_path().parent_path() / "program.bc"; }
+
+    /// A home that cannot be written to. Root gives up its right to do so regardless.
+    std::string in_read_only_home() {
+        fs::create_directory(folder / "home");
+        fs::permissions(folder / "home", fs::perms::owner_read | fs::perms::owner_exec);
+        return fmt::format("env -u POCL_CACHE_DIR -u XDG_CACHE_HOME HOME=\"$PWD/home\" TMPDIR=\"$PWD/tmp\" {}",
+                           geteuid() == 0 ? "setpriv --bounding-set=-dac_override" : "");
+    }
+};
+
+TEST_F(CliWithItsOwnCache, EveryCutOrGarbledFileIsRecognised) {
+    ASSERT_GT(cached_files().size(), 6U);
+    for (const fs::path& file : cached_files()) {
+        EXPECT_TRUE(is_whole_kernel_file(file)) << file;
+        const std::string whole = file_content(file);
+        const std::size_t half = whole.size() / 2;
+        for (const std::string& damaged :
+             {std::string(), whole.substr(0, 4), whole.substr(0, half), whole.substr(0, whole.size() - 1),
+              whole.substr(0, half) + std::string(half, '\0'), std::string(whole.rbegin(), whole.rend())}) {
+            put_file(file, damaged);
+            EXPECT_FALSE(is_whole_kernel_file(file)) << file << " with " << damaged.size() << " bytes";
+        }
+    }
+}
+
+TEST_F(CliWithItsOwnCache, DamagedFilesAreCompiledAgainAndOthersLeftAlone) {
+    fs::create_directories(folder / "cache/my/own");
+    put_file(folder / "cache/my/own/library.so", "not PoCL's");
+    put_file(first_bitcode(), "garbage");
+    fs::resize_file(first_library(), 5000);
+    expect_success(kOwnCache, "had 2 damaged files");
+    EXPECT_TRUE(has("cache/my/own/library.so"));
+    EXPECT_THAT(flip_both(kOwnCache).err, testing::Not(HasSubstr("cache")));
+}
+
+TEST_F(CliWithItsOwnCache, DamageThatDoesNotShowCostsOneRun) {
+    std::string bitcode = file_content(first_bitcode());
+    bitcode.replace(bitcode.size() / 3, 2048, 2048, '\0');
+    put_file(first_bitcode(), bitcode);
+    const CliRun crashed = flip_both(fmt::format("ulimit -c 0; {}", kOwnCache));
+    EXPECT_THAT(crashed.err, HasSubstr("the kernel cache may be damaged"));
+    EXPECT_EQ(count_outputs(), 0);
+    expect_success(kOwnCache, "was emptied after a crash");
+}
+
+TEST_F(CliWithItsOwnCache, ClfftsCacheIsNeverUsed) {
+    fs::create_directory(folder / "clfft");
+    const CliRun run = cli("run in/a.pgm -o a.pgm -s flip --fft clfft", "CLFFT_CACHE_PATH=\"$PWD/clfft\"");
+    EXPECT_EQ(run.status, 0) << run.err;
+    EXPECT_TRUE(fs::is_empty(folder / "clfft"));
+}
+
+TEST_F(CliWithItsOwnCache, AReadOnlyHomeMovesTheCacheToAPrivateTemporaryFolder) {
+    const fs::path spare = folder / fmt::format("tmp/wavelens-kernels-{}", geteuid());
+    fs::create_directory(folder / "tmp");
+    fs::rename(folder / "cache", spare);
+    fs::permissions(spare, fs::perms::owner_all);
+    expect_success(in_read_only_home(), fmt::format("cannot be written to, so {} is used", spare.string()));
+    EXPECT_TRUE(fs::is_empty(folder / "home"));
+
+    // Programs are not loaded from where others can write.
+    fs::permissions(spare, fs::perms::all);
+    cli("devices", in_read_only_home());
+    EXPECT_EQ(std::distance(fs::directory_iterator(folder / "tmp"), {}), 2);
+}
+
+TEST_F(CliWithItsOwnCache, WithNowhereToWriteTheMessageSaysWhatToSet) {
+    const CliRun run = flip_both(in_read_only_home());
+    EXPECT_EQ(run.status, 1);
+    EXPECT_THAT(run.err, HasSubstr("set POCL_CACHE_DIR"));
+}
+
+}  // namespace
+}  // namespace wavelens
