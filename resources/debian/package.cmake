@@ -20,5 +20,7 @@ set(CPACK_DEBIAN_PACKAGE_SUGGESTS "oclgrind, parallel")
 
 if(CMAKE_INSTALL_PREFIX STREQUAL /usr)
     install(FILES debian/copyright DESTINATION ${CMAKE_INSTALL_DOCDIR})
+    execute_process(COMMAND date -Rud ${release_date} OUTPUT_VARIABLE mail_date OUTPUT_STRIP_TRAILING_WHITESPACE)
+    install_filled_and_gzipped(debian/changelog.in ${CMAKE_INSTALL_DOCDIR})
 endif()
 include(CPack)
