@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <numbers>
 
 namespace wavelens {
 
@@ -31,6 +32,9 @@ struct Point {
 
     bool operator==(const Point&) const = default;
 };
+
+constexpr double to_radians(double degrees) { return degrees * std::numbers::pi / 180; }
+constexpr double to_degrees(double radians) { return radians * 180 / std::numbers::pi; }
 
 template <typename Integer>
 constexpr Integer divide_up(Integer value, Integer divisor) {

@@ -1,11 +1,15 @@
 #include "engine/base/memory.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 #include <cstring>
+#include <future>
+#include <thread>
+#include <vector>
 
 #include <sys/mman.h>
+#include <unistd.h>
 
-#include "engine/base/error.hpp"
 #include "engine/base/geometry.hpp"
 #include "engine/base/text.hpp"
 
@@ -13,9 +17,11 @@ namespace wavelens {
 namespace {
 
 constexpr std::size_t kWidestTypeBytes = 128;  // OpenCL's long16
+constexpr std::size_t kLeastBytesForAThread = 1 << 20;
+constexpr std::size_t kMostCopyingThreads = 4;
 
 [[noreturn]] void throw_out_of_memory(std::size_t bytes) {
-    throw Error("out of memory: {} more was needed. Close other images or programs", format_bytes(bytes));
+    throw OutOfHostMemory("out of memory: {} more was needed. Close other images or programs", format_bytes(bytes));
 }
 
 }  // namespace
@@ -30,6 +36,33 @@ std::shared_ptr<std::byte> allocate_zeroed(std::size_t bytes) {
     if (block == MAP_FAILED) throw_out_of_memory(bytes);
     madvise(block, bytes, MADV_HUGEPAGE);
     return {static_cast<std::byte*>(block), [bytes](std::byte* start) { munmap(start, bytes); }};
+}
+
+void release_start(std::byte* block, std::size_t bytes) {
+    // A block this long was mapped, and so starts on a page.
+    if (bytes >= kHugePageBytes) madvise(block, bytes / kHugePageBytes * kHugePageBytes, MADV_DONTNEED);
+}
+
+std::uint64_t host_memory_bytes() {
+    const std::uint64_t installed = std::uint64_t(sysconf(_SC_PHYS_PAGES)) * std::uint64_t(sysconf(_SC_PAGESIZE));
+    return std::min<std::uint64_t>(installed, SIZE_MAX / 2);
+}
+
+void copy_all(std::span<const MemoryCopy> copies) {
+    static const std::size_t cores =
+        std::clamp<std::size_t>(std::thread::hardware_concurrency(), 1, kMostCopyingThreads);
+    std::size_t bytes = 0;
+    for (const MemoryCopy& copy : copies) bytes += copy.bytes;
+    const std::size_t shares = std::clamp<std::size_t>(bytes / kLeastBytesForAThread, 1, cores);
+    const auto copy_share = [&](std::size_t share) {
+        for (std::size_t i = share * copies.size() / shares; i < (share + 1) * copies.size() / shares; ++i) {
+            std::memcpy(copies[i].to, copies[i].from, copies[i].bytes);
+        }
+    };
+    std::vector<std::future<void>> others;
+    for (std::size_t share = 1; share < shares; ++share) others.push_back(std::async(copy_share, share));
+    copy_share(0);
+    for (std::future<void>& other : others) other.get();
 }
 
 }  // namespace wavelens

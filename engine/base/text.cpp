@@ -38,7 +38,7 @@ std::optional<double> parse_number(std::string_view text) {
 
 std::string format_number(double value) { return fmt::format("{}", value); }
 
-std::string format_bytes(std::size_t bytes) {
+std::string format_bytes(std::uint64_t bytes) {
     constexpr std::array kUnits = {"B", "kB", "MB", "GB", "TB"};
     auto amount = static_cast<double>(bytes);
     std::size_t unit = 0;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -15,7 +16,7 @@ std::optional<double> parse_number(std::string_view text);
 std::string format_number(double value);
 
 /// "512 B", "1.5 MB", "24 GB".
-std::string format_bytes(std::size_t bytes);
+std::string format_bytes(std::uint64_t bytes);
 
 std::string_view trim(std::string_view text);
 

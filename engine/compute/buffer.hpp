@@ -11,6 +11,7 @@ struct _cl_mem;
 namespace wavelens {
 
 struct Allocation;
+class PagedPlanes;
 
 /// Memory on a device, from Device::allocate(). Copies share it, and the last one gives it back. A buffer stays on its
 /// device's thread. Once a stage has been returned, its buffers are never written again.
@@ -36,6 +37,9 @@ struct Planes {
     Buffer buffer;
     Size size;
     int count = 0;
+    /// Set for planes that are too large for the device: see bands.hpp. `buffer` then has a length and no memory, and
+    /// Device refuses it.
+    std::shared_ptr<PagedPlanes> paged;
 
     std::size_t samples() const { return size.area() * count; }
     std::size_t bytes() const { return samples() * sizeof(float); }

@@ -27,7 +27,7 @@ BufferPool::BufferPool(cl::Context context, cl::CommandQueue queue, DeviceInfo i
 
 Buffer BufferPool::allocate(std::size_t bytes) {
     if (bytes > info_.max_buffer_bytes) {
-        throw DeviceError(
+        throw OutOfDeviceMemory(
             "this needs a buffer of {}, and the largest that {} allows is {}. Try a smaller image or "
             "another device",
             format_bytes(bytes), info_.name, format_bytes(info_.max_buffer_bytes));
@@ -35,6 +35,7 @@ Buffer BufferPool::allocate(std::size_t bytes) {
     std::unique_ptr<Allocation> allocation = take_spare(bytes);
     if (!allocation) allocation = create(std::max<std::size_t>(bytes, 1));
     bytes_in_use_ += allocation->capacity;
+    peak_bytes_ = std::max(peak_bytes_, bytes_in_use_);
     const auto give_back = [pool = shared_from_this()](Allocation* freed) {
         pool->take_back(std::unique_ptr<Allocation>(freed));
     };
@@ -44,9 +45,8 @@ Buffer BufferPool::allocate(std::size_t bytes) {
 std::unique_ptr<Allocation> BufferPool::create(std::size_t bytes) {
     if (bytes_in_use_ + bytes > info_.memory_bytes) {
         throw OutOfDeviceMemory(
-            "this needs more than the {} of memory that {} has. Try a smaller image or another "
-            "device",
-            format_bytes(info_.memory_bytes), info_.name);
+            "this needs at least {} of memory, and {} has {}. Try a smaller image or another device",
+            format_bytes(bytes_in_use_ + bytes), info_.name, format_bytes(info_.memory_bytes));
     }
     shrink_spares_to(info_.memory_bytes - bytes_in_use_ - bytes);
 
@@ -59,7 +59,11 @@ std::unique_ptr<Allocation> BufferPool::create(std::size_t bytes) {
         queue_.finish();
         allocation->memory = allocation->surround.createSubBuffer(0, CL_BUFFER_CREATE_TYPE_REGION, &inside);
     } else if (info_.kind == DeviceKind::Cpu && bytes >= kSmallestPooledBytes) {
-        allocation->host_memory = allocate_zeroed(bytes);
+        try {
+            allocation->host_memory = allocate_zeroed(bytes);
+        } catch (const OutOfHostMemory& error) {
+            throw OutOfDeviceMemory(error.what());
+        }
         allocation->memory = cl::Buffer(context_, CL_MEM_USE_HOST_PTR, bytes, allocation->host_memory.get());
     } else {
         allocation->memory = cl::Buffer(context_, CL_MEM_READ_WRITE, bytes);

@@ -25,6 +25,7 @@ public:
 
     Buffer allocate(std::size_t bytes);
     std::uint64_t bytes_in_use() const { return bytes_in_use_; }
+    std::uint64_t take_peak_bytes() { return std::exchange(peak_bytes_, bytes_in_use_); }
     void release_spares();
 
     /// False if something was written just outside the buffer. Always true without canaries.
@@ -44,6 +45,7 @@ private:
     std::deque<std::unique_ptr<Allocation>> spares_;
     std::uint64_t spare_bytes_ = 0;
     std::uint64_t bytes_in_use_ = 0;
+    std::uint64_t peak_bytes_ = 0;
 };
 
 }  // namespace wavelens

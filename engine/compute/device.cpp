@@ -1,8 +1,10 @@
 #include "engine/compute/device.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <utility>
 
+#include "engine/base/memory.hpp"
 #include "engine/base/text.hpp"
 #include "engine/compute/arguments.hpp"
 #include "engine/compute/buffer_pool.hpp"
@@ -31,6 +33,25 @@ double finish(const cl::Event& event) {
                                 event.getProfilingInfo<CL_PROFILING_COMMAND_END>());
 }
 
+DeviceInfo limited(DeviceInfo info, const DeviceOptions& options) {
+    info.memory_bytes = options.memory_bytes.value_or(info.memory_bytes);
+    info.max_buffer_bytes = std::min(options.max_buffer_bytes.value_or(info.max_buffer_bytes), info.memory_bytes);
+    return info;
+}
+
+/// A CPU's bands stay in its last cache from one kernel to the next. A GPU's are long enough to hide a launch.
+std::size_t default_band_bytes(const DeviceInfo& info) {
+    const std::uint64_t wanted = info.kind == DeviceKind::Cpu ? 16 << 20 : 128 << 20;
+    return static_cast<std::size_t>(std::min({wanted, info.memory_bytes / 32, info.max_buffer_bytes / 4}));
+}
+
+/// Stops code that knows nothing of paged planes.
+void require_on_device(const Buffer& buffer, const std::string& user) {
+    if (buffer || buffer.bytes() == 0) return;
+    throw DeviceError("{} needs the whole picture on the device, and at {} this one is worked on in panels", user,
+                      format_bytes(buffer.bytes()));
+}
+
 struct PendingLaunch {
     LogRecord record;
     cl::Event event;
@@ -53,9 +74,10 @@ void set_arguments(cl::Kernel& kernel, const std::vector<KernelArgument>& argume
 struct Device::State {
     State(const Device& device, DeviceInfo device_info, const DeviceOptions& options, Monitor device_monitor)
         : owner(device),
-          info(std::move(device_info)),
+          info(limited(std::move(device_info), options)),
           gpu_shape(options.gpu_shape.value_or(info.kind != DeviceKind::Cpu)),
           lanes(options.lanes.value_or(gpu_shape || info.native_float_width >= 16 ? 16 : 8)),
+          band_bytes(options.band_bytes.value_or(default_band_bytes(info))),
           monitor(std::move(device_monitor)),
           handle(opencl_devices().at(info.index)),
           context(handle),
@@ -114,6 +136,25 @@ struct Device::State {
         }));
     }
 
+    /// `copy_of(mapped, piece)` says which way a piece goes.
+    template <typename Pieces, typename CopyOf>
+    void mapped_transfer(const char* name, const Buffer& buffer, cl_map_flags flags, const Pieces& pieces,
+                         const CopyOf& copy_of) const {
+        std::size_t bytes = 0;
+        for (const auto& piece : pieces) bytes += piece.host.size();
+        std::vector<MemoryCopy> copies(pieces.size());
+        owner.log(timed({.type = LogType::Transfer, .name = name, .bytes = bytes}, [&] {
+            const double start_ms = log_clock_ms();
+            const cl::Buffer& memory = buffer.allocation().memory;
+            auto* mapped = static_cast<std::byte*>(queue.enqueueMapBuffer(memory, CL_TRUE, flags, 0, buffer.bytes()));
+            std::ranges::transform(pieces, copies.begin(), [&](const auto& piece) { return copy_of(mapped, piece); });
+            copy_all(copies);
+            queue.enqueueUnmapMemObject(memory, mapped);
+            queue.finish();
+            return log_clock_ms() - start_ms;
+        }));
+    }
+
     void check_limits(const Kernel& kernel, const BuiltKernel& built, const Range& range,
                       const std::vector<KernelArgument>& arguments) const {
         if (range.global.empty() || range.global.size() > 3 || range.global.size() != range.local.size()) {
@@ -124,6 +165,9 @@ struct Device::State {
         if (group == 0 || group > built.max_work_group) {
             throw DeviceError("{} asks for work-groups of {}, and {} allows it 1 to {} (CL_INVALID_WORK_GROUP_SIZE)",
                               kernel.name, group, info.name, built.max_work_group);
+        }
+        for (const KernelArgument& argument : arguments) {
+            if (argument.buffer != nullptr) require_on_device(*argument.buffer, kernel.name);
         }
         std::size_t local_bytes = 0;
         for (const KernelArgument& argument : arguments) local_bytes += argument.is_local ? argument.bytes : 0;
@@ -145,6 +189,7 @@ struct Device::State {
     DeviceInfo info;
     bool gpu_shape;
     int lanes;
+    std::size_t band_bytes;
     Monitor monitor;
     std::string step;
     LaunchWatcher watcher;
@@ -171,9 +216,11 @@ Device::~Device() = default;
 const DeviceInfo& Device::info() const { return state_->info; }
 bool Device::gpu_shape() const { return state_->gpu_shape; }
 int Device::lanes() const { return state_->lanes; }
+std::size_t Device::band_bytes() const { return state_->band_bytes; }
 _cl_context* Device::context_handle() const { return state_->context(); }
 _cl_command_queue* Device::queue_handle() const { return state_->queue(); }
 std::uint64_t Device::bytes_in_use() const { return state_->pool->bytes_in_use(); }
+std::uint64_t Device::take_peak_bytes() { return state_->pool->take_peak_bytes(); }
 void Device::release_spare_memory() { state_->pool->release_spares(); }
 
 Buffer Device::allocate(std::size_t bytes) {
@@ -203,6 +250,7 @@ void Device::write_bytes(const Buffer& buffer, std::span<const std::byte> bytes,
 }
 
 void Device::download_bytes(const Buffer& buffer, std::span<std::byte> bytes, std::size_t offset) {
+    require_on_device(buffer, "this");
     if (state_->worth_staging(bytes.size())) {
         return state_->staged_transfer("download", bytes.size(), [&](Staging& staging) {
             staging.read(buffer.allocation().memory, offset, bytes);
@@ -214,6 +262,20 @@ void Device::download_bytes(const Buffer& buffer, std::span<std::byte> bytes, st
     });
 }
 
+void Device::write_pieces(const Buffer& buffer, std::span<const Piece<const std::byte>> pieces) {
+    state_->mapped_transfer("upload", buffer, CL_MAP_WRITE_INVALIDATE_REGION, pieces,
+                            [](std::byte* mapped, const Piece<const std::byte>& piece) {
+                                return MemoryCopy{mapped + piece.offset, piece.host.data(), piece.host.size()};
+                            });
+}
+
+void Device::download_pieces(const Buffer& buffer, std::span<const Piece<std::byte>> pieces) {
+    state_->mapped_transfer("download", buffer, CL_MAP_READ, pieces,
+                            [](const std::byte* mapped, const Piece<std::byte>& piece) {
+                                return MemoryCopy{piece.host.data(), mapped + piece.offset, piece.host.size()};
+                            });
+}
+
 void Device::fill(const Buffer& buffer, std::uint32_t word) {
     const auto words = static_cast<std::int64_t>(buffer.bytes() / sizeof(word));
     constexpr int kRowWords = 4096;
@@ -222,6 +284,7 @@ void Device::fill(const Buffer& buffer, std::uint32_t word) {
 }
 
 Buffer Device::copy(const Buffer& buffer) {
+    require_on_device(buffer, "this");
     Buffer twin = allocate(buffer.bytes());
     state_->transfer("copy", 2 * buffer.bytes(), [&](cl::Event* event) {
         state_->queue.enqueueCopyBuffer(buffer.allocation().memory, twin.allocation().memory, 0, 0, buffer.bytes(),

@@ -17,7 +17,7 @@ struct _cl_command_queue;
 
 namespace wavelens {
 
-/// Worth another try once cached stages have been freed.
+/// Worth another try once cached stages have been freed, or in panels.
 struct OutOfDeviceMemory : DeviceError {
     using DeviceError::DeviceError;
 };
@@ -28,6 +28,17 @@ struct DeviceOptions {
     /// Tests set these to run one device's kernel variants on another.
     std::optional<bool> gpu_shape;
     std::optional<int> lanes;
+    /// Tests set these to imitate a small device, and to cut small images into many bands.
+    std::optional<std::uint64_t> memory_bytes;
+    std::optional<std::uint64_t> max_buffer_bytes;
+    std::optional<std::size_t> band_bytes;
+};
+
+/// Host memory, and the place in a buffer that it goes to or comes from.
+template <typename Byte>
+struct Piece {
+    std::span<Byte> host;
+    std::size_t offset = 0;
 };
 
 /// An open OpenCL device, used from one thread. Every call returns once the device has finished, is written to the
@@ -42,17 +53,24 @@ public:
     bool gpu_shape() const;
     /// The floats in the kernels' `lanes` vector type (LANES): 8 or 16.
     int lanes() const;
+    /// How much of a paged image to bring to the device at a time.
+    std::size_t band_bytes() const;
 
     /// The content is undefined.
     Buffer allocate(std::size_t bytes);
     Planes allocate_planes(Size size, int count);
     std::uint64_t bytes_in_use() const;
+    /// The most that was in use since the last call.
+    std::uint64_t take_peak_bytes();
     /// Frees the memory that is kept for reuse.
     void release_spare_memory();
 
     Buffer upload_bytes(std::span<const std::byte> bytes);
     void write_bytes(const Buffer& buffer, std::span<const std::byte> bytes, std::size_t offset = 0);
     void download_bytes(const Buffer& buffer, std::span<std::byte> bytes, std::size_t offset = 0);
+    /// Many pieces as one transfer. Those of an upload must make up the whole buffer.
+    void write_pieces(const Buffer& buffer, std::span<const Piece<const std::byte>> pieces);
+    void download_pieces(const Buffer& buffer, std::span<const Piece<std::byte>> pieces);
     /// Repeats a 4-byte value through the buffer.
     void fill(const Buffer& buffer, std::uint32_t word);
     Buffer copy(const Buffer& buffer);

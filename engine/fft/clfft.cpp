@@ -6,46 +6,96 @@ namespace wavelens {
 namespace {
 
 /// Rows, transpose, rows, transpose: one plane at a time, each stage a launch of its own.
-class ClfftFft : public Fft {
+class ClfftFft : public Fft, private FftPasses {
 public:
     explicit ClfftFft(Device& device) : device_(device), rows_(device) {}
 
     FftBackend backend() const override { return FftBackend::Clfft; }
 
     Spectrum forward(const Planes& planes) override {
-        const auto [width, height] = planes.size;
-        const Size pairs{width, divide_up(height, 2)};
-        const Size halves{width / 2 + 1, height};
-        const Size panels{panel_count(device_, width) * device_.lanes(), height};
         Spectrum spectrum = allocate_spectrum(device_, planes.size, planes.count);
         for (int plane = 0; plane < planes.count; ++plane) {
-            Buffer matrix = stage("pair_rows", pairs, {planes, plane, height});
-            matrix = rows_.transform(matrix, pairs);
-            matrix = stage("untangle_rows", halves, {matrix, width});
-            matrix = transform_columns(std::move(matrix), halves);
-            launch_stage(device_, "halves_to_panels", panels, {spectrum.buffer, matrix, plane, width});
+            to_panels(spectrum, plane, transform_columns(halves_of_rows(planes, plane), halves_in(spectrum)), kAsItIs);
         }
         return spectrum;
     }
 
     Planes inverse(const Spectrum& spectrum, const Gain* gain, Size kept) override {
-        const auto [width, height] = spectrum.size;
-        const Size pairs{width, divide_up(height, 2)};
-        const Size halves{width / 2 + 1, height};
-        const Buffer factors = gain != nullptr ? gain->buffer : Buffer();
         Planes planes = device_.allocate_planes(kept, spectrum.count);
         for (int plane = 0; plane < spectrum.count; ++plane) {
-            Buffer matrix = stage("panels_to_halves", halves,
-                                  {spectrum.buffer, factors, inverse_scale(spectrum.size), plane, width});
-            matrix = transform_columns(std::move(matrix), halves);
-            matrix = stage("tangle_rows", pairs, {matrix, height});
-            matrix = rows_.transform(matrix, pairs);
-            launch_stage(device_, "unpair_rows", kept, {planes, matrix, plane, width});
+            rows_from_halves(planes, plane, columns_back(spectrum, plane, gain), spectrum.size);
         }
         return planes;
     }
 
+    FftPasses& passes() override { return *this; }
+
 private:
+    static constexpr float kAsItIs = 1;
+    static constexpr float kConjugated = -1;
+
+    Spectrum forward_rows(const Planes& planes) override {
+        Spectrum bins = allocate_spectrum(device_, planes.size, planes.count);
+        for (int plane = 0; plane < bins.count; ++plane) to_panels(bins, plane, halves_of_rows(planes, plane), kAsItIs);
+        return bins;
+    }
+
+    void forward_columns(const Spectrum& bins) override {
+        for (int plane = 0; plane < bins.count; ++plane) {
+            Buffer matrix = from_panels(bins, plane, nullptr, 1, kAsItIs);
+            to_panels(bins, plane, transform_columns(std::move(matrix), halves_in(bins)), kAsItIs);
+        }
+    }
+
+    void inverse_columns(const Spectrum& bins, const Gain* gain) override {
+        for (int plane = 0; plane < bins.count; ++plane) {
+            to_panels(bins, plane, columns_back(bins, plane, gain), kConjugated);
+        }
+    }
+
+    Planes inverse_rows(const Spectrum& bins, Size kept) override {
+        Planes planes = device_.allocate_planes(kept, bins.count);
+        for (int plane = 0; plane < bins.count; ++plane) {
+            rows_from_halves(planes, plane, from_panels(bins, plane, nullptr, 1, kConjugated), bins.size);
+        }
+        return planes;
+    }
+
+    Size halves_in(const Spectrum& bins) const { return {layout_width(device_, bins) / 2 + 1, bins.size.height}; }
+
+    Buffer halves_of_rows(const Planes& planes, int plane) {
+        const auto [width, height] = planes.size;
+        const Size pairs{width, divide_up(height, 2)};
+        Buffer matrix = stage("pair_rows", pairs, {planes, plane, height});
+        matrix = rows_.transform(matrix, pairs);
+        return stage("untangle_rows", {width / 2 + 1, height}, {matrix, width});
+    }
+
+    /// `matrix` is conjugated, as columns_back() leaves it.
+    void rows_from_halves(const Planes& planes, int plane, Buffer matrix, Size size) {
+        const Size pairs{size.width, divide_up(size.height, 2)};
+        matrix = stage("tangle_rows", pairs, {matrix, size.height});
+        matrix = rows_.transform(matrix, pairs);
+        launch_stage(device_, "unpair_rows", planes.size, {planes, matrix, plane, size.width});
+    }
+
+    Buffer columns_back(const Spectrum& bins, int plane, const Gain* gain) {
+        return transform_columns(from_panels(bins, plane, gain, inverse_scale(bins.size), kConjugated),
+                                 halves_in(bins));
+    }
+
+    Buffer from_panels(const Spectrum& bins, int plane, const Gain* gain, float scale, float sign) {
+        const Buffer factors = gain != nullptr ? gain->buffer : Buffer();
+        return stage("panels_to_halves", halves_in(bins),
+                     {bins.buffer, factors, scale, plane, layout_width(device_, bins), sign});
+    }
+
+    void to_panels(const Spectrum& bins, int plane, const Buffer& matrix, float sign) {
+        const Size panels{held_panels(device_, bins).count() * device_.lanes(), bins.size.height};
+        launch_stage(device_, "halves_to_panels", panels,
+                     {bins.buffer, matrix, plane, layout_width(device_, bins), sign});
+    }
+
     /// A stage that writes a new matrix.
     Buffer stage(const char* name, Size size, std::vector<KernelArgument> arguments) {
         Buffer matrix = allocate_complex(device_, size);

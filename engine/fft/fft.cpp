@@ -7,20 +7,25 @@
 namespace wavelens {
 namespace {
 
-std::size_t stored_bins(const Device& device, Size size) {
-    return Size{panel_count(device, size.width) * device.lanes(), size.height}.area();
+std::size_t stored_bins(const Device& device, Size size, std::optional<PanelSpan> strip) {
+    return Size{(strip ? strip->count() : panel_count(device, size.width)) * device.lanes(), size.height}.area();
 }
 
 }  // namespace
 
 int panel_count(const Device& device, int width) { return divide_up(width / 2 + 1, device.lanes()); }
 
-Spectrum allocate_spectrum(Device& device, Size size, int count) {
-    return {device.allocate(stored_bins(device, size) * count * sizeof(std::complex<float>)), size, count};
+int layout_width(const Device& device, const Spectrum& spectrum) {
+    return spectrum.strip ? 2 * spectrum.strip->count() * device.lanes() - 1 : spectrum.size.width;
 }
 
-Gain unit_gain(Device& device, Size size) {
-    Gain gain{device.allocate(stored_bins(device, size) * sizeof(float)), size};
+Spectrum allocate_spectrum(Device& device, Size size, int count, std::optional<PanelSpan> strip) {
+    return {device.allocate(stored_bins(device, size, strip) * count * sizeof(std::complex<float>)), size, count,
+            strip};
+}
+
+Gain unit_gain(Device& device, Size size, std::optional<PanelSpan> strip) {
+    Gain gain{device.allocate(stored_bins(device, size, strip) * sizeof(float)), size, strip};
     device.fill(gain.buffer, std::bit_cast<std::uint32_t>(1.0F));
     return gain;
 }

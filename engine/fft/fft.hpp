@@ -2,6 +2,7 @@
 
 #include <complex>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "engine/compute/device.hpp"
@@ -16,23 +17,45 @@
 // indexing.
 namespace wavelens {
 
+/// Panels `first` to `last`.
+struct PanelSpan {
+    int first = 0;
+    int last = 0;
+
+    int count() const { return last - first + 1; }
+};
+
 struct Spectrum {
     Buffer buffer;
     /// Of the planes that it describes.
     Size size;
     int count = 0;
+    /// Where set, the buffer holds only these panels, laid out as if there were no others.
+    std::optional<PanelSpan> strip;
 };
 
 /// A real factor for each bin, shared by all planes. It must be equal at f and -f, for the result to be real.
 struct Gain {
     Buffer buffer;
     Size size;
+    /// As for a spectrum.
+    std::optional<PanelSpan> strip;
 };
 
 int panel_count(const Device& device, int width);
-Spectrum allocate_spectrum(Device& device, Size size, int count);
+Spectrum allocate_spectrum(Device& device, Size size, int count, std::optional<PanelSpan> strip = {});
 /// A gain of 1 everywhere.
-Gain unit_gain(Device& device, Size size);
+Gain unit_gain(Device& device, Size size, std::optional<PanelSpan> strip = {});
+
+/// The panels that a spectrum or a gain holds.
+template <typename Bins>
+PanelSpan held_panels(const Device& device, const Bins& bins) {
+    return bins.strip.value_or(PanelSpan{0, panel_count(device, bins.size.width) - 1});
+}
+
+/// The width to index the spectrum's buffer by: for a strip, that of a whole spectrum with as many panels. It is odd
+/// then, so that each column that is held has a mirror image.
+int layout_width(const Device& device, const Spectrum& spectrum);
 
 /// A work-item for each (row, panel, plane): one vector of bins.
 Range cover_panel_rows(const Device& device, int height, int panels, int planes = 1);
@@ -48,6 +71,25 @@ enum class FftBackend { Fused, Clfft };
 /// "fused" or "clfft".
 const char* name_of(FftBackend backend);
 
+/// A transform's passes one by one, for images that are too large to transform at once: rows go band by band, and
+/// columns strip by strip. Between the two, the bins have a spectrum's layout.
+class FftPasses {
+public:
+    virtual ~FftPasses() = default;
+
+    virtual Spectrum forward_rows(const Planes& planes) = 0;
+    /// These three work in place. The inverse has the whole transform's scale, and multiplies by `gain` on the way,
+    /// unless that is null.
+    virtual void forward_columns(const Spectrum& bins) = 0;
+    virtual void inverse_columns(const Spectrum& bins, const Gain* gain) = 0;
+    virtual void filter_columns(const Spectrum& bins, const Gain& gain) {
+        forward_columns(bins);
+        inverse_columns(bins, &gain);
+    }
+    /// Returns the top-left `kept` pixels.
+    virtual Planes inverse_rows(const Spectrum& bins, Size kept) = 0;
+};
+
 class Fft {
 public:
     virtual ~Fft() = default;
@@ -62,6 +104,8 @@ public:
     virtual Planes filter(const Planes& planes, const Gain& gain, Size kept) {
         return inverse(forward(planes), &gain, kept);
     }
+
+    virtual FftPasses& passes() = 0;
 };
 
 /// `device` must outlive the result.

@@ -16,31 +16,34 @@ struct DeviceLine {
     Buffer places;
 };
 
-class FusedCpuFft : public Fft {
+class FusedCpuFft : public Fft, private FftPasses {
 public:
     explicit FusedCpuFft(Device& device) : device_(device), counter_(device.upload(std::vector<int>{0})) {}
 
     FftBackend backend() const override { return FftBackend::Fused; }
 
     Spectrum forward(const Planes& planes) override {
-        Spectrum spectrum = rows_forward(planes);
-        const int panels = panel_count(device_, planes.size.width);
-        run("columns_forward", planes.size.height, panels * planes.count, 2 * spectrum.buffer.bytes(),
-            {spectrum.buffer, panels, planes.count});
+        Spectrum spectrum = forward_rows(planes);
+        forward_columns(spectrum);
         return spectrum;
     }
 
     Planes inverse(const Spectrum& spectrum, const Gain* gain, Size kept) override {
-        const Buffer batched = columns_back("columns_inverse", spectrum, gain, kept);
-        return rows_inverse(batched, spectrum.size.width, spectrum.count, kept);
+        const Buffer batched = columns_to_batches("columns_inverse", spectrum, gain, kept);
+        return rows_inverse(batched, spectrum.size.width, spectrum.count, kept, kInBatches);
     }
 
     Planes filter(const Planes& planes, const Gain& gain, Size kept) override {
-        const Buffer batched = columns_back("columns_filter", rows_forward(planes), &gain, kept);
-        return rows_inverse(batched, planes.size.width, planes.count, kept);
+        const Buffer batched = columns_to_batches("columns_filter", forward_rows(planes), &gain, kept);
+        return rows_inverse(batched, planes.size.width, planes.count, kept, kInBatches);
     }
 
+    FftPasses& passes() override { return *this; }
+
 private:
+    /// The kernels' `panel_rows`, for rows in batches and not in a spectrum's layout.
+    static constexpr int kInBatches = 0;
+
     int element_bytes() const { return 2 * device_.lanes() * static_cast<int>(sizeof(float)); }
     int row_batches(int height) const { return divide_up(height, 2 * device_.lanes()); }
 
@@ -50,29 +53,51 @@ private:
         return work_length > 1024 ? round_up(bytes, kHugePageBytes) : bytes;
     }
 
-    /// In a spectrum's layout, but not yet transformed down the columns.
-    Spectrum rows_forward(const Planes& planes) {
+    Spectrum forward_rows(const Planes& planes) override {
         Spectrum columns = allocate_spectrum(device_, planes.size, planes.count);
         run("rows_forward", planes.size.width, row_batches(planes.size.height) * planes.count,
             planes.bytes() + columns.buffer.bytes(), {columns.buffer, planes, planes.size.height, planes.count});
         return columns;
     }
 
-    /// Runs a kernel that ends in inverse column transforms, and returns their kept rows in whole batches.
-    Buffer columns_back(const char* name, const Spectrum& input, const Gain* gain, Size kept) {
+    void forward_columns(const Spectrum& bins) override {
+        const int panels = held_panels(device_, bins).count();
+        run("columns_forward", bins.size.height, panels * bins.count, 2 * bins.buffer.bytes(),
+            {bins.buffer, panels, bins.count});
+    }
+
+    void inverse_columns(const Spectrum& bins, const Gain* gain) override {
+        columns_back("columns_inverse", bins.buffer, bins, gain, bins.size.height, bins.size.height);
+    }
+
+    void filter_columns(const Spectrum& bins, const Gain& gain) override {
+        columns_back("columns_filter", bins.buffer, bins, &gain, bins.size.height, bins.size.height);
+    }
+
+    Planes inverse_rows(const Spectrum& bins, Size kept) override {
+        return rows_inverse(bins.buffer, bins.size.width, bins.count, kept, bins.size.height);
+    }
+
+    /// Runs a kernel that ends in inverse column transforms.
+    void columns_back(const char* name, const Buffer& output, const Spectrum& input, const Gain* gain, int kept_height,
+                      int panel_rows) {
+        const Buffer factors = gain != nullptr ? gain->buffer : Buffer();
+        const int panels = held_panels(device_, input).count();
+        run(name, input.size.height, panels * input.count, input.buffer.bytes() + factors.bytes() + output.bytes(),
+            {output, input.buffer, factors, inverse_scale(input.size), panels, input.count, kept_height, panel_rows});
+    }
+
+    Buffer columns_to_batches(const char* name, const Spectrum& input, const Gain* gain, Size kept) {
         const Size whole_batches{input.size.width, round_up(kept.height, 2 * device_.lanes())};
         Buffer batched = allocate_spectrum(device_, whole_batches, input.count).buffer;
-        const Buffer factors = gain != nullptr ? gain->buffer : Buffer();
-        const int panels = panel_count(device_, input.size.width);
-        run(name, input.size.height, panels * input.count, input.buffer.bytes() + factors.bytes() + batched.bytes(),
-            {batched, input.buffer, factors, inverse_scale(input.size), panels, input.count, kept.height});
+        columns_back(name, batched, input, gain, kept.height, kInBatches);
         return batched;
     }
 
-    Planes rows_inverse(const Buffer& batched, int width, int count, Size kept) {
+    Planes rows_inverse(const Buffer& bins, int width, int count, Size kept, int panel_rows) {
         Planes planes = device_.allocate_planes(kept, count);
-        run("rows_inverse", width, row_batches(kept.height) * count, batched.bytes() + planes.bytes(),
-            {planes, batched, count, kept.width, kept.height});
+        run("rows_inverse", width, row_batches(kept.height) * count, bins.bytes() + planes.bytes(),
+            {planes, bins, count, kept.width, kept.height, panel_rows});
         return planes;
     }
 

@@ -58,6 +58,9 @@ public:
         return {filter_pixels(planes.buffer, planes.count, gain, kept, {}), kept, planes.count};
     }
 
+    /// An image that needs them has lines too long for local memory, on all but the smallest devices.
+    FftPasses& passes() override { return long_lines_->passes(); }
+
     bool takes_samples(Size size, const PixelFormat& format) override {
         return format.type != SampleType::F32 && !format.alpha && fits(size);
     }

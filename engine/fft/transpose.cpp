@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
+
+#include "engine/compute/paged_planes.hpp"
 
 namespace wavelens {
 namespace {
@@ -35,9 +38,23 @@ Buffer transpose_matrices(Device& device, const Buffer& matrices, Size size, int
     return turned;
 }
 
+Planes transpose_in_squares(Device& device, const Planes& paged) {
+    const auto [width, height] = paged.size;
+    const int side = 1 + static_cast<int>(std::sqrt(device.band_bytes() / (sizeof(float) * paged.count)));
+    Planes turned = stored_planes(paged.size.transposed(), paged.count);
+    for (int y = 0; y < height; y += side) {
+        for (int x = 0; x < width; x += side) {
+            const Rect square{x, y, std::min(side, width - x), std::min(side, height - y)};
+            write_area(device, turned, y, x, transpose(device, read_area(device, paged, square)));
+        }
+    }
+    return turned;
+}
+
 }  // namespace
 
 Planes transpose(Device& device, const Planes& planes) {
+    if (planes.paged) return transpose_in_squares(device, planes);
     return {transpose_matrices(device, planes.buffer, planes.size, planes.count, 1), planes.size.transposed(),
             planes.count};
 }

@@ -41,6 +41,11 @@ Size size_of(const Frame& frame);
 const Metadata& metadata_of(const Frame& frame);
 
 Frame upload(Device& device, const Picture& picture);
+/// An image whose planes are paged: each area is uploaded when it is read.
+DeviceImage upload_paged(Device& device, const Image& image);
+/// With no paged planes.
+Frame on_device(Device& device, const Frame& frame);
+bool is_paged(const Frame& frame);
 /// Integer samples are rounded to nearest and clamped.
 Picture download(Device& device, const Frame& frame);
 

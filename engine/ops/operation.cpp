@@ -32,6 +32,16 @@ const Parameter& Operation::parameter(std::string_view parameter_name) const {
                      parameters.empty() ? "none" : join(names_of(parameters), ", "));
 }
 
+Footprint footprint_of(const Operation& operation) {
+    if (operation.footprint) return *operation.footprint;
+    // The extended picture, its spectrum, the rows on their way back and the result; and the gain.
+    if (operation.family == Family::Mask) return {.planes_per_channel = 4, .planes = 0.5, .paged_per_channel = 1};
+    if (operation.family == Family::Logic || operation.family == Family::Shape) {
+        return {.result = Footprint::Result::LikeInput};
+    }
+    return {.planes_per_channel = 1};
+}
+
 const std::vector<Operation>& all_operations() {
     static const std::vector<Operation> operations = [] {
         std::vector<Operation> all = Registered<Operation>::all();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,6 +20,20 @@ enum class Family { Restore, Mask, Fourier, Threshold, Logic, Shape, Geometry, C
 
 /// "Frequency masks".
 const char* title_of(Family family);
+
+/// The memory that a step takes besides its input, in float planes of the input's size. Sessions budget by it before
+/// they start. A step that can work in panels gives the most that it takes, and any other the least, since only what
+/// cannot succeed is refused.
+struct Footprint {
+    enum class Result { Image, Bitmap, LikeInput };
+
+    /// On the device, for an input that is there whole.
+    double planes_per_channel = 0;
+    double planes = 0;
+    /// Set if the step takes paged planes: the least that it then keeps on the host.
+    std::optional<double> paged_per_channel;
+    Result result = Result::Image;
+};
 
 /// The one declaration of a step. Forms, parsing, validation, JSON and the reference derive from it.
 /// A file adds one with `const Registered<Operation> kName(declare_name);`.
@@ -47,9 +62,14 @@ struct Operation {
     /// Optional, for a step that reads files other than its operands: a text that changes when they do. Never throws.
     std::string (*outside_state)(const Step& step) = nullptr;
 
+    /// Where it differs from what is usual in the family: see footprint_of().
+    std::optional<Footprint> footprint;
+
     /// Throws UsageError, listing the parameters that exist.
     const Parameter& parameter(std::string_view parameter_name) const;
 };
+
+Footprint footprint_of(const Operation& operation);
 
 /// By family, then by name.
 const std::vector<Operation>& all_operations();

@@ -4,7 +4,7 @@
 #include <limits>
 #include <span>
 
-#include "engine/compute/device.hpp"
+#include "engine/compute/bands.hpp"
 #include "kernels/common/shared_structs.h"
 
 namespace wavelens {
@@ -28,10 +28,18 @@ PlaneStatistics combine_rows(std::span<const RowStatistics> rows, std::int64_t a
 
 std::vector<PlaneStatistics> plane_statistics(Device& device, const Planes& planes) {
     const int height = planes.size.height;
-    const Buffer rows = device.allocate(sizeof(RowStatistics) * height * planes.count);
-    device.launch({"image/statistics.cl", "row_statistics"}, device.cover({height, planes.count}), planes.bytes(),
-                  {rows, planes, planes.size.width, height, planes.count});
-    const std::vector<RowStatistics> partial = device.download<RowStatistics>(rows);
+    std::vector<RowStatistics> partial(std::size_t(height) * planes.count);
+    for (const Band& band : bands_of(device, planes)) {
+        const Planes part = band.read(planes);
+        const int rows = part.size.height;
+        const Buffer buffer = device.allocate(sizeof(RowStatistics) * rows * part.count);
+        device.launch({"image/statistics.cl", "row_statistics"}, device.cover({rows, part.count}), part.bytes(),
+                      {buffer, part, part.size.width, rows, part.count});
+        const std::vector<RowStatistics> found = device.download<RowStatistics>(buffer);
+        for (std::size_t plane = 0; plane < std::size_t(part.count); ++plane) {
+            std::copy_n(&found[plane * rows], rows, &partial[plane * height + band.top]);
+        }
+    }
 
     std::vector<PlaneStatistics> statistics(planes.count);
     for (int plane = 0; plane < planes.count; ++plane) {

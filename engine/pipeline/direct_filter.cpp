@@ -4,6 +4,7 @@
 
 #include "engine/fft/sample_filter.hpp"
 #include "engine/ops/fourier/filtering.hpp"
+#include "engine/pipeline/memory_budget.hpp"
 
 namespace wavelens {
 namespace {
@@ -30,6 +31,8 @@ std::optional<Image> filter_directly(Session& session, const Document& document)
     }
 
     Device& device = session.device();
+    const MemoryBudget budget(device.info(), false, session.options().whole_bytes);
+    if (!budget.holds_with_room(extent_of(document.source.picture()))) return std::nullopt;
     const Device::StepLabel label(device, steps.size() == 1 ? steps.front().operation().name : "masks");
     std::vector<StepContext> contexts;
     for (const Step& step : steps) {

@@ -1,5 +1,6 @@
 #include "engine/pipeline/measure_document.hpp"
 
+#include "engine/compute/bands.hpp"
 #include "engine/ops/bitmap/packed.hpp"
 
 namespace wavelens {
@@ -43,7 +44,7 @@ Measurements measure_document(Session& session, const Document& document, int st
 
     Device& device = session.device();
     const Device::StepLabel label(device, "measure");
-    const Planes grey = grey_frame ? luminance(device, as_image(device, *grey_frame)) : Planes();
+    const Planes grey = grey_frame ? on_device(device, luminance(device, as_image(device, *grey_frame))) : Planes();
     return measure_particles(device, bitmap, label_components(device, bitmap, connectivity), connectivity,
                              grey_frame ? &grey : nullptr);
 }

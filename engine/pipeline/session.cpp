@@ -1,15 +1,22 @@
 #include "engine/pipeline/session.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "engine/base/text.hpp"
+#include "engine/compute/bands.hpp"
 #include "engine/ops/fourier/filtering.hpp"
+#include "engine/pipeline/memory_budget.hpp"
 
 namespace wavelens {
 namespace {
 
 std::uint64_t default_cache_bytes(const Device& device) {
     return std::min(device.info().memory_bytes / 3, std::uint64_t{4} << 30);
+}
+
+MemoryBudget budget_of(const Device& device, const SessionOptions& options) {
+    return {device.info(), options.interactive, options.whole_bytes};
 }
 
 /// 64-bit FNV-1a, continued from `hash`. Not std::hash, which has 32 bits on small boards.
@@ -28,12 +35,15 @@ std::string file_identity(const std::filesystem::path& path) {
 }
 
 /// "notch", or "notch ×3 + lowpass".
-std::string label_of(const std::vector<StepContext>& steps) {
+std::string label_of(const Recipe& recipe, StepSpan span) {
+    std::vector<const Operation*> steps;
+    for (int index = span.first; index < span.last; ++index) {
+        if (recipe[index].enabled) steps.push_back(&recipe[index].operation());
+    }
     std::vector<std::string> names;
     for (auto first = steps.begin(); first != steps.end();) {
-        const Operation& operation = first->step.operation();
-        const auto last = std::find_if(first, steps.end(),
-                                       [&](const StepContext& other) { return &other.step.operation() != &operation; });
+        const Operation& operation = **first;
+        const auto last = std::find_if(first, steps.end(), [&](const Operation* other) { return other != &operation; });
         names.push_back(last - first == 1 ? operation.name : fmt::format("{} ×{}", operation.name, last - first));
         first = last;
     }
@@ -58,6 +68,24 @@ int index_in(const Recipe& recipe, const StepContext& context) {
     return static_cast<int>(&context.step - recipe.steps().data());
 }
 
+/// The one that decides how the span is run: filters that share transforms go in panels only if each of them can.
+const Operation& limiting_operation(const Recipe& recipe, StepSpan span) {
+    for (int index = span.first; index < span.last; ++index) {
+        const Operation& operation = recipe[index].operation();
+        if (recipe[index].enabled && !footprint_of(operation).paged_per_channel) return operation;
+    }
+    return recipe[span.first].operation();
+}
+
+DeviceImage paged_image(Device& device, const Frame& frame) {
+    if (const auto* image = std::get_if<DeviceImage>(&frame)) {
+        return {paged_out(device, image->planes), paged_out(device, image->alpha), image->format, image->metadata};
+    }
+    Image grey = std::get<Bitmap>(download(device, frame)).to_grey();
+    grey.metadata = metadata_of(frame);
+    return upload_paged(device, grey);
+}
+
 }  // namespace
 
 Session::Session(SessionOptions options, const Monitor& monitor)
@@ -66,14 +94,23 @@ Session::Session(SessionOptions options, const Monitor& monitor)
       cache_(device(), options_.cache_bytes.value_or(default_cache_bytes(device()))) {}
 
 Stage Session::evaluate(const Document& document, int step_count) {
-    try {
-        return evaluate_once(document, step_count);
-    } catch (const OutOfDeviceMemory&) {
-        cache_.clear();
-        device().release_spare_memory();
-        device().log(
-            {.name = "out of memory", .start_ms = log_clock_ms(), .text = "Emptied the stage cache to try again"});
-        return evaluate_once(document, step_count);
+    constexpr std::array kRemedies{"the stage cache was emptied", "the work was done in panels"};
+    for (std::size_t failures = 0;; ++failures) {
+        try {
+            Stage stage = evaluate_once(document, step_count, failures == kRemedies.size());
+            if (failures > 0 && step_count > 0) {
+                stage.reports[step_count - 1].notes.push_back(
+                    fmt::format("The device ran out of memory, so {}", kRemedies[failures - 1]));
+            }
+            return stage;
+        } catch (const OutOfDeviceMemory&) {
+            cache_.clear();
+            device().release_spare_memory();
+            if (failures == kRemedies.size()) throw;
+            device().log({.name = "out of memory",
+                          .start_ms = log_clock_ms(),
+                          .text = failures == 0 ? "Emptied the stage cache to try again" : "Trying again in panels"});
+        }
     }
 }
 
@@ -101,7 +138,7 @@ Stage Session::run_afresh(const Document& document, StepSpan span, const Frame& 
     // No Source has this id, so what the steps cache under it is found by nothing else.
     constexpr std::uint64_t kScratch = UINT64_MAX;
     try {
-        Stage stage = run_steps(document, span, {.frame = input, .key = {.source = kScratch}});
+        Stage stage = run_steps(document, span, {.frame = input, .key = {.source = kScratch}}, false);
         cache_.forget_source(kScratch);
         return stage;
     } catch (...) {
@@ -111,9 +148,11 @@ Stage Session::run_afresh(const Document& document, StepSpan span, const Frame& 
 }
 
 StageContext Session::context_of(const Stage& stage) {
-    const auto remember = [this, stage_key = stage.key](const std::string& what, const StageContext::Make& make) {
+    // What is derived from a picture is paged if that is, so the two forms keep theirs apart.
+    const auto remember = [this, stage_key = stage.key, paged = is_paged(stage.frame)](const std::string& what,
+                                                                                       const StageContext::Make& make) {
         StageKey key = stage_key;
-        key.what = what;
+        key.what = paged ? "paged " + what : what;
         std::any value = cache_.find(key);
         if (!value.has_value()) {
             value = make();
@@ -155,11 +194,11 @@ std::string Session::operand_identity(const Document& document, const std::strin
 Frame Session::find_operand(const Document& document, int step_index, const std::string& reference) {
     if (const std::optional<int> stage = referenced_stage(reference)) {
         if (*stage > step_index) throw StepError("{} must name an earlier step, or @0 for the source", reference);
-        return evaluate(document, *stage).frame;
+        return on_device(device(), evaluate(document, *stage).frame);
     }
     if (const auto attached = document.attachments.find(reference); attached != document.attachments.end()) {
         try {
-            return evaluate(*attached->second).frame;
+            return on_device(device(), evaluate(*attached->second).frame);
         } catch (const FailedStep& error) {
             throw StepError("in {}, {}", reference, error.what());
         }
@@ -191,16 +230,42 @@ std::vector<StepContext> Session::step_contexts(const Document& document, StepSp
     return contexts;
 }
 
-Stage Session::run_steps(const Document& document, StepSpan span, const Stage& input) {
-    std::vector<StepContext> steps = step_contexts(document, span, input);
-    const Device::StepLabel label(device(), label_of(steps));
+MemoryPlan Session::place(const Document& document, StepSpan span, const Extent& input, bool split) const {
+    return blaming(span.first, document.recipe[span.first], [&] {
+        return budget_of(*open_.device, options_).place(limiting_operation(document.recipe, span), input, split);
+    });
+}
+
+Stage Session::run_steps(const Document& document, StepSpan span, const Stage& input, bool split) {
     const Step& first = document.recipe[span.first];
+    const MemoryPlan plan = place(document, span, extent_of(input.frame), split);
+    const Device::StepLabel label(device(), label_of(document.recipe, span));
+    if (plan.in_panels) {
+        device().log(
+            {.name = "panels",
+             .start_ms = log_clock_ms(),
+             .text = fmt::format("Working in panels: whole, this would take {}", format_bytes(plan.whole_bytes))});
+    } else {
+        cache_.make_room(plan.whole_bytes - (is_paged(input.frame) ? 0 : extent_of(input.frame).bytes()));
+    }
+    const Frame frame = plan.in_panels ? paged_image(device(), input.frame) : on_device(device(), input.frame);
+    std::vector<StepContext> steps = step_contexts(document, span, {frame, input.key});
 
     Stage output{.reports = input.reports};
     output.frame = blaming(span.first, first, [&]() -> Frame {
-        if (first.operation().run != nullptr) return first.operation().run(steps.front(), input.frame);
-        return apply_filters(steps, as_image(device(), input.frame), options_.interactive);
+        if (first.operation().run != nullptr) return first.operation().run(steps.front(), frame);
+        return apply_filters(steps, as_image(device(), frame), options_.interactive);
     });
+    if (plan.shortage) steps.front().note("Done in panels: whole, it " + *plan.shortage);
+    if (is_paged(output.frame)) {
+        // A step that finds nothing to do hands back its input, which may have been a bitmap.
+        if (std::get<DeviceImage>(output.frame).planes.paged == std::get<DeviceImage>(frame).planes.paged) {
+            output.frame = input.frame;
+        } else if (options_.interactive && !split &&
+                   budget_of(device(), options_).holds_with_room(extent_of(output.frame))) {
+            output.frame = on_device(device(), output.frame);
+        }
+    }
     for (StepContext& context : steps) {
         if (context.report.notes.empty() && !context.report.finding.has_value()) continue;
         output.reports[index_in(document.recipe, context)] = std::move(context.report);
@@ -208,7 +273,18 @@ Stage Session::run_steps(const Document& document, StepSpan span, const Stage& i
     return output;
 }
 
-Stage Session::evaluate_once(const Document& document, int step_count) {
+Frame Session::source_frame(const Document& document, std::span<const StepSpan> spans, bool split) {
+    const Picture& picture = document.source.picture();
+    const auto* image = std::get_if<Image>(&picture);
+    const Extent extent = extent_of(picture);
+    // In the window the source is looked at too. Otherwise it goes where the first step wants it.
+    const bool paged = spans.empty() || options_.interactive
+                           ? split || !budget_of(device(), options_).holds_with_room(extent)
+                           : place(document, spans.front(), extent, split).in_panels;
+    return image != nullptr && paged ? upload_paged(device(), *image) : upload(device(), picture);
+}
+
+Stage Session::evaluate_once(const Document& document, int step_count, bool split) {
     const std::vector<StageKey> keys = stage_keys(document, step_count);
 
     // Only the ends of filter runs are places to start from: a result must not depend on what happened to be cached.
@@ -223,16 +299,22 @@ Stage Session::evaluate_once(const Document& document, int step_count) {
     while (!(cached = cache_.find(keys[done == 0 ? 0 : spans[done - 1].last])).has_value() && done > 0) --done;
 
     Stage stage;
-    if (cached.has_value()) {
-        stage = std::any_cast<Stage>(std::move(cached));
-        cached.reset();
-    } else {
+    const bool resumes = cached.has_value();
+    if (resumes) stage = std::any_cast<Stage>(std::exchange(cached, {}));
+    // Whatever has too little memory is refused now, not after the steps before it.
+    Extent extent = resumes ? extent_of(stage.frame) : extent_of(document.source.picture());
+    for (const StepSpan span : std::span(spans).subspan(done)) {
+        place(document, span, extent, split);
+        extent = extent.after(footprint_of(limiting_operation(document.recipe, span)));
+    }
+
+    if (!resumes) {
         const Device::StepLabel label(device(), "source");
-        stage = {upload(device(), document.source.picture()), keys.front()};
+        stage = {source_frame(document, spans, split), keys.front()};
         cache_.store(stage.key, stage);
     }
     for (; done < spans.size(); ++done) {
-        stage = run_steps(document, spans[done], stage);
+        stage = run_steps(document, spans[done], stage, split);
         stage.key = keys[spans[done].last];
         cache_.store(stage.key, stage);
     }

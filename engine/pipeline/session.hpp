@@ -12,6 +12,9 @@
 
 namespace wavelens {
 
+struct Extent;
+struct MemoryPlan;
+
 struct SessionOptions {
     DeviceChoice choice;
     DeviceOptions device;
@@ -21,10 +24,13 @@ struct SessionOptions {
     bool interactive = false;
     /// By default a third of the device's memory, and at most 4 GiB.
     std::optional<std::uint64_t> cache_bytes;
+    /// A step that would take more of the device goes in panels, if it can. MemoryBudget has the default.
+    std::optional<std::uint64_t> whole_bytes;
 };
 
 /// The picture after some of a recipe's steps.
 struct Stage {
+    /// A large image's planes may be paged.
     Frame frame;
     StageKey key;
     /// By the step's index, for those that have something to say.
@@ -50,7 +56,8 @@ public:
     /// What was passed over in choosing the device.
     const std::vector<std::string>& warnings() const { return open_.warnings; }
 
-    /// Runs the first `step_count` steps, starting from the latest cached stage. Throws FailedStep.
+    /// Runs the first `step_count` steps, starting from the latest cached stage. Throws FailedStep, before any work if
+    /// a step has too little memory. After a failed allocation it goes on, and says how in the last step's report.
     Stage evaluate(const Document& document, int step_count);
     Stage evaluate(const Document& document) { return evaluate(document, document.recipe.size()); }
 
@@ -77,8 +84,11 @@ private:
     std::vector<StageKey> stage_keys(const Document& document, int step_count) const;
     std::string operand_identity(const Document& document, const std::string& reference) const;
     std::vector<StepContext> step_contexts(const Document& document, StepSpan span, const Stage& input);
-    Stage run_steps(const Document& document, StepSpan span, const Stage& input);
-    Stage evaluate_once(const Document& document, int step_count);
+    /// With `split`, whatever can be done in panels is.
+    MemoryPlan place(const Document& document, StepSpan span, const Extent& input, bool split) const;
+    Stage run_steps(const Document& document, StepSpan span, const Stage& input, bool split);
+    Frame source_frame(const Document& document, std::span<const StepSpan> spans, bool split);
+    Stage evaluate_once(const Document& document, int step_count, bool split);
 
     SessionOptions options_;
     OpenDevice open_;

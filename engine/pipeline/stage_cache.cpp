@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "engine/base/memory.hpp"
+#include "engine/compute/paged_planes.hpp"
+
 namespace wavelens {
 namespace {
 
@@ -29,9 +32,15 @@ void StageCache::store(const StageKey& key, std::any value) {
             entry.key.source == key.source && entry.key.position == key.position && entry.key.what == key.what;
         return same_stage && ++versions > kVersionsOfAStage;
     });
-    while (entries_.size() > kMostEntries || (entries_.size() > 1 && device_.bytes_in_use() > budget_bytes_)) {
-        entries_.pop_back();
-    }
+    static const std::uint64_t paged_budget = host_memory_bytes() / 3;
+    const auto over_budget = [&] {
+        return device_.bytes_in_use() > budget_bytes_ || paged_bytes_in_use() > paged_budget;
+    };
+    while (entries_.size() > kMostEntries || (entries_.size() > 1 && over_budget())) entries_.pop_back();
+}
+
+void StageCache::make_room(std::uint64_t bytes) {
+    while (!entries_.empty() && device_.bytes_in_use() + bytes > device_.info().memory_bytes) entries_.pop_back();
 }
 
 void StageCache::forget_source(std::uint64_t source) {

@@ -23,7 +23,8 @@ struct StageKey {
 };
 
 /// Values that hold device buffers, the least recently used of which go when the device's memory in use passes the
-/// budget. Asking the device, not adding up entries, counts shared buffers once.
+/// budget. Asking the device, not adding up entries, counts shared buffers once. Paged planes may take a third of the
+/// host's memory in the same way.
 class StageCache {
 public:
     StageCache(const Device& device, std::uint64_t budget_bytes) : device_(device), budget_bytes_(budget_bytes) {}
@@ -31,6 +32,8 @@ public:
     /// Empty on a miss.
     std::any find(const StageKey& key);
     void store(const StageKey& key, std::any value);
+    /// Drops entries until the device has `bytes` free, or none is left.
+    void make_room(std::uint64_t bytes);
     void forget_source(std::uint64_t source);
     void clear() { entries_.clear(); }
 

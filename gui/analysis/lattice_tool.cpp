@@ -127,7 +127,7 @@ QString lattice_text(const Step& step, const Calibration& calibration) {
     const PerAxis pixel = calibration.metres_per_pixel().value_or(PerAxis{1, 1});
     const Point real_a{a.x / pixel.x, a.y / pixel.y}, real_b{b.x / pixel.x, b.y / pixel.y};
     const double between =
-        frequency::degrees(std::atan2(std::abs(frequency::cross(real_a, real_b)), frequency::dot(real_a, real_b)));
+        to_degrees(std::atan2(std::abs(frequency::cross(real_a, real_b)), frequency::dot(real_a, real_b)));
     return LatticeTool::tr("1: %1\n2: %2\n%3° apart")
         .arg(frequency_text(a, calibration), frequency_text(b, calibration))
         .arg(between, 0, 'f', 1);

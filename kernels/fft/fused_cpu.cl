@@ -126,15 +126,24 @@ kernel void rows_forward(WORKER_PARAMETERS, global Complex* spectrum, global con
     }
 }
 
+// Where a panel's batch of rows lies between the inverse passes. With `panel_rows`, that is a spectrum of such a
+// height. With 0 it is the order in which rows_inverse reads: batch after batch, then panel after panel. A CPU hides
+// scattered writes far better than scattered reads.
+INLINE size_t batch_index(int plane, int panel, int batch, int panels, int batches, int panel_rows) {
+    if (panel_rows > 0) return ((size_t)plane * panels + panel) * panel_rows + batch * BATCH_ROWS;
+    return (((size_t)plane * batches + batch) * panels + panel) * BATCH_ROWS;
+}
+
 kernel void rows_inverse(WORKER_PARAMETERS, global float* planes, global const Complex* batched, int count,
-                         int kept_width, int kept_height) {
+                         int kept_width, int kept_height, int panel_rows) {
     const Line line = line_of(shape, passes, factors, places);
     global Complex* work = own_scratch(scratch, &line);
     const int panels = panel_count(shape.length), batches = batch_count(kept_height);
     for (int task; draw_task(counter, batches * count, &task);) {
         const int plane = task / batches, top = task % batches * BATCH_ROWS;
         for (int panel = 0; panel < panels; ++panel) {
-            global const Complex* from = batched + ((size_t)task * panels + panel) * BATCH_ROWS;
+            global const Complex* from =
+                batched + batch_index(plane, panel, task % batches, panels, batches, panel_rows);
             tangle_panel(work, from, &line, panel, kept_height - top);
         }
         inverse_line(work, &line);
@@ -156,19 +165,19 @@ kernel void columns_forward(WORKER_PARAMETERS, global Complex* spectrum, int pan
     }
 }
 
-// Leaves a panel's rows where rows_inverse will read them in order: batch after batch, then panel after panel. A CPU
-// hides scattered writes far better than scattered reads.
-INLINE void write_batched(global Complex* batched, global const Complex* work, int task, int panels, int kept_height) {
-    const int batches = batch_count(kept_height);
-    global Complex* to = batched + ((size_t)(task / panels) * batches * panels + task % panels) * BATCH_ROWS;
-    for (int top = 0; top < kept_height; top += BATCH_ROWS, to += panels * BATCH_ROWS) {
+INLINE void write_batched(global Complex* batched, global const Complex* work, int task, int panels, int kept_height,
+                          int panel_rows) {
+    const int plane = task / panels, panel = task % panels, batches = batch_count(kept_height);
+    for (int batch = 0, top = 0; batch < batches; ++batch, top += BATCH_ROWS) {
+        global Complex* to = batched + batch_index(plane, panel, batch, panels, batches, panel_rows);
         for (int i = 0; i < BATCH_ROWS && top + i < kept_height; ++i) stream_complex(work[top + i], to + i);
     }
 }
 
 // `gain` may be null.
 kernel void columns_inverse(WORKER_PARAMETERS, global Complex* batched, global const Complex* spectrum,
-                            global const lanes* gain, float scale, int panels, int count, int kept_height) {
+                            global const lanes* gain, float scale, int panels, int count, int kept_height,
+                            int panel_rows) {
     const Line line = line_of(shape, passes, factors, places);
     global Complex* work = own_scratch(scratch, &line);
     const int height = shape.length;
@@ -178,13 +187,14 @@ kernel void columns_inverse(WORKER_PARAMETERS, global Complex* batched, global c
             work[place] = scaled(spectrum[first + row], gain ? gain[first_gain + row] * scale : scale);
         }
         inverse_line(work, &line);
-        write_batched(batched, work, task, panels, kept_height);
+        write_batched(batched, work, task, panels, kept_height, panel_rows);
     }
 }
 
 // Forward, gain and inverse while the panel is in the cache.
 kernel void columns_filter(WORKER_PARAMETERS, global Complex* batched, global const Complex* columns,
-                           global const lanes* gain, float scale, int panels, int count, int kept_height) {
+                           global const lanes* gain, float scale, int panels, int count, int kept_height,
+                           int panel_rows) {
     const Line line = line_of(shape, passes, factors, places);
     global Complex* work = own_scratch(scratch, &line);
     const int height = shape.length;
@@ -194,6 +204,6 @@ kernel void columns_filter(WORKER_PARAMETERS, global Complex* batched, global co
         forward_line(work, &line);
         FOR_EACH_BIN(line, row, place) work[place] = scaled(work[place], panel_gain[row] * scale);
         inverse_line(work, &line);
-        write_batched(batched, work, task, panels, kept_height);
+        write_batched(batched, work, task, panels, kept_height, panel_rows);
     }
 }

@@ -111,10 +111,3 @@ kernel void extend_lines(global float* planes, long plane_floats, int along, int
         }
     }
 }
-
-kernel void copy_into_corner(global float* restrict extended, global const float* restrict planes, int width,
-                             int height, int extended_width, int extended_height) {
-    const size_t x = get_global_id(0), y = get_global_id(1), plane = get_global_id(2);
-    if (x >= width || y >= height) return;
-    extended[(plane * extended_height + y) * extended_width + x] = planes[(plane * height + y) * width + x];
-}

@@ -1,24 +1,21 @@
 // Moisan's periodic-plus-smooth split (J. Math. Imaging Vis. 39, 2011). The smooth part solves a Poisson equation whose
 // source is the jump between opposite edges, so its spectrum follows from the 1-D transforms of those jumps.
 
-#include "common/pixels.h"
 #include "fft/spectrum.h"
 
-// For each of `count` lines, `across` floats apart: its last sample, `reach` floats on, minus its first.
-kernel void edge_jumps(global float* jumps, global const float* planes, long plane_floats, int across, long reach,
-                       int count, int plane_count) {
-    const int line = get_global_id(0), plane = get_global_id(1);
-    if (line >= count || plane >= plane_count) return;
-    global const float* first = planes + plane * plane_floats + (size_t)line * across;
-    jumps[pixel_index(line, plane, count)] = first[reach] - first[0];
+kernel void edge_jumps(global float* jumps, global const float* first, global const float* last, int count) {
+    const int index = get_global_id(0);
+    if (index < count && get_global_id(1) == 0) jumps[index] = last[index] - first[index];
 }
 
 // A work-item for each (row, panel, plane). The `turns` of an axis are 1 - exp(2πi bin / length): for columns, a
-// panel's real parts and then its imaginary parts.
+// panel's real parts and then its imaginary parts. The spectrum starts at `first_panel`, and is laid out for
+// `layout_width`.
 kernel void subtract_smooth_part(global lanes* spectrum, global const float* row_jumps,
                                  global const lanes* column_jumps, global const lanes* column_turns,
-                                 global const float2* row_turns, int width, int height) {
-    const int row = get_global_id(0), panel = get_global_id(1), plane = get_global_id(2);
+                                 global const float2* row_turns, int width, int height, int first_panel,
+                                 int layout_width) {
+    const int row = get_global_id(0), panel = first_panel + get_global_id(1), plane = get_global_id(2);
     if (row >= height) return;
     const float2 row_jump = spectrum_at(row_jumps, row, 0, plane, height, 1), row_turn = row_turns[row];
     global const lanes* column_jump = column_jumps + 2 * panel_row_index(panel, 0, plane, width, 1);
@@ -30,7 +27,7 @@ kernel void subtract_smooth_part(global lanes* spectrum, global const float* row
                             row_turn.y * column_jump[0];
     const lanes minus_laplacian = 2.0f * (column_turn[0] + row_turn.x);
     const lanes factor = minus_laplacian > 0.0f ? 1.0f / minus_laplacian : 0.0f;
-    global lanes* bins = spectrum + 2 * panel_row_index(panel, row, plane, width, height);
+    global lanes* bins = spectrum + 2 * panel_row_index(panel - first_panel, row, plane, layout_width, height);
     bins[0] += source_re * factor;
     bins[1] += source_im * factor;
 }

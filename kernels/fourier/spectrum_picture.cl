@@ -6,15 +6,20 @@
 // In the order of the step's `kind` choices.
 enum Kind { MAGNITUDE, POWER, PHASE, REAL, IMAGINARY, COMPLEX };
 
-// A complex picture has two planes for each of the spectrum's.
-kernel void spectrum_picture(global float* restrict picture, global const float* restrict spectrum, int width,
+// Draws `columns` of the picture from `left` on. A complex picture has two planes for each of the spectrum's. The
+// spectrum starts at `first_column`, and is laid out for `layout_width`.
+kernel void spectrum_picture(global float* restrict picture, int left, int columns,
+                             global const float* restrict spectrum, int first_column, int layout_width, int width,
                              int height, int kind, int logarithmic) {
     const int x = get_global_id(0), y = get_global_id(1), plane = get_global_id(2);
-    if (x >= width || y >= height) return;
-    const float2 bin = spectrum_at(spectrum, centred_bin(x, width), centred_bin(y, height), plane, width, height);
+    if (x >= columns || y >= height) return;
+    const int column = centred_bin(left + x, width);
+    const int held =
+        column < stored_columns(width) ? column - first_column : layout_width - (width - column - first_column);
+    const float2 bin = spectrum_at(spectrum, held, centred_bin(y, height), plane, layout_width, height);
     if (kind == COMPLEX) {
-        picture[sample_index(x, y, 2 * plane, width, height)] = bin.x;
-        picture[sample_index(x, y, 2 * plane + 1, width, height)] = bin.y;
+        picture[sample_index(x, y, 2 * plane, columns, height)] = bin.x;
+        picture[sample_index(x, y, 2 * plane + 1, columns, height)] = bin.y;
         return;
     }
     float value;
@@ -25,7 +30,7 @@ kernel void spectrum_picture(global float* restrict picture, global const float*
         case REAL: value = bin.x; break;
         default: value = bin.y;
     }
-    picture[sample_index(x, y, plane, width, height)] = logarithmic ? copysign(log1p(fabs(value)), value) : value;
+    picture[sample_index(x, y, plane, columns, height)] = logarithmic ? copysign(log1p(fabs(value)), value) : value;
 }
 
 INLINE float2 pictured_bin(global const float* picture, int column, int row, int plane, int width, int height) {

@@ -17,8 +17,6 @@ INLINE size_t node_index(int i, int j, int carrier, int2 nodes) {
 
 INLINE bool outside(int i, int j, int2 size) { return i < 0 || j < 0 || i >= size.x || j >= size.y; }
 
-INLINE float2 times(float2 a, float2 b) { return (float2)(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x); }
-
 INLINE float2 times_conjugate(float2 a, float2 b) { return (float2)(a.x * b.x + a.y * b.y, a.y * b.x - a.x * b.y); }
 
 INLINE float16 cosines_from(global const float* across, int carrier, int x, int2 nodes) {

@@ -33,13 +33,15 @@ INLINE float16 energy_of_three(global const float* middle, int step) {
 // `tilt_share` of each cell's mean slope is left out.
 // `cells` gets (weight across, weight down, weighted brightness, weighted squared slope). `sums` gets the amplitude
 // times the carrier's own weight. `responses` holds what a difference across, and one down, multiplies each carrier by.
-kernel void measure_cells(global float2* sums, global float4* cells, global const float* field,
+// `field` is that of a band from row `top` on, in which the rows of nodes from node_rows.x up to node_rows.y are
+// measured.
+kernel void measure_cells(global float2* sums, global float4* cells, global const float* field, int top, int2 node_rows,
                           global const float* across, global const float2* down, global const float4* responses,
                           int carriers, int2 nodes, float calm, float tilt_share) {
-    const int i = get_global_id(0), j = get_global_id(1);
-    if (outside(i, j, nodes)) return;
+    const int i = get_global_id(0), j = node_rows.x + get_global_id(1);
+    if (i >= nodes.x || j >= node_rows.y) return;
     const int x = CELL * i - CELL / 2, y = CELL * j - CELL / 2, pitch = CELL * (nodes.x + 1);
-    global const float* corner = field + field_index(x, y, nodes);
+    global const float* corner = field + field_index(x, y - top, nodes);
 
     float16 energy_x[CELL + 2], energy_y[CELL + 2];
     for (int row = 0; row < CELL + 2; ++row) {

@@ -7,7 +7,7 @@
 
 #define NO_WEIGHT 1e-12f
 
-INLINE float gain_at(float shading, float brightness) { return max(1 + shading * brightness, 0.05f); }
+INLINE float shading_at(float shading, float brightness) { return max(1 + shading * brightness, 0.05f); }
 
 // Compares each cell on every `stride`th row with the one below, which has nearly the same envelope but other noise and
 // brightness. Writes, for each row and carrier: (sum of the log of the noise at weight 1, number of pairs, and the
@@ -28,7 +28,7 @@ kernel void compare_cells(global float4* out, global const float2* sums, global 
         const float pair_weight = weight * next_weight / (weight + next_weight);
         const float2 noise = sums[next] / next_weight - sums[here] / weight;
         const float2 change =
-            noise + envelopes[next] * gain_at(shading, next_cell.z) - envelopes[here] * gain_at(shading, cell.z);
+            noise + envelopes[next] * shading_at(shading, next_cell.z) - envelopes[here] * shading_at(shading, cell.z);
         const float2 expected = 0.5f * (envelopes[here] + envelopes[next]) * (next_cell.z - cell.z);
         total += (float4)(log(pair_weight * dot(noise, noise) + 1e-20f), 1, pair_weight * dot(change, expected),
                           pair_weight * dot(expected, expected));
@@ -45,8 +45,8 @@ kernel void gather_evidence(global float4* evidence, global const float2* sums, 
     if (outside(i, j, nodes)) return;
     const size_t here = node_index(i, j, carrier, nodes);
     const float4 cell = cells[node_index(i, j, 0, nodes)];
-    const float weight = weight_of(cell, responses[carrier]), gain = gain_at(shading, cell.z);
-    const float2 whole = steps[carrier] * sums[here] + weight * gain_at(old_shading, cell.z) * envelopes[here];
+    const float weight = weight_of(cell, responses[carrier]), gain = shading_at(shading, cell.z);
+    const float2 whole = steps[carrier] * sums[here] + weight * shading_at(old_shading, cell.z) * envelopes[here];
     evidence[here] = (float4)(gain * whole, gain * gain * weight, 0);
 }
 
@@ -124,10 +124,11 @@ INLINE void modulate(float16* real, float16* imaginary, float4 ends, float16 cos
 
 INLINE float16 at_least(float16 run, float least) { return run > least ? run : (float16)(least); }
 
-// A work-item takes the square between four nodes.
-// Writes one channel without its waves to `out`, unless that is null, and the same to `field` where it was not clipped.
+// A work-item takes the square between four nodes. All but the envelopes and carriers are a band from row `band_top`
+// on. Writes one channel without its waves to `out`, unless that is null, and the same to `field` where it was not
+// clipped.
 kernel void subtract_waves(global float* out, global float* field, global const float* image, int width, int height,
-                           int channel, global const float2* envelopes, global const float* across,
+                           int band_top, int channel, global const float2* envelopes, global const float* across,
                            global const float2* down, int carriers, int2 nodes, float shading, float2 tone,
                            float2 clip) {
     const int i = get_global_id(0), j = get_global_id(1), x = CELL * i;
@@ -135,14 +136,15 @@ kernel void subtract_waves(global float* out, global float* field, global const 
     float16 waves[CELL];
     for (int row = 0; row < CELL; ++row) waves[row] = 0;
     for (int carrier = 0; carrier < carriers; ++carrier) {
-        global const float* above = (global const float*)(envelopes + node_index(i, j, carrier, nodes));
+        global const float* above =
+            (global const float*)(envelopes + node_index(i, band_top / CELL + j, carrier, nodes));
         const float4 top = vload4(0, above), change = (vload4(0, above + 2 * nodes.x) - top) * (1.0f / CELL);
         const float16 cosines = cosines_from(across, carrier, x, nodes), sines = sines_from(across, carrier, x, nodes);
         float16 real, imaginary, real_step, imaginary_step;
         modulate(&real, &imaginary, top, cosines, sines);
         modulate(&real_step, &imaginary_step, change, cosines, sines);
         for (int row = 0; row < CELL; ++row) {
-            const float2 phase = phase_of_row(down, carrier, CELL * j + row, nodes);
+            const float2 phase = phase_of_row(down, carrier, band_top + CELL * j + row, nodes);
             waves[row] = waves[row] + real * phase.x - imaginary * phase.y;
             real += real_step;
             imaginary += imaginary_step;

@@ -3,9 +3,10 @@
 #include "common/pixels.h"
 #include "fft/spectrum.h"
 
-// `window` holds the factors along x and then those along y. It is zero wherever a patch reaches past the image.
-kernel void cut_patches(global float* restrict patches, int2 size, global const float* restrict image, int width,
-                        int height, int channels, global const int2* restrict corners,
+// `window` holds the factors along x and then those along y. It is zero wherever a patch reaches past the image. The
+// first patch goes in `first_plane`.
+kernel void cut_patches(global float* restrict patches, int2 size, int first_plane, global const float* restrict image,
+                        int width, int height, int channels, global const int2* restrict corners,
                         global const float* restrict window, global const float* restrict means) {
     const int x = get_global_id(0) * LANES, y = get_global_id(1), plane = get_global_id(2);
     if (x >= size.x || y >= size.y) return;
@@ -18,7 +19,7 @@ kernel void cut_patches(global float* restrict patches, int2 size, global const 
         values = fabs(values) <= FLT_MAX ? values - means[channel] : (lanes)(0);
     }
     store_lanes(values * load_lanes(0, window + x) * window[size.x + y], 0,
-                patches + sample_index(x, y, plane, size.x, size.y));
+                patches + sample_index(x, y, first_plane + plane, size.x, size.y));
 }
 
 // Adds the power of all planes to `total`, which is laid out as a gain.

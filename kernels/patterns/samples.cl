@@ -2,25 +2,32 @@
 
 #include "common/pixels.h"
 
-// Copies `count` samples spread over all `total`, at irregular steps so that no pattern can beat with them.
-kernel void scatter_samples(global float* out, global const float* image, long total, int count) {
+// Copies `count` samples spread over all planes of `size`, at irregular steps so that no pattern can beat with them.
+// `band` holds `rows` of the image from `top` on, and gives the samples that lie there.
+kernel void scatter_samples(global float* out, global const float* band, int2 size, int planes, int top, int rows,
+                            int count) {
     const int index = get_global_id(0);
     if (index >= count) return;
+    const long total = (long)size.x * size.y * planes;
     const long first = index * total / count, next = (index + 1) * total / count;
-    out[index] = image[first + (((uint)index * 2654435761u) >> 8) % (next - first)];
+    const long place = first + (((uint)index * 2654435761u) >> 8) % (next - first);
+    const int line = place / size.x, y = line % size.y - top;
+    if (y >= 0 && y < rows)
+        out[index] = band[sample_index(place - (long)line * size.x, y, line / size.y, size.x, rows)];
 }
 
-// The mean of each block of `factor` pixels. Blocks with a value that is not finite become NaN.
-kernel void shrink_planes(global float* restrict out, int2 size, global const float* restrict image, int width,
+// The mean of each block of `factor` pixels. Blocks with a value that is not finite become NaN. `image` is a band,
+// whose blocks go in the rows from `top` on.
+kernel void shrink_planes(global float* restrict out, int2 size, int top, global const float* restrict image, int width,
                           int height, int2 factor) {
     const int i = get_global_id(0), j = get_global_id(1), plane = get_global_id(2);
-    if (i >= size.x || j >= size.y) return;
+    if (i >= size.x || j >= height / factor.y) return;
     global const float* row = image + sample_index(i * factor.x, j * factor.y, plane, width, height);
     float sum = 0;
     for (int y = 0; y < factor.y; ++y, row += width) {
         for (int x = 0; x < factor.x; ++x) sum += row[x];
     }
-    out[sample_index(i, j, plane, size.x, size.y)] = sum / (factor.x * factor.y);
+    out[sample_index(i, top + j, plane, size.x, size.y)] = sum / (factor.x * factor.y);
 }
 
 INLINE float brightness(global const float* image, int x, int y, int width, int height, int channels) {
@@ -35,10 +42,11 @@ INLINE float brightness(global const float* image, int x, int y, int width, int 
 #define BLOCK_SAMPLES 64
 
 // Tells rows of detail from a wave laid over the picture. A wave adds no slope along its own crests, while in text that
-// slope comes and goes with the lines. Each work-item takes a square of four periods and writes the magnitudes of (the
-// wave in the brightness, the wave in the slope along the crests, that slope's sum, the sum of the slope across them).
-kernel void measure_rows_of_detail(global float4* out, global const float* image, int width, int height, int channels,
-                                   float scale, float2 frequency, int blocks) {
+// slope comes and goes with the lines. Each work-item takes a square of four periods and writes (the wave in the
+// brightness and the wave in the slope along the crests, each complex; that slope's sum, the sum of the slope across
+// them). `image` is a band of `rows` from `top` on, and only what lies in the rows from own.x up to own.y is counted.
+kernel void measure_rows_of_detail(global float8* out, global const float* image, int width, int height, int channels,
+                                   int top, int rows, int2 own, float scale, float2 frequency, int blocks) {
     const int column = get_global_id(0), row = get_global_id(1);
     if (column >= blocks || row >= blocks) return;
     const float2 across = normalize(frequency), along = (float2)(-across.y, across.x);
@@ -46,16 +54,21 @@ kernel void measure_rows_of_detail(global float4* out, global const float* image
     const float2 centre = (float2)((column + 0.5f) * width, (row + 0.5f) * height) / blocks;
 
     float2 wave = 0, detail_wave = 0, slopes = 0;
-    for (int i = 0; i < BLOCK_SAMPLES; ++i) {
+    const float reach = step * BLOCK_SAMPLES + 1;
+    const bool near = centre.y + reach >= own.x && centre.y - reach < own.y;
+    for (int i = 0; i < BLOCK_SAMPLES && near; ++i) {
         float3 line = 0;
         for (int j = 0; j < BLOCK_SAMPLES; ++j) {
-            const int2 p =
+            int2 p =
                 convert_int2_rte(centre + step * ((i - BLOCK_SAMPLES / 2) * across + (j - BLOCK_SAMPLES / 2) * along));
-            const float2 slope = (float2)(brightness(image, p.x + 1, p.y, width, height, channels) -
-                                              brightness(image, p.x - 1, p.y, width, height, channels),
-                                          brightness(image, p.x, p.y + 1, width, height, channels) -
-                                              brightness(image, p.x, p.y - 1, width, height, channels));
-            line += scale * (float3)(brightness(image, p.x, p.y, width, height, channels), fabs(dot(slope, along)),
+            const int y = clamp(p.y, 0, height - 1);
+            if (y < own.x || y >= own.y) continue;
+            p.y -= top;
+            const float2 slope = (float2)(brightness(image, p.x + 1, p.y, width, rows, channels) -
+                                              brightness(image, p.x - 1, p.y, width, rows, channels),
+                                          brightness(image, p.x, p.y + 1, width, rows, channels) -
+                                              brightness(image, p.x, p.y - 1, width, rows, channels));
+            line += scale * (float3)(brightness(image, p.x, p.y, width, rows, channels), fabs(dot(slope, along)),
                                      fabs(dot(slope, across)));
         }
         const float half_turns = 2.0f * BLOCK_PERIODS * i / BLOCK_SAMPLES;
@@ -64,6 +77,5 @@ kernel void measure_rows_of_detail(global float4* out, global const float* image
         detail_wave += line.y * phase;
         slopes += line.yz;
     }
-    const float4 result = (float4)(length(wave), length(detail_wave), slopes);
-    out[row * blocks + column] = all(isfinite(result)) ? result : (float4)(0);
+    out[row * blocks + column] = (float8)(wave, detail_wave, slopes, 0.0f, 0.0f);
 }

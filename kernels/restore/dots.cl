@@ -3,7 +3,7 @@
 // products are the model's terms: ink after ink, shape after shape, TONES terms each.
 //
 // `picture` is a first estimate without dots, in a canvas at least as large as the image. `tone` is its (mean, 1 /
-// spread).
+// spread). `picture` and `image` are a band from row `top` on.
 
 #include "patterns/carriers.h"
 
@@ -36,18 +36,19 @@ INLINE void tone_terms(float16* terms, global const float* picture, int x, int y
 // Fills one column of runs in a table with a row for each term and then one for each channel's dots as seen. Runs are
 // the numbers of whole runs inside the image, as (node column, y).
 kernel void sample_dot_terms(global float16* table, global const int2* runs, int count, global const float* picture,
-                             int2 canvas, global const float* image, int width, int height, int channels, float2 tone,
-                             global const float2* envelopes, global const float* across, global const float2* down,
-                             int inks, int2 nodes) {
+                             int2 canvas, global const float* image, int width, int height, int top, int channels,
+                             float2 tone, global const float2* envelopes, global const float* across,
+                             global const float2* down, int inks, int2 nodes) {
     const int index = get_global_id(0);
     if (index >= count) return;
-    const int i = runs[index].x, y = runs[index].y, x = CELL * i, tones = tone_count(channels);
+    const int i = runs[index].x, y = runs[index].y - top, x = CELL * i, tones = tone_count(channels);
+    if (y < 0 || y >= height) return;
     float16 terms[MOST_TONES];
     tone_terms(terms, picture, x, y, canvas, channels, tone);
     global float16* cell = table + index;
     for (int ink = 0; ink < inks; ++ink) {
-        const float16 a = wave_run(envelopes, across, down, 2 * ink, i, y, nodes);
-        const float16 b = wave_run(envelopes, across, down, 2 * ink + 1, i, y, nodes);
+        const float16 a = wave_run(envelopes, across, down, 2 * ink, i, top + y, nodes);
+        const float16 b = wave_run(envelopes, across, down, 2 * ink + 1, i, top + y, nodes);
         for (int term = 0; term < SHAPES * tones; ++term, cell += count) {
             *cell = (term < tones ? a + b : a * b) * terms[term % tones];
         }
@@ -69,7 +70,7 @@ kernel void multiply_rows(global float* products, global const float16* table, i
 }
 
 // Replaces the picture by the image less its predicted dots. `weights` has each term's share in each channel.
-kernel void subtract_dots(global float* picture, int2 canvas, global const float* image, int width, int height,
+kernel void subtract_dots(global float* picture, int2 canvas, global const float* image, int width, int height, int top,
                           int channels, float2 tone, global const float2* envelopes, global const float* across,
                           global const float2* down, int inks, int2 nodes, global const float* weights,
                           global const float* presence) {
@@ -80,8 +81,8 @@ kernel void subtract_dots(global float* picture, int2 canvas, global const float
     tone_terms(terms, picture, x, y, canvas, channels, tone);
     float16 dots[3] = {(float16)(0), (float16)(0), (float16)(0)};
     for (int ink = 0; ink < inks; ++ink) {
-        const float16 a = wave_run(envelopes, across, down, 2 * ink, i, y, nodes);
-        const float16 b = wave_run(envelopes, across, down, 2 * ink + 1, i, y, nodes);
+        const float16 a = wave_run(envelopes, across, down, 2 * ink, i, top + y, nodes);
+        const float16 b = wave_run(envelopes, across, down, 2 * ink + 1, i, top + y, nodes);
         for (int c = 0; c < channels; ++c) {
             global const float* shares = weights + (c * inks + ink) * SHAPES * tones;
             float16 of_sum = 0, of_product = 0;
@@ -92,7 +93,7 @@ kernel void subtract_dots(global float* picture, int2 canvas, global const float
             dots[c] += (a + b) * of_sum + a * b * of_product;
         }
     }
-    const float16 present = presence_run(presence, i, y, nodes);
+    const float16 present = presence_run(presence, i, top + y, nodes);
     for (int c = 0; c < channels; ++c) {
         global float* run = picture + sample_index(x, y, c, canvas.x, canvas.y);
         const float16 seen = load_run(image + sample_index(x, y, c, width, height), width - x);

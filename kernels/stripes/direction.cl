@@ -3,26 +3,15 @@
 #include "common/pixels.h"
 #include "fft/spectrum.h"
 
-// Means of `factor` × `factor` pixels.
-kernel void bin_pixels(global float* binned, global const float* plane, int width, int height, int plane_width,
-                       int factor) {
-    const int x = get_global_id(0), y = get_global_id(1);
-    if (x >= width || y >= height) return;
-    float sum = 0.0f;
-    for (int row = y * factor; row < (y + 1) * factor; ++row) {
-        for (int i = 0; i < factor; ++i) sum += plane[pixel_index(x * factor + i, row, plane_width)];
-    }
-    binned[pixel_index(x, y, width)] = sum / (factor * factor);
-}
-
 // The Laplacian over the local contrast, so that stripes count by the area they cover and a few strong edges count for
-// little. The tile starts at `corner`, and a pixel of the plane lies on each side of it.
+// little. The plane is the tile with a pixel more on each side.
 kernel void even_detail(global float* restrict tile, global const float* restrict plane,
                         global const float* restrict taper_x, global const float* restrict taper_y, int width,
-                        int height, int plane_width, int2 corner) {
+                        int height) {
     const int x = get_global_id(0), y = get_global_id(1);
     if (x >= width || y >= height) return;
-    global const float* pixel = plane + pixel_index(corner.x + x, corner.y + y, plane_width);
+    const int plane_width = width + 2;
+    global const float* pixel = plane + pixel_index(x + 1, y + 1, plane_width);
     const float left = pixel[-1] - *pixel, right = pixel[1] - *pixel;
     const float up = pixel[-plane_width] - *pixel, down = pixel[plane_width] - *pixel;
     const float detail = (left + right + up + down) / (fabs(left) + fabs(right) + fabs(up) + fabs(down));

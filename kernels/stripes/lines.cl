@@ -1,5 +1,8 @@
 // Sums and profiles along steep parallel lines; engine/ops/stripes/lines.hpp describes the grid. A work-item has LANES
 // neighbouring pixels or lines. NaN marks a value that says nothing about the stripes.
+//
+// Planes are a band: `rows` of the picture, from row `top` on. `nodes` is (how many nodes there are in all, the first
+// that a buffer holds, how many it holds).
 
 #include "common/lanes.h"
 #include "common/pixels.h"
@@ -47,14 +50,14 @@ INLINE lanes between_knots(global const float* profile, int x, Place place, int 
 
 // `profiles` is [plane][node][phase][line].
 INLINE lanes profiles_at(global const float* profiles, global const float* starts, int x, int y, int plane, int height,
-                         int phases, int lines, int nodes) {
+                         int phases, int lines, int4 nodes) {
     const Place place = place_of(starts[y], phases);
-    global const float* first = profiles + (size_t)plane * nodes * phases * lines;
-    if (nodes == 1) return between_knots(first, x, place, phases, lines);
-    const float along = (float)y * (nodes - 1) / (height - 1);
-    const int node = min((int)along, nodes - 2);
-    const lanes above = between_knots(first + (size_t)node * phases * lines, x, place, phases, lines);
-    const lanes below = between_knots(first + (size_t)(node + 1) * phases * lines, x, place, phases, lines);
+    global const float* first = profiles + (size_t)plane * nodes.z * phases * lines;
+    if (nodes.x == 1) return between_knots(first, x, place, phases, lines);
+    const float along = (float)y * (nodes.x - 1) / (height - 1);
+    const int node = min((int)along, nodes.x - 2), held = node - nodes.y;
+    const lanes above = between_knots(first + (size_t)held * phases * lines, x, place, phases, lines);
+    const lanes below = between_knots(first + (size_t)(held + 1) * phases * lines, x, place, phases, lines);
     return above + (along - node) * (below - above);
 }
 
@@ -72,12 +75,13 @@ kernel void stripe_differences(global float* differences, global const float* pl
 
 // The squares of what `expected` leaves unexplained. It may be null.
 kernel void stripe_misfit(global float* misfit, global const float* differences, global const float* expected,
-                          global const float* starts, int width, int height, int phases, int lines, int nodes) {
+                          global const float* starts, int width, int height, int top, int rows, int phases, int lines,
+                          int4 nodes) {
     const int x = get_global_id(0) * LANES, y = get_global_id(1), plane = get_global_id(2);
-    if (x >= width || y >= height) return;
-    const size_t row = sample_index(0, y, plane, width, height);
+    if (x >= width || y >= rows) return;
+    const size_t row = sample_index(0, y, plane, width, rows);
     lanes rest = row_lanes(differences + row, x, width);
-    if (expected) rest -= profiles_at(expected, starts, x, y, plane, height, phases, lines, nodes);
+    if (expected) rest -= profiles_at(expected, starts, x, top + y, plane, height, phases, lines, nodes);
     put_lanes(rest * rest, misfit + row, x, width);
 }
 
@@ -95,14 +99,14 @@ INLINE lanes activity_at(global const float* misfit, int x, int y, int width, in
     return sum / count;
 }
 
-// On a grid of `side` × `side` points over each plane.
-kernel void sample_activity(global float* samples, global const float* misfit, int width, int height, int side) {
+// On a grid of `side` × `side` points over each plane, those in the rows from own.x up to own.y.
+kernel void sample_activity(global float* samples, global const float* misfit, int width, int height, int top, int rows,
+                            int2 own, int side) {
     const int i = get_global_id(0), j = get_global_id(1), plane = get_global_id(2);
-    if (i >= side || j >= side) return;
+    const int x = (2 * i + 1) * width / (2 * side), y = (2 * j + 1) * height / (2 * side);
+    if (i >= side || j >= side || y < own.x || y >= own.y) return;
     samples[sample_index(i, j, plane, side, side)] =
-        activity_at(misfit + sample_index(0, 0, plane, width, height), (2 * i + 1) * width / (2 * side),
-                    (2 * j + 1) * height / (2 * side), width, height)
-            .s0;
+        activity_at(misfit + sample_index(0, 0, plane, width, rows), x, y - top, width, rows).s0;
 }
 
 // Inverse variances, in units of 1 / `calm`.
@@ -118,18 +122,19 @@ kernel void stripe_weights(global float* weights, global const float* misfit, in
 // the weight times a tent that peaks at the node, d the difference, and f the fraction. `sums` is
 // [plane][node][moment][phase][line].
 kernel void sum_along_lines(global float* sums, global const float* differences, global const float* weights,
-                            global const float* starts, int width, int height, int phases, int lines, int nodes) {
-    const int line = get_global_id(0) * LANES, node = get_global_id(1), plane = get_global_id(2);
-    if (line >= lines || node >= nodes) return;
+                            global const float* starts, int width, int height, int top, int rows, int phases, int lines,
+                            int4 nodes) {
+    const int line = get_global_id(0) * LANES, held = get_global_id(1), plane = get_global_id(2);
+    if (line >= lines || held >= nodes.z) return;
     lanes moments[MAX_PHASES][MOMENTS];
     for (int i = 0; i < MAX_PHASES * MOMENTS; ++i) moments[i / MOMENTS][i % MOMENTS] = 0.0f;
 
-    const float spacing = (float)(height - 1) / (nodes - 1), centre = node * spacing;
-    for (int y = max((int)(centre - spacing), 0); y < height && y < centre + spacing; ++y) {
+    const float spacing = (float)(height - 1) / (nodes.x - 1), centre = (nodes.y + held) * spacing;
+    for (int y = max((int)(centre - spacing), top); y < top + rows && y < centre + spacing; ++y) {
         const Place place = place_of(starts[y], phases);
         const int x = line - place.line;
         if (x <= -LANES || x >= width) continue;
-        const size_t row = sample_index(0, y, plane, width, height);
+        const size_t row = sample_index(0, y - top, plane, width, rows);
         const lanes difference = row_lanes(differences + row, x, width);
         const lanes weight = row_lanes(weights + row, x, width) * fmax(1.0f - fabs(y - centre) / spacing, 0.0f);
         const lanes w = weight > 0.0f ? weight : 0.0f, wd = weight > 0.0f ? weight * difference : 0.0f;
@@ -141,19 +146,19 @@ kernel void sum_along_lines(global float* sums, global const float* differences,
         moment[4] += wd * place.fraction;
     }
 
-    global float* first = sums + ((size_t)plane * nodes + node) * MOMENTS * phases * lines + line;
+    global float* first = sums + ((size_t)plane * nodes.z + held) * MOMENTS * phases * lines + line;
     for (int i = 0; i < MOMENTS * phases; ++i) store_lanes(moments[i % phases][i / phases], 0, first + i * lines);
 }
 
 // Each pixel votes for being above or below its two neighbours, if it is so by more than `least`. For each stretch of
 // `length` rows, `votes` holds every line's balance and then every line's turnout.
 kernel void vote_along_lines(global float* votes, global const float* differences, global const float* starts,
-                             int width, int height, int lines, int length, float least) {
+                             int width, int top, int rows, int lines, int length, float least) {
     const int line = get_global_id(0) * LANES, stretch = get_global_id(1);
-    if (line >= lines || (stretch + 1) * length > height) return;
+    if (line >= lines || (stretch + 1) * length > rows) return;
     lanes balance = 0.0f, turnout = 0.0f;
     for (int y = stretch * length; y < (stretch + 1) * length; ++y) {
-        const int x = line - (int)(starts[y] + 0.5f);
+        const int x = line - (int)(starts[top + y] + 0.5f);
         if (x <= -LANES || x >= width) continue;
         global const float* row = differences + pixel_index(0, y, width);
         const lanes ridge = row_lanes(row, x - 1, width) - row_lanes(row, x, width);
@@ -167,12 +172,12 @@ kernel void vote_along_lines(global float* votes, global const float* difference
 
 // In place.
 kernel void subtract_stripes(global float* planes, global const float* profiles, global const float* starts, int width,
-                             int height, int phases, int lines, int nodes) {
+                             int height, int top, int rows, int phases, int lines, int4 nodes) {
     const int x = get_global_id(0) * LANES, y = get_global_id(1), plane = get_global_id(2);
-    if (x >= width || y >= height) return;
-    global float* row = planes + sample_index(0, y, plane, width, height);
-    put_lanes(row_lanes(row, x, width) - profiles_at(profiles, starts, x, y, plane, height, phases, lines, nodes), row,
-              x, width);
+    if (x >= width || y >= rows) return;
+    global float* row = planes + sample_index(0, y, plane, width, rows);
+    put_lanes(row_lanes(row, x, width) - profiles_at(profiles, starts, x, top + y, plane, height, phases, lines, nodes),
+              row, x, width);
 }
 
 // Adds each plane's `lift`. A pixel that was clipped has lost part of its stripe, so its corrected value is only a

@@ -6,14 +6,16 @@
 
 // The `fine` background follows stains closely, and so also follows large letters. Where it is darker than `solid`
 // times the `coarse` one it is taken for those, and the coarse one is used. Paper is never taken to be darker than
-// `darkest_paper`, or the noise of a black margin would become ink.
+// `darkest_paper`, or the noise of a black margin would become ink. `tones` and `grey` are the area of
+// the picture that starts at `corner`.
 kernel void divide_by_paper(global float* restrict tones, global const float* restrict grey, int width, int height,
-                            float ink, float direction, global const float* restrict fine, int4 fine_shape,
+                            int2 corner, float ink, float direction, global const float* restrict fine, int4 fine_shape,
                             global const float* restrict coarse, int4 coarse_shape, float solid, float darkest_paper) {
     const int x = get_global_id(0), y = get_global_id(1);
     if (x >= width || y >= height) return;
-    const float near = direction * (background_at(fine, fine_shape, x, y) - ink);
-    const float far = solid > 0.0f ? direction * (background_at(coarse, coarse_shape, x, y) - ink) : near;
+    const float near = direction * (background_at(fine, fine_shape, corner.x + x, corner.y + y) - ink);
+    const float far =
+        solid > 0.0f ? direction * (background_at(coarse, coarse_shape, corner.x + x, corner.y + y) - ink) : near;
     const float paper = near < solid * far ? far : near;
     const float own = direction * (grey[pixel_index(x, y, width)] - ink);
     const float tone = 255.0f + 255.0f * (own - paper) / (paper > darkest_paper ? paper : darkest_paper);

@@ -42,9 +42,9 @@ kernel void tally_levels(global uint* restrict tallies, global const float* rest
 #endif
 }
 
-// NaN is neither light nor dark.
+// NaN is neither light nor dark. `grey` is a band from row `top` on.
 kernel void compare_with_level(global uint* restrict words, global const float* restrict grey, int width, int height,
-                               float level, int light) {
+                               int top, float level, int light) {
     const int word = get_global_id(0), y = get_global_id(1), left = word * 32;
     if (left >= width || y >= height) return;
     uint packed = 0;
@@ -52,5 +52,5 @@ kernel void compare_with_level(global uint* restrict words, global const float* 
         const float8 values = load_eight(grey + pixel_index(left + i, y, width), width - left - i);
         packed |= eight_bits(light ? values > level : values <= level) << i;
     }
-    words[word_index(word, y, width)] = packed & pixel_bits(word, width);
+    words[word_index(word, top + y, width)] = packed & pixel_bits(word, width);
 }

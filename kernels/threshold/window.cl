@@ -72,11 +72,13 @@ INLINE Moments moments_of(ulong8 total, ulong8 square) {
 // Each work-item also leaves in `peaks` eight deviations, among them the largest that it met.
 // Each band has two rows of `columns`, with `margin` more at either end than the words have bits.
 // A work-item slides over `run` words of each row.
+// `values` and `judged` are the picture's rows from `first_row` on, of which those from judged_rows.x up to
+// judged_rows.y are judged.
 kernel void threshold_by_windows(global uint* words, global float* peaks, global ulong* columns,
                                  global const float* values, global const float* judged, int width, int height,
-                                 int2 reach, int band_rows, int margin, int run, float origin, float scale,
-                                 float4 weights, float least_count) {
-    const int stride = 32 * row_words(width) + 2 * margin, top = get_group_id(0) * band_rows;
+                                 int first_row, int2 judged_rows, int2 reach, int band_rows, int margin, int run,
+                                 float origin, float scale, float4 weights, float least_count) {
+    const int stride = 32 * row_words(width) + 2 * margin, top = judged_rows.x + get_group_id(0) * band_rows;
     global ulong* own = columns + (size_t)2 * stride * get_group_id(0);
     const Band band = {own + margin, own + stride + margin, values, width, height, origin, scale};
     for (int i = get_local_id(0); i < 2 * stride; i += get_local_size(0)) own[i] = 0;
@@ -85,7 +87,7 @@ kernel void threshold_by_windows(global uint* words, global float* peaks, global
 
     const int first_word = get_local_id(0) * run, end_word = min(first_word + run, row_words(width));
     float8 peak = 0.0f;
-    for (int y = top; y < min(top + band_rows, height); ++y) {
+    for (int y = top; y < min(top + band_rows, judged_rows.y); ++y) {
         exchange_rows(band, y + reach.y, y - reach.y - 1);
         WAIT_FOR_GROUP();
 
@@ -116,7 +118,7 @@ kernel void threshold_by_windows(global uint* words, global float* peaks, global
                 const int8 higher = (window.deviation > peak) & first_lanes(available);
                 peak = higher ? window.deviation : peak;
             }
-            words[word_index(word, y, width)] = packed & pixel_bits(word, width);
+            words[word_index(word, first_row + y, width)] = packed & pixel_bits(word, width);
         }
         WAIT_FOR_GROUP();
     }

@@ -3,7 +3,7 @@ sources_under(bench_sources .)
 add_executable(wavelens-bench EXCLUDE_FROM_ALL ${bench_sources})
 find_package(OpenCL REQUIRED)
 target_link_libraries(wavelens-bench PRIVATE test-support OpenCL::OpenCL OpenCV::core OpenCV::imgproc)
-add_dependencies(wavelens-bench wavelens-worker)
+add_dependencies(wavelens-bench wavelens-worker wavelens-cli)
 
 find_library(FFTW_THREADS_LIBRARY fftw3f_threads)
 pkg_check_modules(FFTW QUIET IMPORTED_TARGET fftw3f)

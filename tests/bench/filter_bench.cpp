@@ -98,8 +98,10 @@ void race_filters(Device& device, Size size) {
     const std::unique_ptr<Fft> clfft = make_fft(device, FftBackend::Clfft);
     OpenCvFilter opencv(size);
 
-    std::vector<Contender> contenders = {{"fused", [&] { fused->filter(planes, gain, size); }},
-                                         {"clfft", [&] { clfft->filter(planes, gain, size); }}};
+    std::vector<Contender> contenders = {{"fused", [&] { fused->filter(planes, gain, size); }}};
+    // Beyond this clFFT takes a CPU many seconds a run.
+    const bool suits_clfft = size.area() < 30'000'000 || device.info().kind != DeviceKind::Cpu;
+    if (suits_clfft) contenders.push_back({"clfft", [&] { clfft->filter(planes, gain, size); }});
     // At a length with a large prime factor, cv::dft takes minutes.
     const bool suits_opencv =
         cv::getOptimalDFTSize(size.width) == size.width && cv::getOptimalDFTSize(size.height) == size.height;
@@ -121,7 +123,7 @@ void race_filters(Device& device, Size size) {
         if (!(difference < 1e-5)) throw Error("fused and {} differ by {:.2g}", name, difference);
         fmt::print("  fused and {} differ by {:.1e} (relative L2)\n", name, difference);
     };
-    check("clfft", result_of(*clfft));
+    if (suits_clfft) check("clfft", result_of(*clfft));
     if (suits_opencv) check("cv::dft", opencv.result());
 #ifdef WAVELENS_HAVE_FFTW
     check("FFTW", fftw.result());
@@ -136,11 +138,18 @@ Benchmark declare_filter() {
 
 Benchmark declare_filter_sizes() {
     return {"filter-sizes", "the same at a small size and at scanned pages' awkward ones", [](Session& session) {
-                for (const Size size : {Size{512, 512}, Size{2480, 3508}, Size{4099, 4099}, Size{4960, 7016}})
+                for (const Size size : {Size{512, 512}, Size{2480, 3508}, Size{4099, 4099}})
                     race_filters(session.device(), size);
             }};
 }
 
+Benchmark declare_filter_page() {
+    return {"filter-page", "the same for A4 at 600 dpi, where FFTW plans for long", [](Session& session) {
+                race_filters(session.device(), {4960, 7016});
+            }};
+}
+
+const Registered<Benchmark> kFilterPage(declare_filter_page);
 const Registered<Benchmark> kFilter(declare_filter);
 const Registered<Benchmark> kFilterSizes(declare_filter_sizes);
 

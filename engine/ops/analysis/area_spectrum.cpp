@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "engine/compute/paged_planes.hpp"
 #include "engine/ops/patterns/frequency.hpp"
 
 namespace wavelens {
@@ -88,8 +89,12 @@ AreaSpectrum area_spectrum(StageContext& context, const Frame& frame, Rect area,
         throw StepError("the region of {}×{} pixels at ({}, {}) does not lie inside the {}×{} picture", area.width,
                         area.height, area.x, area.y, size.width, size.height);
     }
-    const Planes grey =
+    Planes grey =
         context.cached("area luminance", [&] { return luminance(context.device, as_image(context.device, frame)); });
+    if (grey.paged) {
+        grey = read_area(context.device, grey, area);
+        area = {0, 0, area.width, area.height};
+    }
     const auto padded = [&](int length) {
         return interpolate ? fast_length(std::max(length, std::min(3 * length, kLargestInterpolatedSide))) : length;
     };

@@ -28,7 +28,8 @@ Operation declare_convolve() {
                             .help = "Scale the kernel to a sum of 1, which keeps the brightness.",
                             .default_text = "true"},
                            convolution_edge()},
-            .run = run_convolve};
+            .run = run_convolve,
+            .footprint = Footprint{.planes_per_channel = 3}};
 }
 
 const Registered<Operation> kConvolve(declare_convolve);

@@ -196,7 +196,8 @@ Operation declare_autocorrelate() {
                 "How well the luminance matches itself at each shift, as floats from -1 to 1 with no shift in the "
                 "centre. Peaks mark repeats, and the central peak's width is the size of the grain.",
             .parameters = {correlation_edge()},
-            .run = run_autocorrelate};
+            .run = run_autocorrelate,
+            .footprint = Footprint{.planes = 3}};
 }
 
 Operation declare_correlate() {
@@ -210,7 +211,8 @@ Operation declare_correlate() {
                             .help = "The reference, or a smaller piece to look for.",
                             .required = true},
                            correlation_edge()},
-            .run = run_correlate};
+            .run = run_correlate,
+            .footprint = Footprint{.planes = 3}};
 }
 
 const Registered<Operation> kAutocorrelate(declare_autocorrelate);

@@ -168,7 +168,8 @@ Operation declare_deconvolve() {
             .help = "Undoes a known blur, by Wiener's filter or by Richardson-Lucy iteration.",
             .parameters = parameters,
             .run = run_deconvolve,
-            .check = check_deconvolve};
+            .check = check_deconvolve,
+            .footprint = Footprint{.planes_per_channel = 3}};
 }
 
 const Registered<Operation> kDeconvolve(declare_deconvolve);

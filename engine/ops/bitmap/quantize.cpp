@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/compute/bands.hpp"
 #include "engine/ops/context.hpp"
 #include "engine/ops/statistics.hpp"
 
@@ -13,10 +14,13 @@ void diffuse_errors(Device& device, const DeviceBitmap& bitmap, const Planes& gr
     const Size size = grey.size;
     const std::size_t band = std::min<std::size_t>(device.gpu_shape() ? 256 : 64, device.info().max_work_group);
     const Buffer errors = device.allocate((band + 1) * size.width * sizeof(std::int32_t));
-    for (int top = 0; top < size.height; top += static_cast<int>(band)) {
-        device.launch(depth_kernel("bitmap/quantize.cl", "diffuse_errors", bitmap.layout), {{band}, {band}},
-                      band * size.width * sizeof(float),
-                      {bitmap.words, errors, grey, size.width, size.height, top, origin, scale});
+    for (const Band& rows : bands_of(device, grey, 0, static_cast<int>(band))) {
+        const Planes part = rows.read(grey);
+        for (int top = rows.first; top < rows.end; top += static_cast<int>(band)) {
+            device.launch(depth_kernel("bitmap/quantize.cl", "diffuse_errors", bitmap.layout), {{band}, {band}},
+                          band * size.width * sizeof(float),
+                          {bitmap.words, errors, part, size.width, size.height, rows.top, top, origin, scale});
+        }
     }
 }
 
@@ -57,7 +61,8 @@ Operation declare_quantize() {
                             .help = "The tone that the largest value stands for. auto is dark at 1 bit, else light.",
                             .default_text = "auto",
                             .choices = {"auto", "dark", "light"}}},
-            .run = run_quantize};
+            .run = run_quantize,
+            .footprint = Footprint{.planes = 1.25, .paged_per_channel = 0, .result = Footprint::Result::Bitmap}};
 }
 
 const Registered<Operation> kQuantize(declare_quantize);
@@ -82,11 +87,14 @@ DeviceBitmap quantize(Device& device, const DeviceImage& image, int depth, Foreg
         static_cast<float>((dark ? -1.0 : 1.0) * bitmap.layout.max_value() / (double{range.white} - range.black));
     if (dither == Dither::FloydSteinberg) {
         diffuse_errors(device, bitmap, grey, origin, scale);
-    } else {
-        device.launch(
-            depth_kernel("bitmap/quantize.cl", "quantize_words", bitmap.layout), cover_words(device, bitmap.layout),
-            grey.bytes() + bitmap.words.bytes(),
-            {bitmap.words, grey, grey.size.width, grey.size.height, origin, scale, int{dither == Dither::Ordered}});
+        return bitmap;
+    }
+    for (const Band& band : bands_of(device, grey)) {
+        const Planes part = band.read(grey);
+        device.launch(depth_kernel("bitmap/quantize.cl", "quantize_words", bitmap.layout),
+                      cover_words(device, {part.size, depth}), part.bytes() + part.bytes() * depth / 32,
+                      {bitmap.words, part, part.size.width, part.size.height, band.top, origin, scale,
+                       int{dither == Dither::Ordered}});
     }
     return bitmap;
 }

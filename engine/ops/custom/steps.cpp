@@ -144,7 +144,8 @@ Operation declare_gain() {
          .help = "Multiplies the spectrum by an OpenCL C expression over fx, fy and their length f, in cycles per "
                  "pixel, and angle, in degrees. It is averaged with its mirror image.",
          .parameters = std::move(parameters),
-         .multiply_gain = multiply_by_formula});
+         .multiply_gain = multiply_by_formula,
+         .footprint = Footprint{.planes_per_channel = 3, .planes = 1}});
 }
 
 Operation declare_kernel() {

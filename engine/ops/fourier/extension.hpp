@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "engine/compute/device.hpp"
 
 namespace wavelens {
@@ -14,5 +16,9 @@ Planes extend(Device& device, const Planes& planes);
 
 /// Fills the margin of extended planes again, in place, after the picture in their corner has changed.
 void predict_margin(Device& device, const Planes& extended, Size picture);
+
+/// extend() for paged planes: calls `visit` with each band of the result, from the top down. Planes that have no other
+/// owner are freed as it goes.
+void visit_extended_bands(Device& device, const Planes& planes, const std::function<void(const Planes&)>& visit);
 
 }  // namespace wavelens

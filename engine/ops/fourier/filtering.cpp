@@ -1,15 +1,11 @@
 #include "engine/ops/fourier/filtering.hpp"
 
+#include "engine/compute/bands.hpp"
 #include "engine/ops/fourier/extension.hpp"
 #include "engine/ops/statistics.hpp"
 
 namespace wavelens {
 namespace {
-
-/// Cached, so that the statistics of a frame are taken once.
-std::vector<PlaneStatistics> statistics_of(StageContext& context, const DeviceImage& image) {
-    return context.cached("plane statistics", [&] { return plane_statistics(context.device, image.planes); });
-}
 
 /// Of the planes as they are.
 Spectrum plain_spectrum(StageContext& context, const DeviceImage& image) {
@@ -51,17 +47,18 @@ FinitePlanes finite_planes(StageContext& context, const DeviceImage& image) {
     return context.cached("finite planes", [&] {
         FinitePlanes finite{image.planes};
         std::vector<float> means;
-        for (const PlaneStatistics& plane : statistics_of(context, image)) {
+        for (const PlaneStatistics& plane : plane_statistics(context.device, image.planes)) {
             finite.replaced += plane.non_finite;
             means.push_back(static_cast<float>(plane.mean));
         }
         if (finite.replaced == 0) return finite;
         Device& device = context.device;
-        const Size size = image.size();
-        finite.planes = device.allocate_planes(size, image.planes.count);
-        device.launch({"fourier/non_finite.cl", "replace_non_finite"}, device.cover(size, image.planes.count),
-                      2 * image.planes.bytes(),
-                      {finite.planes, image.planes, device.upload(means), size.width, size.height});
+        finite.planes = map_pixels(device, image.planes, image.planes.count, [&device, means](const Planes& part) {
+            Planes mended = device.allocate_planes(part.size, part.count);
+            device.launch({"fourier/non_finite.cl", "replace_non_finite"}, device.cover(part.size, part.count),
+                          2 * part.bytes(), {mended, part, device.upload(means), part.size.width, part.size.height});
+            return mended;
+        });
         return finite;
     });
 }
@@ -69,9 +66,13 @@ FinitePlanes finite_planes(StageContext& context, const DeviceImage& image) {
 void restore_non_finite(StepContext& context, const DeviceImage& image, const Planes& result) {
     const std::int64_t replaced = finite_planes(context, image).replaced;
     if (replaced == 0) return;
-    const Size size = image.size();
-    context.device.launch({"fourier/non_finite.cl", "restore_non_finite"}, context.device.cover(size, result.count),
-                          result.bytes(), {result, image.planes, size.width, size.height});
+    Device& device = context.device;
+    for (const Band& band : bands_of(device, result)) {
+        const Planes part = band.read(result);
+        device.launch({"fourier/non_finite.cl", "restore_non_finite"}, device.cover(part.size, part.count),
+                      part.bytes(), {part, band.read(image.planes), part.size.width, part.size.height});
+        band.store(result, part);
+    }
     context.note(fmt::format("{} NaN or infinite {} left unchanged, and counted as the mean in the filter", replaced,
                              replaced == 1 ? "value was" : "values were"));
 }
@@ -83,8 +84,30 @@ Spectrum spectrum_of(StageContext& context, const DeviceImage& image, Edge edge)
     });
 }
 
-Gain combined_gain(std::span<StepContext> steps, Size size) {
-    Gain gain = unit_gain(steps.front().device, size);
+void visit_spectrum(StageContext& context, const DeviceImage& image, Edge edge,
+                    const std::function<void(const Spectrum&)>& visit) {
+    if (!image.planes.paged) return visit(spectrum_of(context, image, edge));
+    const Planes planes = finite_planes(context, image).planes;
+    std::optional<SmoothPart> smooth;
+    if (edge == Edge::Auto) smooth.emplace(context.device, context.fft, planes);
+    paged_spectrum(context.device, context.fft, planes, false).visit_strips([&](const Spectrum& strip) {
+        if (smooth) smooth->subtract_from(strip);
+        visit(strip);
+    });
+}
+
+PagedSpectrum paged_spectrum(Device& device, Fft& fft, const Planes& planes, bool extended) {
+    PagedSpectrum spectrum(device, fft, extended ? extended_size(planes.size) : planes.size, planes.count);
+    if (extended) {
+        visit_extended_bands(device, planes, [&](const Planes& band) { spectrum.add_rows(band); });
+    } else {
+        for (const Band& band : bands_of(device, planes)) spectrum.add_rows(band.read(planes));
+    }
+    return spectrum;
+}
+
+Gain combined_gain(std::span<StepContext> steps, Size size, std::optional<PanelSpan> strip) {
+    Gain gain = unit_gain(steps.front().device, size, strip);
     for (StepContext& context : steps) context.step.operation().multiply_gain(context, gain);
     return gain;
 }
@@ -94,10 +117,13 @@ DeviceImage apply_filters(std::span<StepContext> steps, const DeviceImage& image
     const Size size = image.size();
     const bool wraps = edge_of(context.step) == Edge::Wrap;
     const Planes planes = finite_planes(context, image).planes;
-    const Gain gain = combined_gain(steps, wraps ? size : extended_size(size));
+    const Size transform = wraps ? size : extended_size(size);
 
     Planes result;
-    if (keep_spectrum) {
+    if (planes.paged) {
+        result = paged_spectrum(context.device, context.fft, planes, !wraps)
+                     .filter([&](PanelSpan strip) { return combined_gain(steps, transform, strip); }, size);
+    } else if (const Gain gain = combined_gain(steps, transform); keep_spectrum) {
         const auto extended_spectrum = [&] { return context.fft.forward(extend(context.device, planes)); };
         const Spectrum spectrum =
             wraps ? plain_spectrum(context, image) : context.cached("extended spectrum", extended_spectrum);

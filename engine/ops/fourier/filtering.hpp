@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "engine/fft/paged_spectrum.hpp"
 #include "engine/ops/context.hpp"
 
 // What every frequency step shares: the treatment of edges, of the mean, and of values that are not finite.
@@ -45,8 +46,29 @@ Spectrum spectrum_of(StageContext& context, const DeviceImage& image, Edge edge)
 /// The same for any finite planes, not cached.
 Spectrum periodic_spectrum(Device& device, Fft& fft, const Planes& planes);
 
-/// The product of the steps' gains, for a transform of `size`.
-Gain combined_gain(std::span<StepContext> steps, Size size);
+/// Takes the smooth part of finite `planes` out of their spectrum, or out of one strip of it after another.
+class SmoothPart {
+public:
+    SmoothPart(Device& device, Fft& fft, const Planes& planes);
+    void subtract_from(const Spectrum& spectrum) const;
+
+private:
+    Device& device_;
+    Spectrum row_jumps_;
+    Spectrum column_jumps_;
+    Buffer column_turns_;
+    Buffer row_turns_;
+};
+
+/// Calls `visit` with spectrum_of() the image, or with each strip of that if the image is paged.
+void visit_spectrum(StageContext& context, const DeviceImage& image, Edge edge,
+                    const std::function<void(const Spectrum&)>& visit);
+
+/// The rows' transform of finite paged planes, which are extended first if `extended`.
+PagedSpectrum paged_spectrum(Device& device, Fft& fft, const Planes& planes, bool extended);
+
+/// The product of the steps' gains, for a transform of `size` or for one strip of it.
+Gain combined_gain(std::span<StepContext> steps, Size size, std::optional<PanelSpan> strip = {});
 
 /// Runs neighbouring steps that share_transforms(). With `keep_spectrum` the forward transform stays in the cache, so
 /// that changing a step costs only the inverse.

@@ -41,13 +41,16 @@ void multiply_by_mask(StepContext& context, const Gain& gain, const MaskShape& s
     const Step& step = context.step;
     const auto [width, height] = gain.size;
     const bool keeps_shape = step.text("mode") == "keep";
-    const PanelSpan span = keeps_shape ? panels_between(device, width, 0, 0.5)
-                                       : panels_between(device, width, shape.least_fx, shape.most_fx);
-    const int panels = span.last - span.first + 1;
-    device.launch(shape.kernel, cover_panel_rows(device, height, panels),
-                  2 * Size{panels * device.lanes(), height}.area() * sizeof(float),
-                  {gain.buffer, width, height, span.first, int{keeps_shape}, int{step.text("mean") == "keep"},
-                   static_cast<float>(step.number("softness")), shape.numbers, shape.data});
+    const PanelSpan held = held_panels(device, gain);
+    const PanelSpan covered = keeps_shape ? held : panels_between(device, width, shape.least_fx, shape.most_fx);
+    const PanelSpan span{std::max(covered.first, held.first), std::min(covered.last, held.last)};
+    const int panels = span.count();
+    if (panels <= 0) return;
+    device.launch(
+        shape.kernel, cover_panel_rows(device, height, panels),
+        2 * Size{panels * device.lanes(), height}.area() * sizeof(float),
+        {gain.buffer, width, height, held.first, span.first, int{keeps_shape}, int{step.text("mean") == "keep"},
+         static_cast<float>(step.number("softness")), shape.numbers, shape.data});
 }
 
 }  // namespace wavelens

@@ -26,12 +26,7 @@ struct MaskShape {
 /// Removes or keeps the shape, as the step's mask_parameters() say.
 void multiply_by_mask(StepContext& context, const Gain& gain, const MaskShape& shape);
 
-/// Panels `first` to `last` hold every column from `least_fx` to `most_fx`.
-struct PanelSpan {
-    int first = 0;
-    int last = 0;
-};
-
+/// The panels that hold every column from `least_fx` to `most_fx`.
 PanelSpan panels_between(const Device& device, int width, double least_fx, double most_fx);
 
 }  // namespace wavelens

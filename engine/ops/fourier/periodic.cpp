@@ -1,5 +1,6 @@
 #include <numbers>
 
+#include "engine/compute/paged_planes.hpp"
 #include "engine/ops/fourier/filtering.hpp"
 
 namespace wavelens {
@@ -14,17 +15,21 @@ std::complex<float> turn_of(int bin, int length) {
 Spectrum edge_jump_spectrum(Device& device, Fft& fft, const Planes& planes, bool of_rows) {
     const auto [width, height] = planes.size;
     const Planes jumps = device.allocate_planes({of_rows ? height : width, 1}, planes.count);
-    const std::int64_t reach = of_rows ? width - 1 : std::int64_t{height - 1} * width;
-    device.launch({"fourier/periodic.cl", "edge_jumps"}, device.cover({jumps.size.width, planes.count}),
-                  3 * jumps.bytes(),
-                  {jumps, planes, static_cast<std::int64_t>(planes.size.area()), of_rows ? width : 1, reach,
-                   jumps.size.width, planes.count});
+    const auto line = [&](int place) {
+        return read_area(device, planes, of_rows ? Rect{place, 0, 1, height} : Rect{0, place, width, 1});
+    };
+    const int count = jumps.size.width * planes.count;
+    device.launch({"fourier/periodic.cl", "edge_jumps"}, device.cover({count, 1}), 3 * jumps.bytes(),
+                  {jumps, line(0), line((of_rows ? width : height) - 1), count});
     return fft.forward(jumps);
 }
 
 }  // namespace
 
-Spectrum periodic_spectrum(Device& device, Fft& fft, const Planes& planes) {
+SmoothPart::SmoothPart(Device& device, Fft& fft, const Planes& planes)
+    : device_(device),
+      row_jumps_(edge_jump_spectrum(device, fft, planes, true)),
+      column_jumps_(edge_jump_spectrum(device, fft, planes, false)) {
     const auto [width, height] = planes.size;
     const int lanes = device.lanes();
     const int panels = panel_count(device, width);
@@ -37,14 +42,22 @@ Spectrum periodic_spectrum(Device& device, Fft& fft, const Planes& planes) {
     }
     std::vector<std::complex<float>> row_turns(height);
     for (int row = 0; row < height; ++row) row_turns[row] = turn_of(row, height);
+    column_turns_ = device.upload(column_turns);
+    row_turns_ = device.upload(row_turns);
+}
 
-    const Spectrum row_jumps = edge_jump_spectrum(device, fft, planes, true);
-    const Spectrum column_jumps = edge_jump_spectrum(device, fft, planes, false);
+void SmoothPart::subtract_from(const Spectrum& spectrum) const {
+    const auto [width, height] = spectrum.size;
+    const PanelSpan panels = held_panels(device_, spectrum);
+    device_.launch({"fourier/periodic.cl", "subtract_smooth_part"},
+                   cover_panel_rows(device_, height, panels.count(), spectrum.count), 2 * spectrum.buffer.bytes(),
+                   {spectrum.buffer, row_jumps_.buffer, column_jumps_.buffer, column_turns_, row_turns_, width, height,
+                    panels.first, layout_width(device_, spectrum)});
+}
+
+Spectrum periodic_spectrum(Device& device, Fft& fft, const Planes& planes) {
     Spectrum spectrum = fft.forward(planes);
-    device.launch({"fourier/periodic.cl", "subtract_smooth_part"},
-                  cover_panel_rows(device, height, panels, planes.count), 2 * spectrum.buffer.bytes(),
-                  {spectrum.buffer, row_jumps.buffer, column_jumps.buffer, device.upload(column_turns),
-                   device.upload(row_turns), width, height});
+    SmoothPart(device, fft, planes).subtract_from(spectrum);
     return spectrum;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/compute/paged_planes.hpp"
 #include "engine/ops/fourier/filtering.hpp"
 #include "engine/ops/statistics.hpp"
 
@@ -12,7 +13,6 @@ Frame run_spectrum(StepContext& context, const Frame& input) {
     Device& device = context.device;
     const Step& step = context.step;
     const DeviceImage image = as_image(device, input);
-    const Spectrum spectrum = spectrum_of(context, image, edge_of(step));
     if (const std::int64_t replaced = finite_planes(context, image).replaced; replaced > 0) {
         context.note(fmt::format("{} NaN or infinite {} counted as the mean", replaced,
                                  replaced == 1 ? "value was" : "values were"));
@@ -22,11 +22,31 @@ Frame run_spectrum(StepContext& context, const Frame& input) {
     const auto kind = static_cast<int>(std::ranges::find(kinds, step.text("kind")) - kinds.begin());
     const bool complex = step.text("kind") == "complex";
     const bool logarithmic = step.applies(step.operation().parameter("scale")) && step.text("scale") == "log";
-    DeviceImage picture = float_image(device.allocate_planes(spectrum.size, spectrum.count * (complex ? 2 : 1)));
+    const Size size = image.size();
+    DeviceImage picture =
+        float_image(allocate_like(device, image.planes, size, image.planes.count * (complex ? 2 : 1)));
     picture.format.complex = complex;
-    device.launch({"fourier/spectrum_picture.cl", "spectrum_picture"}, device.cover(spectrum.size, spectrum.count),
-                  spectrum.buffer.bytes() + picture.planes.bytes(),
-                  {picture.planes, spectrum.buffer, spectrum.size.width, spectrum.size.height, kind, int{logarithmic}});
+    visit_spectrum(context, image, edge_of(step), [&](const Spectrum& spectrum) {
+        const PanelSpan panels = held_panels(device, spectrum);
+        const int first = panels.first * device.lanes();
+        const auto draw = [&](const Planes& part, int left) {
+            device.launch({"fourier/spectrum_picture.cl", "spectrum_picture"}, device.cover(part.size, spectrum.count),
+                          spectrum.buffer.bytes() + part.bytes(),
+                          {part, left, part.size.width, spectrum.buffer, first, layout_width(device, spectrum),
+                           size.width, size.height, kind, int{logarithmic}});
+        };
+        if (!spectrum.strip) return draw(picture.planes, 0);
+        // A strip shows to the right of the centre, and mirrored to the left.
+        const int centre = size.width / 2;
+        const int end = std::min((panels.last + 1) * device.lanes(), centre + 1);
+        for (const auto& [left, right] : {std::pair{centre + first, std::min(centre + end, size.width)},
+                                          std::pair{centre - end + 1, centre - std::max(first, 1) + 1}}) {
+            if (left >= right) continue;
+            const Planes part = device.allocate_planes({right - left, size.height}, picture.planes.count);
+            draw(part, left);
+            write_area(device, picture.planes, left, 0, part);
+        }
+    });
     return picture;
 }
 
@@ -50,7 +70,8 @@ Operation declare_spectrum() {
                             .depends_on = "kind",
                             .depends_on_values = {"magnitude", "power", "real", "imag"}},
                            edge_parameter()},
-            .run = run_spectrum};
+            .run = run_spectrum,
+            .footprint = Footprint{.planes_per_channel = 3, .paged_per_channel = 2}};
 }
 
 Frame run_inverse(StepContext& context, const Frame& input) {
@@ -78,7 +99,8 @@ Operation declare_inverse() {
             .help =
                 "The real part of a centred complex spectrum's inverse DFT. It undoes "
                 "spectrum:kind=complex,edge=wrap.",
-            .run = run_inverse};
+            .run = run_inverse,
+            .footprint = Footprint{.planes_per_channel = 1}};
 }
 
 const Registered<Operation> kSpectrum(declare_spectrum);

@@ -1,5 +1,4 @@
 #include <cmath>
-#include <numbers>
 
 #include "engine/ops/fourier/mask.hpp"
 
@@ -7,15 +6,13 @@ namespace wavelens {
 namespace {
 
 void multiply_wedge(StepContext& context, const Gain& gain) {
-    constexpr double kRadiansPerDegree = std::numbers::pi / 180;
     const Step& step = context.step;
-    const double angle = step.number("angle") * kRadiansPerDegree;
+    const double angle = to_radians(step.number("angle"));
     // Angles run anticlockwise on screen, and fy points down.
-    multiply_by_mask(
-        context, gain,
-        {.kernel = {"fourier/masks.cl", "wedge_mask"},
-         .numbers = {float(std::cos(angle)), float(-std::sin(angle)),
-                     float(step.number("width") / 2 * kRadiansPerDegree), float(step.number("min-frequency"))}});
+    multiply_by_mask(context, gain,
+                     {.kernel = {"fourier/masks.cl", "wedge_mask"},
+                      .numbers = {float(std::cos(angle)), float(-std::sin(angle)),
+                                  float(to_radians(step.number("width") / 2)), float(step.number("min-frequency"))}});
 }
 
 Operation declare_wedge() {

@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <numbers>
 
 #include "engine/ops/context.hpp"
 #include "engine/ops/threshold/background.hpp"
@@ -11,7 +10,6 @@ namespace wavelens {
 namespace {
 
 constexpr const char* kDeskewKernels = "geometry/deskew.cl";
-constexpr double kRadiansPerDegree = std::numbers::pi / 180;
 
 DeviceBitmap ink_of(Device& device, const Frame& frame) {
     if (const auto* bitmap = std::get_if<DeviceBitmap>(&frame); bitmap != nullptr && bitmap->layout.depth == 1) {
@@ -71,7 +69,7 @@ private:
     std::vector<double> scores(double middle, double step, int reach) const {
         std::vector<float> slopes;
         for (int trial = -reach; trial <= reach; ++trial) {
-            slopes.push_back(static_cast<float>(std::tan((middle + trial * step) * kRadiansPerDegree) / aspect_));
+            slopes.push_back(static_cast<float>(std::tan(to_radians(middle + trial * step)) / aspect_));
         }
         const int trials = 2 * reach + 1;
         const int stride = round_up(height_, 16);
@@ -106,8 +104,8 @@ Planes resampled(Device& device, const Planes& planes, const TurnMatrix& turn) {
 }
 
 Frame levelled(Device& device, const Frame& frame, double skew, double aspect) {
-    const double cosine = std::cos(skew * kRadiansPerDegree);
-    const double sine = std::sin(skew * kRadiansPerDegree);
+    const double cosine = std::cos(to_radians(skew));
+    const double sine = std::sin(to_radians(skew));
     const TurnMatrix turn = {float(cosine), float(sine * aspect), float(-sine / aspect), float(cosine)};
     if (const auto* image = std::get_if<DeviceImage>(&frame)) {
         DeviceImage result = image->with(resampled(device, image->planes, turn));
@@ -136,7 +134,7 @@ Frame run_deskew(StepContext& context, const Frame& input) {
     }
     // Resampling would blur the page for a turn that moves nothing by half a pixel.
     const Size size = size_of(input);
-    if (std::abs(*skew) * kRadiansPerDegree * std::max(size.width, size.height) < 1) {
+    if (to_radians(std::abs(*skew)) * std::max(size.width, size.height) < 1) {
         context.note("The page is level, so it is unchanged");
         return input;
     }
@@ -162,7 +160,8 @@ Operation declare_deskew() {
                             .unit = "°",
                             .minimum = 0.1,
                             .maximum = 45}},
-            .run = run_deskew};
+            .run = run_deskew,
+            .footprint = Footprint{.planes_per_channel = 1, .result = Footprint::Result::LikeInput}};
 }
 
 const Registered<Operation> kDeskew(declare_deskew);

@@ -1,5 +1,6 @@
 // The steps that move pixels without changing any: transpose, flip and rotate.
 
+#include "engine/compute/bands.hpp"
 #include "engine/fft/transpose.hpp"
 #include "engine/ops/bitmap/packed.hpp"
 #include "engine/ops/context.hpp"
@@ -16,15 +17,22 @@ struct Turn {
     bool flips() const { return flips_horizontally || flips_vertically; }
 };
 
+constexpr Footprint kTurnFootprint{
+    .planes_per_channel = 2, .paged_per_channel = 1, .result = Footprint::Result::LikeInput};
+
 Planes turned(Device& device, Planes planes, Turn turn) {
     if (planes.count == 0) return planes;
     if (turn.transposes) planes = transpose(device, planes);
     if (!turn.flips()) return planes;
     const Size size = planes.size;
-    Planes flipped = device.allocate_planes(size, planes.count);
-    device.launch({"geometry/flip.cl", "flip_planes"}, device.cover(size, planes.count), 2 * planes.bytes(),
-                  {flipped, planes, size.width, size.height, int{turn.flips_horizontally}, int{turn.flips_vertically}});
-    return flipped;
+    return fill_by_bands(device, planes, 0, [&](const Band& band, const Planes& flipped) {
+        const int rows = flipped.size.height;
+        const int top = turn.flips_vertically ? size.height - band.end : band.top;
+        device.launch({"geometry/flip.cl", "flip_planes"}, device.cover(flipped.size, flipped.count),
+                      2 * flipped.bytes(),
+                      {flipped, read_area(device, planes, {0, top, size.width, rows}), size.width, rows,
+                       int{turn.flips_horizontally}, int{turn.flips_vertically}});
+    });
 }
 
 DeviceImage turned(Device& device, DeviceImage image, Turn turn) {
@@ -84,7 +92,8 @@ Operation declare_transpose() {
             .title = "Transpose",
             .family = Family::Geometry,
             .help = "Exchanges rows and columns, and with them the two dpi or pixel sizes.",
-            .run = run_transpose};
+            .run = run_transpose,
+            .footprint = kTurnFootprint};
 }
 
 Operation declare_flip() {
@@ -97,7 +106,8 @@ Operation declare_flip() {
                             .help = "horizontal exchanges left and right; vertical exchanges top and bottom.",
                             .default_text = "horizontal",
                             .choices = {"horizontal", "vertical"}}},
-            .run = run_flip};
+            .run = run_flip,
+            .footprint = kTurnFootprint};
 }
 
 Operation declare_rotate() {
@@ -111,7 +121,8 @@ Operation declare_rotate() {
                             .default_text = "90",
                             .unit = "°",
                             .choices = {"90", "180", "270"}}},
-            .run = run_rotate};
+            .run = run_rotate,
+            .footprint = kTurnFootprint};
 }
 
 const Registered<Operation> kTranspose(declare_transpose);

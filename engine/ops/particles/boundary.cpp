@@ -7,7 +7,7 @@
 namespace wavelens {
 
 float direction_in_degrees(double x, double y) {
-    const double signed_degrees = std::atan2(-y, x) * 180 / std::numbers::pi;
+    const double signed_degrees = to_degrees(std::atan2(-y, x));
     const auto degrees = static_cast<float>(signed_degrees <= 0 ? signed_degrees + 180 : signed_degrees);
     return degrees < 179.9999F ? degrees : 0;
 }

@@ -55,13 +55,18 @@ Buffer load_field(Device& device, const Planes& planes, int first_channel, int c
     return field;
 }
 
-CellMeasures measure_cells(Device& device, const Buffer& field, const Carriers& carriers, double calm) {
-    CellMeasures measures{carriers.allocate<Float2>(device, carriers.nodes),
-                          device.allocate(sizeof(Float4) * carriers.nodes.area())};
-    device.launch(
-        {"patterns/cells.cl", "measure_cells"}, device.cover(carriers.nodes), field.bytes() + measures.sums.bytes(),
-        {measures.sums, measures.cells, field, carriers.across, carriers.down, carriers.responses, carriers.count,
-         int2_of(carriers.nodes), static_cast<float>(calm), carriers.all_short ? 1.0f : 0.0f});
+CellMeasures measure_cells(Device& device, const Planes& planes, const Carriers& carriers, double calm,
+                           const std::function<Buffer(const Band&)>& field_of) {
+    const Size nodes = carriers.nodes;
+    CellMeasures measures{carriers.allocate<Float2>(device, nodes), device.allocate(sizeof(Float4) * nodes.area())};
+    for (const Band& band : bands_of(device, planes, kCell)) {
+        const Buffer field = field_of(band);
+        const std::array rows{band.first / kCell, band.end == planes.size.height ? nodes.height : band.end / kCell};
+        device.launch(
+            {"patterns/cells.cl", "measure_cells"}, device.cover({nodes.width, rows[1] - rows[0]}), field.bytes(),
+            {measures.sums, measures.cells, field, band.top, rows, carriers.across, carriers.down, carriers.responses,
+             carriers.count, int2_of(nodes), static_cast<float>(calm), carriers.all_short ? 1.0f : 0.0f});
+    }
     return measures;
 }
 

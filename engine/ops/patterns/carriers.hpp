@@ -4,7 +4,7 @@
 #include <limits>
 #include <vector>
 
-#include "engine/compute/device.hpp"
+#include "engine/compute/bands.hpp"
 #include "engine/ops/patterns/tone.hpp"
 
 // The host's side of kernels/patterns/carriers.h, which describes nodes, cells and fields.
@@ -43,7 +43,7 @@ struct Carriers {
     Buffer responses;
 };
 
-/// The mean of `channels` planes from `first_channel` on, as a field.
+/// The mean of `channels` planes from `first_channel` on, as a field. The planes are on the device.
 Buffer load_field(Device& device, const Planes& planes, int first_channel, int channels, const Tone& tone);
 
 /// What measure_cells in kernels/patterns/cells.cl writes.
@@ -53,6 +53,8 @@ struct CellMeasures {
 };
 
 /// A pixel whose surroundings have a mean squared slope of `calm` counts half as much as one in a plain area.
-CellMeasures measure_cells(Device& device, const Buffer& field, const Carriers& carriers, double calm);
+/// `field_of` gives the field of each band of `planes`.
+CellMeasures measure_cells(Device& device, const Planes& planes, const Carriers& carriers, double calm,
+                           const std::function<Buffer(const Band&)>& field_of);
 
 }  // namespace wavelens

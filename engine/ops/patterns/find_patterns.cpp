@@ -4,6 +4,7 @@
 #include <cmath>
 #include <memory>
 
+#include "engine/ops/patterns/block_means.hpp"
 #include "engine/ops/patterns/candidates.hpp"
 #include "engine/ops/patterns/carriers.hpp"
 #include "engine/ops/patterns/frequency.hpp"
@@ -86,10 +87,7 @@ void add_long_waves(StageContext& context, const Planes& planes, const Tone& ton
     const auto [width, height] = planes.size;
     const Size factor{divide_up(width, kLongestWhole), divide_up(height, kLongestWhole)};
     if (factor.area() == 1) return;
-    const Planes small = context.device.allocate_planes({width / factor.width, height / factor.height}, planes.count);
-    context.device.launch({"patterns/samples.cl", "shrink_planes"}, context.device.cover(small.size, small.count),
-                          planes.bytes() + small.bytes(),
-                          {small, int2_of(small.size), planes, width, height, int2_of(factor)});
+    const Planes small = block_means(context.device, planes, factor);
     for (Candidate candidate : survey_planes(context, small, tone).candidates) {
         Peak& peak = candidate.peak;
         peak.frequency = {peak.frequency.x / factor.width, peak.frequency.y / factor.height};
@@ -110,12 +108,27 @@ std::shared_ptr<const Survey> survey_image(StageContext& context, const Planes& 
 
 bool is_made_by_text(Device& device, const Planes& planes, const Tone& tone, Point wave) {
     constexpr int kBlocks = 8;
-    const Buffer blocks = device.allocate(sizeof(Float4) * kBlocks * kBlocks);
-    device.launch({"patterns/samples.cl", "measure_rows_of_detail"}, tasks(kBlocks, kBlocks), 0,
-                  {blocks, planes, planes.size.width, planes.size.height, planes.count, tone.to_standard()[1],
-                   Float2{static_cast<float>(wave.x), static_cast<float>(wave.y)}, kBlocks});
+    using Sums = std::array<float, 8>;
+    const Buffer blocks = device.allocate(sizeof(Sums) * kBlocks * kBlocks);
+    std::vector<Sums> totals(std::size_t{kBlocks} * kBlocks);
+    for (const Band& band : bands_of(device, planes, 1)) {
+        device.launch({"patterns/samples.cl", "measure_rows_of_detail"}, tasks(kBlocks, kBlocks), 0,
+                      {blocks, band.read(planes), planes.size.width, planes.size.height, planes.count, band.top,
+                       band.size().height, std::array{band.first, band.end}, tone.to_standard()[1],
+                       Float2{static_cast<float>(wave.x), static_cast<float>(wave.y)}, kBlocks});
+        auto total = totals.begin();
+        for (const Sums& sums : device.download<Sums>(blocks)) {
+            std::ranges::transform(*total, sums, total->begin(), std::plus{});
+            ++total;
+        }
+    }
     double votes = 0;
-    for (const auto& [strength, in_detail, along, across] : device.download<Float4>(blocks)) {
+    for (const Sums& sums : totals) {
+        const float strength = std::hypot(sums[0], sums[1]);
+        const float in_detail = std::hypot(sums[2], sums[3]);
+        const float along = sums[4];
+        const float across = sums[5];
+        if (!std::isfinite(strength + in_detail + along + across)) continue;
         votes += in_detail > 0.15 * along && along > 0.4 * across ? strength : -strength;
     }
     return votes > 0;

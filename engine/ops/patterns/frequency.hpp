@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 
 #include "engine/base/geometry.hpp"
 
@@ -30,14 +29,12 @@ inline double separation(Point a, Point b) {
     return std::min(length(folded(sum(a, b, -1))), length(folded(sum(a, b))));
 }
 
-inline double degrees(double radians) { return radians * 180 / std::numbers::pi; }
-
 /// Anticlockwise from +x on screen, 0 up to 180.
-inline double angle_deg(Point a) { return std::fmod(degrees(std::atan2(-a.y, a.x)) + 180, 180); }
+inline double angle_deg(Point a) { return std::fmod(to_degrees(std::atan2(-a.y, a.x)) + 180, 180); }
 
 /// Between the lines of two waves, 0 to 90.
 inline double angle_between(Point a, Point b) {
-    return degrees(std::atan2(std::abs(cross(a, b)), std::abs(dot(a, b))));
+    return to_degrees(std::atan2(std::abs(cross(a, b)), std::abs(dot(a, b))));
 }
 
 /// The longer over the shorter.

@@ -40,10 +40,25 @@ Spectrum patch_spectra(Device& device, Fft& fft, const Planes& planes, const Ton
     append_window(window, patches.window.width, size.width, 1 / tone.deviation);
     append_window(window, patches.window.height, size.height, 1);
     const Planes cut = device.allocate_planes(size, planes.count * static_cast<int>(patches.corners.size()));
-    device.launch({"patterns/patches.cl", "cut_patches"},
-                  device.cover({size.width / device.lanes(), size.height}, cut.count), 2 * cut.bytes(),
-                  {cut, int2_of(size), planes, planes.size.width, planes.size.height, planes.count,
-                   device.upload(patches.corners), device.upload(window), device.upload(tone.channel_means)});
+    const Buffer factors = device.upload(window);
+    const Buffer means = device.upload(tone.channel_means);
+    const auto cut_from = [&](const Planes& source, const std::vector<std::array<int, 2>>& corners, int first_plane) {
+        const int count = source.count * static_cast<int>(corners.size());
+        device.launch({"patterns/patches.cl", "cut_patches"},
+                      device.cover({size.width / device.lanes(), size.height}, count),
+                      2 * sizeof(float) * size.area() * count,
+                      {cut, int2_of(size), first_plane, source, source.size.width, source.size.height, source.count,
+                       device.upload(corners), factors, means});
+    };
+    if (planes.paged) {
+        int plane = 0;
+        for (const auto& [x, y] : patches.corners) {
+            cut_from(read_area(device, planes, {x, y, patches.window.width, patches.window.height}), {{0, 0}}, plane);
+            plane += planes.count;
+        }
+    } else {
+        cut_from(planes, patches.corners, 0);
+    }
     return fft.forward(cut);
 }
 

@@ -126,8 +126,9 @@ ScreenLayout locate_screen(Device& device, const Planes& planes, const Tone& ton
     const Size nodes = carriers.nodes;
     Tone unclipped = tone;
     unclipped.clip = kNoClipping;
-    const auto [sums, cells] =
-        measure_cells(device, load_field(device, planes, 0, planes.count, unclipped), carriers, kEvenWeights);
+    const auto [sums, cells] = measure_cells(device, planes, carriers, kEvenWeights, [&](const Band& band) {
+        return load_field(device, band.read(planes), 0, planes.count, unclipped);
+    });
 
     const double period = 1 / frequency::length(pattern.fundamentals.front());
     const int factor = std::max(1, static_cast<int>(std::lround(kPoolPeriods * period / kCell)));

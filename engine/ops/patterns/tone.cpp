@@ -18,8 +18,11 @@ Tone measure_tone(Device& device, const DeviceImage& image) {
     const int each = static_cast<int>(std::min(kToneSamples, planes.size.area()));
     const int count = each * planes.count;
     const Buffer buffer = device.allocate(sizeof(float) * count);
-    device.launch({"patterns/samples.cl", "scatter_samples"}, device.cover({count, 1}), 2 * buffer.bytes(),
-                  {buffer, planes, static_cast<std::int64_t>(planes.samples()), count});
+    for (const Band& band : bands_of(device, planes)) {
+        device.launch(
+            {"patterns/samples.cl", "scatter_samples"}, device.cover({count, 1}), 2 * buffer.bytes(),
+            {buffer, band.read(planes), int2_of(planes.size), planes.count, band.top, band.size().height, count});
+    }
     const std::vector<float> samples = device.download<float>(buffer);
 
     Tone tone;

@@ -30,6 +30,8 @@ constexpr double kFaintShare = 0.12;
 /// Of the strongest wave's amplitude. Each carrier costs time and a little of the picture.
 constexpr double kNegligible = 0.015;
 constexpr int kComparedRows = 64;
+/// SEARCH_STEPS in kernels/patterns/envelopes.cl.
+constexpr int kMendingSteps = 8;
 
 Kernel envelope_kernel(const char* name) { return {"patterns/envelopes.cl", name}; }
 
@@ -72,13 +74,17 @@ public:
     }
 
     void fit(int channel) {
-        field_ = load_field(device_, planes_, channel, 1, tone_);
+        field_ = {};
         envelopes_ = zero_envelopes(carriers_.nodes);
         shading_ = 0;
         const bool uneven = std::ranges::count(peaks_, PeakRole::SideBand, &Peak::role) >= kUnevenSideBands;
         for (int round = 0; round < (uneven ? kUnevenRounds : kRounds); ++round) {
-            if (round > 0) subtract(channel, {});
-            refine(round);
+            const auto what_is_left = [&](const Band& band) {
+                const Planes part = load(band, channel);
+                if (round > 0) subtract(band, part, channel, {});
+                return field_;
+            };
+            refine(round, measure_cells(device_, planes_, carriers_, kCalm, what_is_left));
         }
         const Buffer faint = for_each_carrier<float>(
             [&](const Peak& peak) { return std::max(kFaintShare * peak.amplitude / tone_.deviation, 1e-9); });
@@ -88,12 +94,19 @@ public:
 
     /// Writes the channel that was last fitted.
     void write(int channel, const Planes& out) {
-        subtract(channel, out.buffer);
-        if (tone_.clip == kNoClipping) return;
+        const bool mends = tone_.clip != kNoClipping;
         const int stride = std::max(1, static_cast<int>(peaks_.front().period_px() / 10));
-        device_.launch(envelope_kernel("mend_clipped"), cover_runs(device_, out.size), field_.bytes(),
-                       {out, field_, planes_, out.size.width, out.size.height, channel, int2_of(carriers_.nodes),
-                        tone_.to_standard(), tone_.clip, stride});
+        for (const Band& band : bands_of(device_, planes_, mends ? round_up(kMendingSteps * stride, kCell) : 0)) {
+            const Planes part = load(band, channel);
+            const Planes written = band.blank(out);
+            subtract(band, part, channel, written.buffer);
+            if (mends) {
+                device_.launch(envelope_kernel("mend_clipped"), cover_runs(device_, part.size), field_.bytes(),
+                               {written, field_, part, part.size.width, part.size.height, channel,
+                                int2_of(carriers_.nodes), tone_.to_standard(), tone_.clip, stride});
+            }
+            band.store(out, written, channel);
+        }
     }
 
     /// Adds the squared amplitudes last fitted to a grid of nodes.
@@ -167,8 +180,7 @@ private:
         return noise;
     }
 
-    void refine(int round) {
-        const CellMeasures measures = measure_cells(device_, field_, carriers_, kCalm);
+    void refine(int round, const CellMeasures& measures) {
         const float old_shading = shading_;
         const Buffer noise = device_.upload(compare_cells(measures));
 
@@ -200,10 +212,17 @@ private:
         }
     }
 
-    void subtract(int channel, const Buffer& out) {
+    /// Returns the band of the image, and makes `field_` that band's.
+    Planes load(const Band& band, int channel) {
+        Planes part = band.read(planes_);
+        if (planes_.paged || !field_) field_ = load_field(device_, part, channel, 1, tone_);
+        return part;
+    }
+
+    void subtract(const Band& band, const Planes& part, int channel, const Buffer& out) {
         device_.launch(
-            envelope_kernel("subtract_waves"), device_.cover(carriers_.nodes), (out ? 3 : 2) * field_.bytes(),
-            {out, field_, planes_, planes_.size.width, planes_.size.height, channel, envelopes_, carriers_.across,
+            envelope_kernel("subtract_waves"), device_.cover(node_count(part.size)), (out ? 3 : 2) * field_.bytes(),
+            {out, field_, part, part.size.width, part.size.height, band.top, channel, envelopes_, carriers_.across,
              carriers_.down, carriers_.count, int2_of(carriers_.nodes), shading_, tone_.to_standard(), tone_.clip});
     }
 
@@ -225,7 +244,7 @@ private:
 Planes subtract_waves(Device& device, const Planes& planes, const Tone& tone, std::vector<Peak> peaks,
                       double eagerness) {
     WaveFit waves(device, planes, tone, std::move(peaks), eagerness);
-    Planes out = device.allocate_planes(planes.size, planes.count);
+    Planes out = allocate_like(device, planes);
     for (int channel = 0; channel < planes.count; ++channel) {
         waves.fit(channel);
         waves.write(channel, out);

@@ -130,11 +130,16 @@ Frame run_descreen(StepContext& context, const Frame& input) {
         fmt::format("descreen {} keep {} add {}", eagerness, frequencies_text(frequencies_in(context.step, "keep")),
                     frequencies_text(frequencies_in(context.step, "add")));
     const Planes restored = context.cached(choice, [&] { return remove_patterns(context, image, finding, eagerness); });
-    const Planes blended{device.copy(restored.buffer), restored.size, restored.count};
-    device.launch({"restore/blend.cl", "keep_unprotected"}, cover_runs(device, blended.size), 3 * blended.bytes(),
-                  {blended, image.planes, blended.size.width, blended.size.height, blended.count,
-                   static_cast<float>(std::min(strength, 1.0)), segments.empty() ? Buffer{} : device.upload(segments),
-                   static_cast<int>(segments.size()), kProtectionFeather});
+    const Planes blended = copy_of(device, restored);
+    const Buffer strokes = segments.empty() ? Buffer{} : device.upload(segments);
+    for (const Band& band : bands_of(device, blended)) {
+        const Planes part = band.read(blended);
+        device.launch({"restore/blend.cl", "keep_unprotected"}, cover_runs(device, part.size), 3 * part.bytes(),
+                      {part, band.read(image.planes), part.size.width, part.size.height, band.top, part.count,
+                       static_cast<float>(std::min(strength, 1.0)), strokes, static_cast<int>(segments.size()),
+                       kProtectionFeather});
+        band.store(blended, part);
+    }
     restore_non_finite(context, image, blended);
     return image.with(blended);
 }
@@ -167,7 +172,8 @@ Operation declare_descreen() {
                         .help = "Painted areas of the picture to leave unchanged.",
                         .unit = "px"}},
         .run = run_descreen,
-        .check = check_descreen};
+        .check = check_descreen,
+        .footprint = Footprint{.planes_per_channel = 4, .planes = 1, .paged_per_channel = 1.1}};
 }
 
 const Registered<Operation> kDescreen(declare_descreen);

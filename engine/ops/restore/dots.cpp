@@ -56,7 +56,9 @@ std::vector<float> solve_weights(const std::vector<float>& products, int terms, 
 void subtract_dots(Device& device, const Planes& picture, const Planes& image, const Tone& tone,
                    const ScreenLayout& layout) {
     const Carriers& carriers = layout.carriers;
-    const auto [width, height] = image.size;
+    const int width = image.size.width;
+    // On the device the picture lies in a larger canvas.
+    const auto canvas_of = [&](const Band& band) { return picture.paged ? band.read(picture) : picture; };
     const int inks = carriers.count / 2;
     const int terms = inks * terms_of_ink(image.count);
     const int rows = terms + image.count;
@@ -66,19 +68,30 @@ void subtract_dots(Device& device, const Planes& picture, const Planes& image, c
     std::vector<float> weights(static_cast<std::size_t>(terms) * image.count);
     if (count >= terms) {
         const Buffer table = device.allocate(sizeof(float) * kCell * rows * count);
-        device.launch(
-            {"restore/dots.cl", "sample_dot_terms"}, device.cover({count, 1}), table.bytes(),
-            {table, device.upload(runs), count, picture, int2_of(picture.size), image, width, height, image.count,
-             tone.to_standard(), layout.phases, carriers.across, carriers.down, inks, int2_of(carriers.nodes)});
+        const Buffer places = device.upload(runs);
+        for (const Band& band : bands_of(device, image)) {
+            const Planes canvas = canvas_of(band);
+            device.launch({"restore/dots.cl", "sample_dot_terms"}, device.cover({count, 1}), table.bytes(),
+                          {table, places, count, canvas, int2_of(canvas.size), band.read(image), width,
+                           band.size().height, band.top, image.count, tone.to_standard(), layout.phases,
+                           carriers.across, carriers.down, inks, int2_of(carriers.nodes)});
+        }
         const Buffer products = device.allocate(sizeof(float) * rows * rows);
         device.launch({"restore/dots.cl", "multiply_rows"}, device.cover({rows, rows}), table.bytes() * rows,
                       {products, table, rows, count});
         weights = solve_weights(device.download<float>(products), terms, image.count, kRidge * kCell * count);
     }
-    device.launch({"restore/dots.cl", "subtract_dots"}, cover_runs(device, image.size), 3 * image.bytes(),
-                  {picture, int2_of(picture.size), image, width, height, image.count, tone.to_standard(), layout.phases,
-                   carriers.across, carriers.down, inks, int2_of(carriers.nodes), device.upload(weights),
-                   device.upload(layout.presence.values)});
+    const Buffer shares = device.upload(weights);
+    const Buffer presence = device.upload(layout.presence.values);
+    for (const Band& band : bands_of(device, image)) {
+        const Planes canvas = canvas_of(band);
+        const Planes part = band.read(image);
+        device.launch(
+            {"restore/dots.cl", "subtract_dots"}, cover_runs(device, part.size), 3 * part.bytes(),
+            {canvas, int2_of(canvas.size), part, width, part.size.height, band.top, image.count, tone.to_standard(),
+             layout.phases, carriers.across, carriers.down, inks, int2_of(carriers.nodes), shares, presence});
+        band.store(picture, canvas);
+    }
 }
 
 }  // namespace wavelens

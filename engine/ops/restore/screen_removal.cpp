@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "engine/ops/fourier/extension.hpp"
+#include "engine/ops/fourier/filtering.hpp"
 #include "engine/ops/patterns/frequency.hpp"
 #include "engine/ops/patterns/patches.hpp"
 #include "engine/ops/restore/dots.hpp"
@@ -56,14 +57,40 @@ MatrixSpectrum covariance_of(Device& device, Fft& fft, const Planes& planes, con
     return {size.width, device.download<MatrixSpectrum::Bin>(covariance)};
 }
 
-/// Takes the canvas, so that its memory is free for the result.
+/// Takes the canvas, so that its memory is free for the result. On the device a canvas is the extended picture. A paged
+/// one is the picture alone, and is extended on its way into the transform.
 Planes filter_canvas(Device& device, Fft& fft, Planes canvas, const MatrixSpectrum& gains, Size kept) {
+    const Buffer matrices = device.upload(gains.bins);
+    const auto multiply = [&](const Spectrum& spectrum) {
+        const PanelSpan panels = held_panels(device, spectrum);
+        device.launch({"restore/matrix_gain.cl", "multiply_by_matrices"}, device.cover({gains.side, panels.count()}),
+                      2 * spectrum.buffer.bytes(),
+                      {spectrum.buffer, spectrum.size.width, spectrum.size.height, panels.first,
+                       layout_width(device, spectrum), spectrum.count, matrices, gains.side});
+    };
+    if (canvas.paged) return paged_spectrum(device, fft, canvas, true).inverse(multiply, kept);
     const Spectrum spectrum = fft.forward(std::exchange(canvas, {}));
-    const auto [width, height] = spectrum.size;
-    device.launch({"restore/matrix_gain.cl", "multiply_by_matrices"},
-                  device.cover({gains.side, panel_count(device, width)}), 2 * spectrum.buffer.bytes(),
-                  {spectrum.buffer, width, height, spectrum.count, device.upload(gains.bins), gains.side});
+    multiply(spectrum);
     return fft.inverse(spectrum, nullptr, kept);
+}
+
+/// Takes `restored` back to `image` where the screen is absent.
+void keep_where_present(Device& device, const Planes& restored, const Planes& image, const PatternMap& presence) {
+    const Buffer shares = device.upload(presence.values);
+    const auto row_of_nodes = [&](int row) {
+        return presence.values.begin() + std::ptrdiff_t{row} * presence.size.width;
+    };
+    for (const Band& band : bands_of(device, image)) {
+        const auto absent =
+            std::count(row_of_nodes(band.first / kCell), row_of_nodes(divide_up(band.end, kCell) + 1), 0);
+        if (absent == 0) continue;
+        const Planes part = band.read(restored);
+        device.launch(
+            {"restore/blend.cl", "keep_where_present"}, cover_runs(device, part.size, part.count),
+            3 * sizeof(float) * part.count * kCell * kCell * absent,
+            {part, band.read(image), part.size.width, part.size.height, band.top, shares, int2_of(presence.size)});
+        band.store(restored, part);
+    }
 }
 
 }  // namespace
@@ -88,20 +115,17 @@ std::optional<Planes> remove_screen(Device& device, Fft& fft, const Planes& plan
         return filter_canvas(device, fft, std::move(canvas), gains, kept);
     };
 
-    Planes canvas = extend(device, planes);
+    Planes canvas = planes.paged ? planes : extend(device, planes);
     // A first estimate of the picture says what dots it would print. With those gone, a gentler filter will do.
     if (pattern.kind == PatternKind::Screen) {
         const Size size = canvas.size;
         canvas = filtered(std::move(canvas), size);
         subtract_dots(device, canvas, planes, tone, layout);
-        predict_margin(device, canvas, planes.size);
+        if (!canvas.paged) predict_margin(device, canvas, planes.size);
         model.fading = kSecondFading + 4 * (eagerness - 1);
     }
     Planes restored = filtered(std::move(canvas), planes.size);
-    device.launch({"restore/blend.cl", "keep_where_present"}, cover_runs(device, planes.size, planes.count),
-                  static_cast<std::size_t>(3 * (1 - share) * static_cast<double>(planes.bytes())),
-                  {restored, planes, planes.size.width, planes.size.height, device.upload(present),
-                   int2_of(layout.presence.size)});
+    keep_where_present(device, restored, planes, layout.presence);
     return restored;
 }
 

@@ -36,16 +36,18 @@ Frame run_distance(StepContext& context, const Frame& input) {
 }
 
 Operation declare_distance() {
-    return {"distance",
-            "Distance map",
-            Family::Shape,
-            "A float image of each pixel's exact Euclidean distance to the nearest background pixel, in pixels.",
-            {{.name = "edge",
-              .type = ParameterType::Choice,
-              .help = "Whether what lies beyond the picture's edge counts as background.",
-              .default_text = "ignore",
-              .choices = {"ignore", "background"}}},
-            run_distance};
+    return {
+        .name = "distance",
+        .title = "Distance map",
+        .family = Family::Shape,
+        .help = "A float image of each pixel's exact Euclidean distance to the nearest background pixel, in pixels.",
+        .parameters = {{.name = "edge",
+                        .type = ParameterType::Choice,
+                        .help = "Whether what lies beyond the picture's edge counts as background.",
+                        .default_text = "ignore",
+                        .choices = {"ignore", "background"}}},
+        .run = run_distance,
+        .footprint = Footprint{.planes = 2}};
 }
 
 const Registered<Operation> kDistance(declare_distance);

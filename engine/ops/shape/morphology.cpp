@@ -1,7 +1,6 @@
 // Erode, dilate, open and close, which share their parameters.
 
 #include <cmath>
-#include <numbers>
 
 #include "engine/ops/bitmap/packed.hpp"
 #include "engine/ops/context.hpp"
@@ -17,7 +16,7 @@ Element element_of(const StepContext& context) {
     const PerAxis size = context.pixels("size");
     const std::string shape = step.text("shape");
     if (shape == "line") {
-        const double angle = step.number("angle") * std::numbers::pi / 180;
+        const double angle = to_radians(step.number("angle"));
         return Element::line({size.x * std::cos(angle), -size.y * std::sin(angle)});
     }
     const double height = step.is_set("height") ? context.pixels("height").y : size.y;

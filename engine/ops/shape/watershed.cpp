@@ -109,11 +109,14 @@ Frame run_watershed(StepContext& context, const Frame& input) {
 }
 
 Operation declare_watershed() {
-    return {"watershed",
-            "Split touching (watershed)",
-            Family::Shape,
+    return {
+        .name = "watershed",
+        .title = "Split touching (watershed)",
+        .family = Family::Shape,
+        .help =
             "Cuts touching particles apart at their necks. A hole in a particle makes a neck too, so fill small holes "
             "first.",
+        .parameters =
             {{.name = "tolerance",
               .help = "A neck is cut if its half-width is this much less than the radius of the smaller part. Raise it "
                       "if whole particles are cut.",
@@ -122,7 +125,8 @@ Operation declare_watershed() {
               .minimum = 0.1,
               .maximum = 1000,
               .logarithmic = true}},
-            run_watershed};
+        .run = run_watershed,
+        .footprint = Footprint{.planes = 3, .result = Footprint::Result::LikeInput}};
 }
 
 const Registered<Operation> kWatershed(declare_watershed);

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "engine/base/text.hpp"
+#include "engine/compute/bands.hpp"
 #include "engine/ops/context.hpp"
 #include "engine/ops/stripes/direction.hpp"
 #include "engine/ops/stripes/profile_fit.hpp"
@@ -30,7 +31,7 @@ public:
     StripeRemover(Device& device, const Planes& source, const ValueRange& range, double slope, double max_period)
         : device_(device),
           source_(source),
-          corrected_{device.copy(source.buffer), source.size, source.count},
+          corrected_(copy_of(device, source)),
           range_(range),
           slope_(slope),
           grid_(device, source.size, slope),
@@ -118,6 +119,7 @@ private:
 
     void subtract(const std::vector<LineProfile>& profiles) {
         subtract_stripes(device_, grid_, corrected_, profiles);
+        differences_ = {};
         differences_ = stripe_differences(device_, corrected_, source_, range_);
     }
 
@@ -215,7 +217,8 @@ Operation declare_destripe() {
                         .minimum = 8,
                         .maximum = 100000,
                         .logarithmic = true}},
-        .run = run_destripe};
+        .run = run_destripe,
+        .footprint = Footprint{.planes_per_channel = 7, .paged_per_channel = 4}};
 }
 
 const Registered<Operation> kDestripe(declare_destripe);

@@ -4,8 +4,10 @@
 #include <array>
 #include <cmath>
 
+#include "engine/compute/paged_planes.hpp"
 #include "engine/fft/transpose.hpp"
 #include "engine/ops/analysis/window.hpp"
+#include "engine/ops/patterns/block_means.hpp"
 
 // Two tests must agree. The spectrum proposes a direction, in which it has a thin ridge at most frequencies; but so do
 // fences and lines of text. The picture confirms it if pixels agree along most lines, or along all of a few.
@@ -22,22 +24,16 @@ constexpr int kLeastFirmLines = 3;
 /// In steps of one size, when the slope is refined.
 constexpr int kLongestClimb = 6;
 
-Planes binned(Device& device, const Planes& plane, int factor) {
-    Planes smaller = device.allocate_planes({plane.size.width / factor, plane.size.height / factor}, 1);
-    device.launch({kDirectionFile, "bin_pixels"}, device.cover(smaller.size), plane.bytes(),
-                  {smaller, plane, smaller.size.width, smaller.size.height, plane.size.width, factor});
-    return smaller;
-}
-
 /// Of the middle of the plane: band after band, a level for each angle from 0 up to 180°.
 std::vector<float> ray_levels(Device& device, Fft& fft, const Planes& plane) {
     const Size size{std::min(plane.size.width - 2, kTileSide), std::min(plane.size.height - 2, kTileSide)};
-    const std::array corner{(plane.size.width - size.width) / 2, (plane.size.height - size.height) / 2};
+    const Rect framed{(plane.size.width - size.width) / 2 - 1, (plane.size.height - size.height) / 2 - 1,
+                      size.width + 2, size.height + 2};
     const Planes tile = device.allocate_planes(size, 1);
-    device.launch({kDirectionFile, "even_detail"}, device.cover(size), 2 * tile.bytes(),
-                  {tile, plane, device.upload(window_weights(WindowShape::Tukey, size.width)),
-                   device.upload(window_weights(WindowShape::Tukey, size.height)), size.width, size.height,
-                   plane.size.width, corner});
+    device.launch(
+        {kDirectionFile, "even_detail"}, device.cover(size), 2 * tile.bytes(),
+        {tile, read_area(device, plane, framed), device.upload(window_weights(WindowShape::Tukey, size.width)),
+         device.upload(window_weights(WindowShape::Tukey, size.height)), size.width, size.height});
 
     const Planes levels = device.allocate_planes(size, 1);
     device.launch({kDirectionFile, "log_power"}, device.cover(size), 2 * tile.bytes(),
@@ -152,7 +148,7 @@ std::optional<StripeCourse> find_stripes(Device& device, Fft& fft, const Planes&
     constexpr int kLeastBinnedSide = 256;
     if (auto course = find_at_own_scale(device, fft, plane, range)) return course;
     if (std::min(plane.size.width, plane.size.height) < kBinning * kLeastBinnedSide) return std::nullopt;
-    return find_stripes(device, fft, binned(device, plane, kBinning),
+    return find_stripes(device, fft, block_means(device, plane, {kBinning, kBinning}),
                         {range.black, range.white, range.quantum / kBinning});
 }
 

@@ -5,6 +5,7 @@
 #include <numbers>
 #include <numeric>
 
+#include "engine/compute/bands.hpp"
 #include "engine/ops/statistics.hpp"
 #include "engine/ops/threshold/background.hpp"
 #include "engine/ops/threshold/levels.hpp"
@@ -45,13 +46,18 @@ public:
 
     /// See the kernel for the use of the two backgrounds.
     Planes tones(const Background& fine, const Background& coarse, double solid_tone) const {
+        const auto divide = [page = *this, fine, coarse, solid_tone](Rect area) {
+            Device& device = page.device_;
+            Planes tones = device.allocate_planes(area.size(), 1);
+            device.launch(
+                {kDocumentKernels, "divide_by_paper"}, device.cover(tones.size), 2 * tones.bytes(),
+                {tones, read_area(device, page.grey_, area), area.width, area.height, std::array{area.x, area.y},
+                 page.ink_, page.foreground_ == Foreground::Dark ? 1.0F : -1.0F, fine.cells, fine.shape(), coarse.cells,
+                 coarse.shape(), static_cast<float>(solid_tone), page.darkest_paper_});
+            return tones;
+        };
         const Size size = grey_.size;
-        Planes tones = device_.allocate_planes(size, 1);
-        device_.launch(
-            {kDocumentKernels, "divide_by_paper"}, device_.cover(size), 2 * tones.bytes(),
-            {tones, grey_, size.width, size.height, ink_, foreground_ == Foreground::Dark ? 1.0F : -1.0F, fine.cells,
-             fine.shape(), coarse.cells, coarse.shape(), static_cast<float>(solid_tone), darkest_paper_});
-        return tones;
+        return grey_.paged ? computed_planes(size, 1, divide) : divide({0, 0, size.width, size.height});
     }
 
     /// From a rough threshold against a background with the given cell. `scratch` is overwritten.
@@ -86,12 +92,15 @@ private:
     }
 
     Device& device_;
-    const Planes& grey_;
+    Planes grey_;
     Foreground foreground_;
     /// The value of the strongest ink there could be.
     float ink_;
     float darkest_paper_ = 0;
 };
+
+/// More than smoothed() looks up and down, which is three times the sum of its spacings.
+int smoothing_reach(double sigma) { return static_cast<int>(8 * sigma) + 4; }
 
 /// Seven samples span a Gaussian of up to about one sample's spacing, so a wide one is built from several.
 Planes smoothed(Device& device, Planes planes, double sigma) {
@@ -130,18 +139,24 @@ double faintest_contrast(Device& device, const Planes& tones) {
 
 /// The tone at each edge of a stroke, and NaN elsewhere.
 Planes edge_tones(Device& device, const Planes& tones, double stroke_width) {
-    const Size size = tones.size;
     const double sigma = std::max(0.5, stroke_width / 5);
-    const Planes smooth = smoothed(device, tones, sigma);
-    Planes edges = device.allocate_planes(size, 1);
-    device.launch({kDocumentKernels, "steepest_slopes"}, device.cover(size), 2 * edges.bytes(),
-                  {edges, smooth, size.width, size.height});
+    const Planes smooth = map_by_bands(device, tones, smoothing_reach(sigma),
+                                       [&](const Planes& part) { return smoothed(device, part, sigma); });
+    Planes edges = fill_by_bands(device, smooth, 2, [&](const Band& band, const Planes& slopes) {
+        device.launch({kDocumentKernels, "steepest_slopes"}, device.cover(slopes.size), 2 * slopes.bytes(),
+                      {slopes, band.read(smooth), slopes.size.width, slopes.size.height});
+    });
 
     // Otsu's level splits even a blank page in two, so an edge must also be as steep as that of the faintest ink.
     const double level = otsu_level(histogram_of(device, edges, {.type = SampleType::F32}));
     const double least = faintest_contrast(device, smooth) / (std::sqrt(2 * std::numbers::pi) * std::hypot(sigma, 1));
-    device.launch({kDocumentKernels, "keep_edge_tones"}, device.cover(size), 3 * edges.bytes(),
-                  {edges, smooth, size.width, size.height, static_cast<float>(std::max(level, least))});
+    for (const Band& band : bands_of(device, edges)) {
+        const Planes part = band.read(edges);
+        device.launch(
+            {kDocumentKernels, "keep_edge_tones"}, device.cover(part.size), 3 * part.bytes(),
+            {part, band.read(smooth), part.size.width, part.size.height, static_cast<float>(std::max(level, least))});
+        band.store(edges, part);
+    }
     return edges;
 }
 

@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "engine/compute/bands.hpp"
 #include "engine/ops/bitmap/quantize.hpp"
 #include "engine/ops/context.hpp"
 #include "engine/ops/threshold/background.hpp"
@@ -23,12 +24,12 @@ Frame run_flatten(StepContext& context, const Frame& input) {
     const Background background = estimate_background(device, image.planes, {cell_for(object.x), cell_for(object.y)},
                                                       light ? Foreground::Dark : Foreground::Light);
     const ToneRange range = tone_range(device, image.format, grey);
-    const Size size = image.size();
-    const Planes flat = device.allocate_planes(size, image.planes.count);
-    device.launch({"threshold/background.cl", "remove_background"}, device.cover(size, flat.count), 2 * flat.bytes(),
-                  {flat, image.planes, background.cells, size.width, size.height, background.shape(), int{light},
-                   std::array{std::min(range.black, 0.0F), range.white}});
-    return image.with(flat);
+    return image.with(fill_by_bands(device, image.planes, 0, [&](const Band& band, const Planes& flat) {
+        device.launch({"threshold/background.cl", "remove_background"}, device.cover(flat.size, flat.count),
+                      2 * flat.bytes(),
+                      {flat, band.read(image.planes), background.cells, flat.size.width, flat.size.height, band.top,
+                       background.shape(), int{light}, std::array{std::min(range.black, 0.0F), range.white}});
+    }));
 }
 
 Operation declare_flatten() {
@@ -50,7 +51,8 @@ Operation declare_flatten() {
                             .help = "The background's tone. auto judges it from the picture's details.",
                             .default_text = "auto",
                             .choices = {"auto", "light", "dark"}}},
-            .run = run_flatten};
+            .run = run_flatten,
+            .footprint = Footprint{.planes_per_channel = 1.5, .planes = 1, .paged_per_channel = 1}};
 }
 
 const Registered<Operation> kFlatten(declare_flatten);

@@ -4,7 +4,7 @@
 #include <limits>
 #include <numeric>
 
-#include "engine/compute/device.hpp"
+#include "engine/compute/bands.hpp"
 #include "engine/ops/statistics.hpp"
 
 namespace wavelens {
@@ -51,10 +51,13 @@ Histogram histogram_of(Device& device, const Planes& grey, const PixelFormat& fo
     const int copies = device.gpu_shape() && bins <= 4096 ? 64 : 8;
     const Buffer tallies = device.allocate(sizeof(std::uint32_t) * bins * copies);
     device.fill(tallies, 0);
-    device.launch({"threshold/global.cl", "tally_levels"}, device.gpu_shape() ? device.cover(grey.size) : tasks(copies),
-                  grey.bytes(),
-                  {tallies, grey, grey.size.width, grey.size.height, copies, bins,
-                   static_cast<float>(histogram.first_level), static_cast<float>(1 / histogram.bin_width)});
+    for (const Band& band : bands_of(device, grey)) {
+        const Planes part = band.read(grey);
+        device.launch({"threshold/global.cl", "tally_levels"},
+                      device.gpu_shape() ? device.cover(part.size) : tasks(copies), part.bytes(),
+                      {tallies, part, part.size.width, part.size.height, copies, bins,
+                       static_cast<float>(histogram.first_level), static_cast<float>(1 / histogram.bin_width)});
+    }
     const std::vector<std::uint32_t> partial = device.download<std::uint32_t>(tallies);
     for (int copy = 0; copy < copies; ++copy) {
         for (int bin = 0; bin < bins; ++bin) histogram.counts[bin] += partial[copy * bins + bin];

@@ -5,6 +5,7 @@
 #include <functional>
 #include <limits>
 
+#include "engine/compute/bands.hpp"
 #include "engine/ops/bitmap/packed.hpp"
 
 namespace wavelens {
@@ -105,11 +106,14 @@ double li_level(const Histogram& histogram) {
 
 void compare_with_level(Device& device, const DeviceBitmap& bitmap, const Planes& grey, double level) {
     constexpr double kLargest = std::numeric_limits<float>::max();
-    device.launch(
-        {"threshold/global.cl", "compare_with_level"}, cover_words(device, bitmap.layout),
-        grey.bytes() + bitmap.words.bytes(),
-        {bitmap.words, grey, grey.size.width, grey.size.height,
-         static_cast<float>(std::clamp(level, -kLargest, kLargest)), int{bitmap.foreground == Foreground::Light}});
+    for (const Band& band : bands_of(device, grey)) {
+        const Planes part = band.read(grey);
+        device.launch(
+            {"threshold/global.cl", "compare_with_level"}, cover_words(device, {part.size}),
+            part.bytes() + part.bytes() / 32,
+            {bitmap.words, part, part.size.width, part.size.height, band.top,
+             static_cast<float>(std::clamp(level, -kLargest, kLargest)), int{bitmap.foreground == Foreground::Light}});
+    }
 }
 
 }  // namespace wavelens

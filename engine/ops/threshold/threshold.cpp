@@ -150,7 +150,8 @@ Operation declare_threshold() {
                       "document that of the details.",
               .default_text = "auto",
               .choices = {"auto", "dark", "light"}}},
-        .run = run_threshold};
+        .run = run_threshold,
+        .footprint = Footprint{.planes = 5, .paged_per_channel = 0, .result = Footprint::Result::Bitmap}};
 }
 
 const Registered<Operation> kThreshold(declare_threshold);

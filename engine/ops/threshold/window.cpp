@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "engine/compute/bands.hpp"
 #include "engine/ops/statistics.hpp"
 
 namespace wavelens {
@@ -19,13 +20,15 @@ WindowRule sauvola_rule(Foreground foreground, ToneRange range, Size window, dou
             .product_weight = static_cast<float>(k / largest_deviation)};
 }
 
-}  // namespace
+std::array<int, 2> reach_of(const WindowRule& rule, Size size) {
+    return {std::min(rule.window.width / 2, size.width), std::min(rule.window.height / 2, size.height)};
+}
 
-float threshold_by_windows(Device& device, const DeviceBitmap& bitmap, const Planes& values, const Planes& judged,
-                           const WindowRule& rule) {
-    const Size size = bitmap.size();
-    const std::array reach = {std::min(rule.window.width / 2, size.width),
-                              std::min(rule.window.height / 2, size.height)};
+/// `values` and `judged` are those of `part`.
+float threshold_part(Device& device, const DeviceBitmap& bitmap, const Band& part, const Planes& values,
+                     const Planes& judged, const WindowRule& rule) {
+    const Size size{values.size.width, part.end - part.first};
+    const std::array reach = reach_of(rule, bitmap.size());
     const int words = bitmap.layout.words_per_row();
     const int margin = round_up(reach[0] + 1, 8);
 
@@ -43,10 +46,24 @@ float threshold_by_windows(Device& device, const DeviceBitmap& bitmap, const Pla
     const std::array weights = {rule.mean_weight, rule.product_weight / kToneSteps, rule.deviation_weight,
                                 rule.fallback_level * kToneSteps};
     device.launch({"threshold/window.cl", "threshold_by_windows"}, {{bands * group}, {std::size_t(group)}},
-                  values.bytes() + bitmap.words.bytes(),
-                  {bitmap.words, peaks, columns, values, judged, size.width, size.height, reach, band_rows, margin, run,
-                   rule.ink, kToneSteps / (rule.paper - rule.ink), weights, static_cast<float>(rule.least_count)});
+                  values.bytes() + sizeof(std::uint32_t) * words * size.height,
+                  {bitmap.words, peaks, columns, values, judged, size.width, values.size.height, part.top,
+                   std::array{part.first - part.top, part.end - part.top}, reach, band_rows, margin, run, rule.ink,
+                   kToneSteps / (rule.paper - rule.ink), weights, static_cast<float>(rule.least_count)});
     return std::ranges::max(device.download<float>(peaks)) / kToneSteps;
+}
+
+}  // namespace
+
+float threshold_by_windows(Device& device, const DeviceBitmap& bitmap, const Planes& values, const Planes& judged,
+                           const WindowRule& rule) {
+    float largest = 0;
+    for (const Band& band : bands_of(device, values, reach_of(rule, bitmap.size())[1])) {
+        const Planes part = band.read(values);
+        const Planes judged_part = &judged == &values ? part : band.read(judged);
+        largest = std::max(largest, threshold_part(device, bitmap, band, part, judged_part, rule));
+    }
+    return largest;
 }
 
 void threshold_sauvola(Device& device, const DeviceBitmap& bitmap, const Planes& grey, ToneRange range, Size window,

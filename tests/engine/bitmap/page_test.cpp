@@ -1,7 +1,6 @@
 // flatten, threshold:method=document and deskew, on generated pages whose ink is known.
 
 #include <cmath>
-#include <numbers>
 #include <random>
 
 #include <opencv2/imgproc.hpp>
@@ -126,7 +125,7 @@ TEST(Page, DeskewLeavesLevelPagesAndPicturesWithoutLinesAlone) {
 TEST(Page, DeskewTurnsAWaveAndItsBitmapsByTheGivenAngle) {
     const Size size = simulated() ? Size{17, 17} : Size{97, 61};
     const auto stripes = [&](double degrees) {
-        const double angle = degrees * std::numbers::pi / 180;
+        const double angle = to_radians(degrees);
         return float_picture(size, [&](int x, int y) {
             return 0.5 +
                    0.4 * wave(x - size.width / 2, y - size.height / 2, {std::sin(angle) / 30, std::cos(angle) / 30});

@@ -1,5 +1,4 @@
 #include <cmath>
-#include <numbers>
 
 #include <gtest/gtest.h>
 
@@ -70,7 +69,7 @@ TEST(Masks, RingIsRoundWhateverThePicturesShape) {
 
 TEST(Masks, WedgeAnglesRunAnticlockwiseOnScreen) {
     expect_gain("wedge:angle=30,width=40,min-frequency=0.1", [](double fx, double fy) {
-        const double off_axis = std::remainder(std::atan2(-fy, fx) * 180 / std::numbers::pi - 30, 180);
+        const double off_axis = std::remainder(to_degrees(std::atan2(-fy, fx)) - 30, 180);
         return 1 - inside(std::abs(off_axis), 20, 0.5) * (1 - inside(std::hypot(fx, fy), 0.1, 0.5));
     });
 }

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 
 #include "engine/ops/patterns/find_patterns.hpp"
 #include "tests/support/device.hpp"
@@ -11,7 +10,7 @@
 namespace wavelens {
 
 Point frequency_of(double period, double degrees) {
-    const double radians = degrees * std::numbers::pi / 180;
+    const double radians = to_radians(degrees);
     return {std::cos(radians) / period, -std::sin(radians) / period};
 }
 

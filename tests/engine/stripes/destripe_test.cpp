@@ -1,5 +1,4 @@
 #include <cmath>
-#include <numbers>
 
 #include "engine/base/text.hpp"
 #include "engine/ops/stripes/lines.hpp"
@@ -24,7 +23,7 @@ Field plain_scene(Size size) {
 /// Random lines `width` pixels apart, from -15 to 15.
 Field random_stripes(double angle, double width = 1) {
     return [=, offsets = noise_values(8192, 5)](int x, int y) {
-        const double radians = angle * std::numbers::pi / 180;
+        const double radians = to_radians(angle);
         const double across = 4096 + (x * std::cos(radians) - y * std::sin(radians)) / width;
         const auto line = static_cast<std::size_t>(across);
         return 15 * std::lerp(double{offsets[line]}, double{offsets[line + 1]}, across - line);

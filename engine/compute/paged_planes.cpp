@@ -1,0 +1,117 @@
+#include "engine/compute/paged_planes.hpp"
+
+#include <array>
+#include <atomic>
+
+#include "engine/base/memory.hpp"
+
+namespace wavelens {
+namespace {
+
+std::atomic<std::size_t> paged_bytes = 0;
+
+/// Row after row, and in each row plane after plane, so that rows can be freed from the top.
+class StoredPlanes : public PagedPlanes {
+public:
+    StoredPlanes(Size size, int count)
+        : width_(size.width), count_(count), memory_(allocate_paged(size.area() * count * sizeof(float))) {}
+
+    Planes read(Device& device, Rect area) const override {
+        Planes part = device.allocate_planes(area.size(), count_);
+        device.write_pieces(part.buffer, rows_of<const std::byte>(area.x, area.y, part.size,
+                                                                  {0, 0, area.width, area.height}, std::nullopt));
+        return part;
+    }
+
+    void write(Device& device, int x, int y, const Planes& from, Rect area, std::optional<int> channel) {
+        device.download_pieces(from.buffer, rows_of<std::byte>(x, y, from.size, area, channel));
+    }
+
+    void release_rows_above(int row) { release_start(memory_.get(), offset_of(0, row, 0)); }
+
+private:
+    std::size_t offset_of(int x, int y, int plane) const {
+        return ((std::size_t(y) * count_ + plane) * width_ + x) * sizeof(float);
+    }
+
+    /// Pairs each row of `area`, in planes of `size` on the device, with its place here.
+    template <typename Byte>
+    std::vector<Piece<Byte>> rows_of(int x, int y, Size size, Rect area, std::optional<int> channel) const {
+        std::vector<Piece<Byte>> rows;
+        for (int row = 0; row < area.height; ++row) {
+            for (int plane = channel.value_or(0); plane <= channel.value_or(count_ - 1); ++plane) {
+                const std::size_t first = (std::size_t(plane) * size.height + area.y + row) * size.width + area.x;
+                rows.push_back({{memory_.get() + offset_of(x, y + row, plane), area.width * sizeof(float)},
+                                first * sizeof(float)});
+            }
+        }
+        return rows;
+    }
+
+    int width_;
+    int count_;
+    std::shared_ptr<std::byte> memory_;
+};
+
+class ComputedPlanes : public PagedPlanes {
+public:
+    explicit ComputedPlanes(std::function<Planes(Rect)> make) : make_(std::move(make)) {}
+
+    Planes read(Device& /*device*/, Rect area) const override { return make_(area); }
+
+private:
+    std::function<Planes(Rect)> make_;
+};
+
+Planes as_planes(std::shared_ptr<PagedPlanes> paged, Size size, int count) {
+    return {{nullptr, size.area() * count * sizeof(float)}, size, count, std::move(paged)};
+}
+
+}  // namespace
+
+Planes stored_planes(Size size, int count) {
+    return as_planes(std::make_shared<StoredPlanes>(size, count), size, count);
+}
+
+Planes computed_planes(Size size, int count, std::function<Planes(Rect)> make) {
+    return as_planes(std::make_shared<ComputedPlanes>(std::move(make)), size, count);
+}
+
+Planes allocate_like(Device& device, const Planes& model, Size size, int count) {
+    return model.paged ? stored_planes(size, count) : device.allocate_planes(size, count);
+}
+
+Planes read_area(Device& device, const Planes& planes, Rect area) {
+    if (planes.paged) return planes.paged->read(device, area);
+    if (area.size() == planes.size) return planes;
+    Planes part = device.allocate_planes(area.size(), planes.count);
+    write_area(device, part, 0, 0, planes, area);
+    return part;
+}
+
+void write_area(Device& device, const Planes& to, int x, int y, const Planes& from, Rect area,
+                std::optional<int> channel) {
+    if (area.empty()) return;
+    if (to.paged) return dynamic_cast<StoredPlanes&>(*to.paged).write(device, x, y, from, area, channel);
+    const int count = channel ? 1 : to.count;
+    device.launch(
+        {"common/fill.cl", "copy_area"}, device.cover(area.size(), count),
+        2 * area.size().area() * count * sizeof(float),
+        {to, std::array{x, y, to.size.width, to.size.height}, from,
+         std::array{area.x, area.y, from.size.width, from.size.height}, area.width, area.height, channel.value_or(0)});
+}
+
+void release_rows_above(const Planes& planes, int row) {
+    auto* stored = dynamic_cast<StoredPlanes*>(planes.paged.get());
+    if (stored != nullptr && planes.paged.use_count() == 1) stored->release_rows_above(row);
+}
+
+std::shared_ptr<std::byte> allocate_paged(std::size_t bytes) {
+    const std::shared_ptr<std::byte> memory = allocate_zeroed(bytes);
+    paged_bytes += bytes;
+    return {memory.get(), [memory, bytes](std::byte* /*start*/) { paged_bytes -= bytes; }};
+}
+
+std::uint64_t paged_bytes_in_use() { return paged_bytes; }
+
+}  // namespace wavelens

@@ -1,0 +1,111 @@
+#include "engine/pipeline/memory_budget.hpp"
+
+#include <algorithm>
+
+#include "engine/base/memory.hpp"
+#include "engine/base/text.hpp"
+#include "engine/ops/fourier/extension.hpp"
+
+namespace wavelens {
+namespace {
+
+/// The window holds a source and a result with their pyramids, a spectrum and its plot.
+constexpr int kRoomInPictures = 6;
+
+// A CPU's memory is everybody's, so no step takes all of it. Editing gains most from whole stages, which stay cached
+// with their spectra. Other steps are a little slower in panels, and filters not at all.
+constexpr std::uint64_t kWholeWhenEditing = std::uint64_t{8} << 30;
+constexpr std::uint64_t kWholeStep = std::uint64_t{2} << 30;
+constexpr std::uint64_t kWholeFilter = std::uint64_t{768} << 20;
+
+std::uint64_t plane_bytes(Size size, double planes) {
+    return static_cast<std::uint64_t>(planes * sizeof(float) * static_cast<double>(size.area()));
+}
+
+Extent extent_of_image(Size size, const PixelFormat& format, bool paged) {
+    return {.size = size, .channels = format.channels, .alpha = format.alpha, .paged = paged};
+}
+
+Extent extent_of_bitmap(const BitmapLayout& layout) { return {.size = layout.size, .bitmap_depth = layout.depth}; }
+
+}  // namespace
+
+std::uint64_t Extent::bytes() const {
+    if (bitmap_depth > 0) return BitmapLayout{size, bitmap_depth}.word_count() * std::uint64_t{sizeof(std::uint32_t)};
+    return plane_bytes(size, channels + (alpha ? 1 : 0));
+}
+
+Extent Extent::after(const Footprint& footprint) const {
+    if (footprint.result == Footprint::Result::LikeInput) return *this;
+    if (footprint.result == Footprint::Result::Bitmap) return {.size = size, .bitmap_depth = 1};
+    return {size, channels, alpha};
+}
+
+Extent extent_of(const Picture& picture) {
+    const auto* image = std::get_if<Image>(&picture);
+    return image != nullptr ? extent_of_image(image->size(), image->format(), false)
+                            : extent_of_bitmap(std::get<Bitmap>(picture).layout());
+}
+
+Extent extent_of(const Frame& frame) {
+    const auto* image = std::get_if<DeviceImage>(&frame);
+    return image != nullptr ? extent_of_image(image->size(), image->format, is_paged(frame))
+                            : extent_of_bitmap(std::get<DeviceBitmap>(frame).layout);
+}
+
+MemoryBudget::MemoryBudget(DeviceInfo device, bool interactive, std::optional<std::uint64_t> whole_bytes)
+    : device_(std::move(device)), interactive_(interactive) {
+    const auto limit = [&](std::uint64_t on_a_cpu) {
+        if (device_.kind != DeviceKind::Cpu) return whole_bytes.value_or(device_.memory_bytes);
+        return whole_bytes.value_or(std::min(interactive ? kWholeWhenEditing : on_a_cpu, device_.memory_bytes));
+    };
+    whole_bytes_ = limit(kWholeStep);
+    whole_filter_bytes_ = limit(kWholeFilter);
+}
+
+MemoryPlan MemoryBudget::place(const Operation& operation, const Extent& input, bool split) const {
+    const Footprint footprint = footprint_of(operation);
+    const bool stays_packed = input.bitmap_depth > 0 && footprint.result == Footprint::Result::LikeInput;
+    const bool can_split = footprint.paged_per_channel && !stays_packed;
+    // Those that transform do so with a margin, and for the rest it is a safety margin.
+    const Size size = can_split ? extended_size(input.size) : input.size;
+    const double planes = footprint.planes + (stays_packed ? 0 : footprint.planes_per_channel * input.channels);
+    const Extent output = input.after(footprint);
+    MemoryPlan plan{.whole_bytes = input.bytes() + std::max(plane_bytes(size, planes), output.bytes())};
+    const std::uint64_t largest = stays_packed
+                                      ? std::max(input.bytes(), plane_bytes(size, std::min(planes, 1.0)))
+                                      : plane_bytes({size.width + (can_split ? 32 : 0), size.height}, input.channels);
+
+    if (plan.whole_bytes > device_.memory_bytes) {
+        plan.shortage = fmt::format("needs {} of memory, and {} has {}", format_bytes(plan.whole_bytes), device_.name,
+                                    format_bytes(device_.memory_bytes));
+    } else if (largest > device_.max_buffer_bytes) {
+        plan.shortage = fmt::format("needs a buffer of {}, and the largest that {} allows is {}", format_bytes(largest),
+                                    device_.name, format_bytes(device_.max_buffer_bytes));
+    }
+    if (!can_split) {
+        if (!plan.shortage) return plan;
+        throw StepError("this cannot be done in panels. At {}×{} it {}. Try a smaller image or another device",
+                        input.size.width, input.size.height, *plan.shortage);
+    }
+
+    const std::uint64_t paged_bytes = plane_bytes(input.size, *footprint.paged_per_channel * input.channels);
+    const bool host_has_room = paged_bytes <= host_memory_bytes();
+    if (plan.shortage && !host_has_room) {
+        throw StepError("even in panels, at {}×{} this needs {} of the computer's memory, which has {}",
+                        input.size.width, input.size.height, format_bytes(paged_bytes),
+                        format_bytes(host_memory_bytes()));
+    }
+    const std::uint64_t limit = operation.multiply_gain != nullptr ? whole_filter_bytes_ : whole_bytes_;
+    const bool preferred = plan.whole_bytes > limit || (input.paged && !interactive_);
+    plan.in_panels = host_has_room && (plan.shortage || split || preferred);
+    return plan;
+}
+
+bool MemoryBudget::holds_with_room(const Extent& picture) const {
+    return picture.bitmap_depth > 0 ||
+           (kRoomInPictures * picture.bytes() <= whole_bytes_ &&
+            plane_bytes(extended_size(picture.size), picture.channels) < device_.max_buffer_bytes);
+}
+
+}  // namespace wavelens

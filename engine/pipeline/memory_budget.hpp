@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+
+#include "engine/compute/device_info.hpp"
+#include "engine/ops/operation.hpp"
+
+namespace wavelens {
+
+/// What a picture's need for memory depends on.
+struct Extent {
+    Size size;
+    int channels = 1;
+    bool alpha = false;
+    /// Bits a pixel; 0 for an image.
+    int bitmap_depth = 0;
+    bool paged = false;
+
+    /// On the device.
+    std::uint64_t bytes() const;
+    /// What a step is expected to make of it.
+    Extent after(const Footprint& footprint) const;
+};
+
+Extent extent_of(const Picture& picture);
+Extent extent_of(const Frame& frame);
+
+/// How a step will be run.
+struct MemoryPlan {
+    bool in_panels = false;
+    /// The device's memory that it takes whole, with its input.
+    std::uint64_t whole_bytes = 0;
+    /// Set if it goes in panels because it must: "it needs 9 GB of memory, and GPU has 4 GB".
+    std::optional<std::string> shortage;
+};
+
+/// Decides, from sizes alone, what is done whole, what in panels, and what cannot be done.
+class MemoryBudget {
+public:
+    /// Steps that would take more than `whole_bytes` go in panels if they can, though the device could hold them.
+    MemoryBudget(DeviceInfo device, bool interactive, std::optional<std::uint64_t> whole_bytes);
+
+    /// With `split`, every step that can go in panels does. Throws StepError, saying what is needed and what there is.
+    MemoryPlan place(const Operation& operation, const Extent& input, bool split) const;
+
+    /// Whether the picture leaves room on the device for what is derived from it, as a view or a search does.
+    bool holds_with_room(const Extent& picture) const;
+
+private:
+    DeviceInfo device_;
+    bool interactive_;
+    std::uint64_t whole_bytes_;
+    /// The same for a run of filters.
+    std::uint64_t whole_filter_bytes_;
+};
+
+}  // namespace wavelens

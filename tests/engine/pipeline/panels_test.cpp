@@ -1,0 +1,257 @@
+// Images that are too large for the device. The reference for each step in panels is the same step done whole, which
+// has tests of its own against independent references.
+
+#include <algorithm>
+#include <cmath>
+
+#include <gtest/gtest.h>
+
+#include "engine/compute/bands.hpp"
+#include "engine/ops/patterns/find_patterns.hpp"
+#include "engine/pipeline/measure_document.hpp"
+#include "tests/engine/patterns/scenes.hpp"
+#include "tests/support/device.hpp"
+#include "tests/support/errors.hpp"
+#include "tests/support/images.hpp"
+
+namespace wavelens {
+namespace {
+
+constexpr PixelFormat kDeepColour{.type = SampleType::U16, .channels = 3};
+
+/// Everything goes in panels, and in the thinnest bands and strips.
+SessionOptions splitting_options() {
+    SessionOptions options = test_options();
+    options.device.band_bytes = 1;
+    options.whole_bytes = 0;
+    return options;
+}
+
+Session& splitting_session() {
+    static auto* const session = new Session(splitting_options(), {});
+    return *session;
+}
+
+SessionOptions small_device(std::uint64_t memory_bytes, std::optional<std::uint64_t> max_buffer_bytes = {}) {
+    SessionOptions options = test_options();
+    options.device.memory_bytes = memory_bytes;
+    options.device.max_buffer_bytes = max_buffer_bytes;
+    return options;
+}
+
+Image as_grey_image(const Picture& picture) {
+    const auto* bitmap = std::get_if<Bitmap>(&picture);
+    return bitmap != nullptr ? bitmap->to_grey() : std::get<Image>(picture);
+}
+
+std::string notes_of(const Stage& stage) {
+    std::string notes;
+    for (const auto& [index, report] : stage.reports) {
+        for (const std::string& note : report.notes) notes += note + "\n";
+    }
+    return notes;
+}
+
+/// Returns the notes, which must be the same too.
+std::string expect_same_in_panels(const Picture& source, const std::vector<std::string>& steps, double tolerance,
+                                  Session& session = splitting_session()) {
+    SCOPED_TRACE(testing::Message() << steps.front() << " at " << size_of(source).width << "x"
+                                    << size_of(source).height);
+    const Document document = document_of(source, steps);
+    const Stage whole = test_session().evaluate(document);
+    const Stage split = session.evaluate(document);
+    EXPECT_FALSE(is_paged(whole.frame));
+    EXPECT_EQ(split.frame.index(), whole.frame.index());
+    EXPECT_EQ(is_paged(split.frame), std::holds_alternative<DeviceImage>(split.frame));
+    EXPECT_LE(largest_difference(as_grey_image(download(session.device(), split.frame)),
+                                 as_grey_image(download(test_device(), whole.frame))),
+              tolerance);
+    EXPECT_EQ(notes_of(split), notes_of(whole));
+    test_session().forget(document.source);
+    session.forget(document.source);
+    return notes_of(split);
+}
+
+Image eight_bit(const Image& image) { return colour_picture(image, image, image); }
+
+TEST(PagedPlanes, AreasGoOutAndComeBack) {
+    Device& device = test_device();
+    const Size size{7, 5};
+    const std::vector<float> values = noise_values(2 * size.area(), 1);
+    const Planes planes{device.upload(values), size, 2};
+    std::vector<float> expected;
+    for (int plane = 0; plane < 2; ++plane) {
+        for (int y = 1; y < 4; ++y) {
+            for (int x = 2; x < 7; ++x) expected.push_back(values[(plane * size.height + y) * size.width + x]);
+        }
+    }
+    const Planes paged = paged_out(device, planes);
+    for (const Planes& source : {planes, paged}) {
+        EXPECT_EQ(device.download<float>(read_area(device, source, {2, 1, 5, 3}).buffer), expected);
+    }
+    EXPECT_EQ(device.download<float>(on_device(device, paged).buffer), values);
+    EXPECT_THAT(error_of<DeviceError>([&] { device.fill(paged.buffer, 0); }), HasSubstr("needs the whole picture"));
+}
+
+TEST(Panels, ATinyFilterIsTheSame) {
+    expect_same_in_panels(noise_image({18, 33}, {.type = SampleType::F32}, 1), {"lowpass:period=4,edge=wrap"}, 1e-5);
+}
+
+class PanelsTest : public testing::Test {
+protected:
+    void SetUp() override { SKIP_IF_SIMULATED(); }
+};
+
+TEST_F(PanelsTest, MasksAreTheSameWithBothEdges) {
+    for (const Size size : {Size{1, 1}, Size{67, 1}, Size{2, 97}, Size{131, 70}, Size{96, 421}}) {
+        const Image image = noise_image(size, {.type = SampleType::U16, .channels = 3, .alpha = true}, 2);
+        for (const std::string edge : {"edge=wrap", "edge=auto"}) {
+            expect_same_in_panels(image,
+                                  {"bandpass:" + edge, "notch:fx=0.3,fy=0.1,radius=0.05," + edge,
+                                   "mask:strokes=paint 0.03 0.1 0.1 0.4 -0.2," + edge},
+                                  1);
+        }
+    }
+}
+
+TEST_F(PanelsTest, AGpusKernelsAndClfftGiveTheSame) {
+    SessionOptions options = splitting_options();
+    options.device.gpu_shape = true;
+    Session session(options, {});
+    const Image image = noise_image({64, 64}, {.type = SampleType::F32}, 3);
+    expect_same_in_panels(image, {"lowpass:period=5,edge=wrap"}, 1e-5, session);
+    expect_same_in_panels(image, {"spectrum:kind=complex"}, 1e-3, session);
+}
+
+TEST_F(PanelsTest, SpectraAreTheSame) {
+    for (const Size size : {Size{1, 3}, Size{64, 40}, Size{62, 33}, Size{79, 67}}) {
+        for (const char* step : {"spectrum:kind=complex,edge=wrap", "spectrum:kind=imag,scale=linear"}) {
+            expect_same_in_panels(noise_image(size, {.type = SampleType::F32, .channels = 3}, 4), {step}, 1e-3);
+        }
+    }
+}
+
+TEST_F(PanelsTest, ValuesThatAreNotFiniteStay) {
+    Image image = noise_image({50, 70}, {.type = SampleType::F32}, 5);
+    image.set_sample(3, 40, 0, NAN);
+    EXPECT_THAT(expect_same_in_panels(image, {"lowpass"}, 1e-5), HasSubstr("1 NaN"));
+}
+
+TEST_F(PanelsTest, ThresholdsAndTheStepsAfterThemAreTheSame) {
+    const Image page = eight_bit(with_added(text_page({203, 301}, 30, 6), [](int x, int y) {
+        return 0.1 * (x - y) + 3 * wave(x, y, {0.31, 0.17});
+    }));
+    for (const char* step :
+         {"threshold", "threshold:method=sauvola", "threshold:method=wolf,window=71", "threshold:method=document",
+          "quantize:dither=ordered", "quantize:bits=1,dither=floyd-steinberg", "flatten:size=20"}) {
+        expect_same_in_panels(page, {step}, 0);
+    }
+    expect_same_in_panels(page, {"threshold", "close:size=3", "fill-holes", "xor:with=@1", "rotate"}, 0);
+}
+
+TEST_F(PanelsTest, ParticlesHaveTheSameIntensities) {
+    const Document document = document_of(eight_bit(disc_scene({90, 100}, 7)), {"threshold"});
+    const Measurements whole = measure_document(test_session(), document, 1, Connectivity::Eight);
+    const Measurements split = measure_document(splitting_session(), document, 1, Connectivity::Eight);
+    ASSERT_FALSE(whole.particles.empty());
+    ASSERT_EQ(split.particles.size(), whole.particles.size());
+    EXPECT_EQ(split.particles.back().mean_intensity, whole.particles.back().mean_intensity);
+}
+
+TEST_F(PanelsTest, TurnsAreTheSame) {
+    const Image image = noise_image({9, 37}, {.channels = 3, .alpha = true}, 8);
+    for (const char* step : {"rotate:angle=270", "flip:direction=vertical"}) expect_same_in_panels(image, {step}, 0);
+}
+
+TEST_F(PanelsTest, AScreenIsRemovedAlike) {
+    const Size size{250, 403};
+    const Image scene = disc_scene(size, 9);
+    const auto screened_above = [&](double degrees) {
+        const Image dots = halftone_of(scene, 6.3, degrees);
+        return float_picture(size, [&](int x, int y) { return (y < 290 ? dots : scene).sample(x, y); });
+    };
+    EXPECT_THAT(expect_same_in_panels(colour_picture(screened_above(15), screened_above(75), screened_above(45)),
+                                      {"descreen"}, 1),
+                HasSubstr("screen"));
+    expect_same_in_panels(screened_above(45), {"descreen:strength=0.7,protect=paint 20 50 60 200 300"}, 0.01);
+}
+
+TEST_F(PanelsTest, WavesAreRemovedAlike) {
+    const Image image = eight_bit(with_added(disc_scene({221, 275}, 10), [](int x, int y) {
+        return 60 * wave(x, y, frequency_of(23, 70)) + 20 * wave(x, y, frequency_of(7.1, 10));
+    }));
+    EXPECT_THAT(expect_same_in_panels(image, {"descreen"}, 1), HasSubstr("Removed"));
+}
+
+TEST_F(PanelsTest, ABitmapWithNoPatternStaysABitmap) {
+    expect_same_in_panels(run_steps(disc_scene({120, 90}, 11), {"threshold"}), {"descreen"}, 0);
+}
+
+TEST_F(PanelsTest, PeaksAndTextAreFoundAlike) {
+    const Image image = with_added(text_page({300, 1500}, 40, 12), [](int x, int y) {
+        return 20 * wave(x, y, {0.13, 0.02});
+    });
+    const Stage stage = splitting_session().evaluate(document_of(image, {}));
+    ASSERT_TRUE(is_paged(stage.frame));
+    StageContext context = splitting_session().context_of(stage);
+    const PatternSet split = find_patterns(context, std::get<DeviceImage>(stage.frame));
+    const PatternSet whole = patterns_in(image);
+    EXPECT_GT(std::ranges::count(whole.patterns, PatternKind::Text, &Pattern::kind), 0);
+    EXPECT_TRUE(std::ranges::equal(split.patterns, whole.patterns, {}, &Pattern::name, &Pattern::name));
+    EXPECT_TRUE(std::ranges::equal(split.peaks, whole.peaks, {}, &Peak::frequency, &Peak::frequency));
+}
+
+TEST_F(PanelsTest, StripesAreRemovedAlike) {
+    const Size size{260, 300};
+    const std::vector<float> lines = noise_values(1000, 13);
+    const Image scene = disc_scene(size, 14);
+    const Image fading = with_added(scene, [&](int x, int y) { return 20 * lines[x] * std::sin(y / 40.0 + x); });
+    const Image slanted = with_added(scene, [&](int x, int y) { return 50 * lines[y + x / 4]; });
+    EXPECT_THAT(expect_same_in_panels(fading, {"destripe:angle=0"}, 0.01), HasSubstr("change along"));
+    Session roomier(
+        [] {
+            SessionOptions options = splitting_options();
+            options.device.band_bytes = 100000;
+            return options;
+        }(),
+        {});
+    EXPECT_THAT(expect_same_in_panels(eight_bit(slanted), {"destripe"}, 1, roomier), HasSubstr("slanted"));
+}
+
+TEST_F(PanelsTest, ASmallDeviceWorksInPanelsAndSaysSo) {
+    const Image image = noise_image({640, 800}, kDeepColour, 15);
+    const std::vector<std::string> steps = {"lowpass", "threshold"};
+    const Image expected = as_grey_image(run_steps(image, steps));
+    for (const auto& [options, reason] : {std::pair{small_device(5 << 20), "of memory"},
+                                          std::pair{small_device(1 << 30, 1536 << 10), "the largest that"}}) {
+        Session session(options, {});
+        const Stage stage = session.evaluate(document_of(image, steps));
+        EXPECT_THAT(notes_of(stage), testing::AllOf(HasSubstr("Done in panels"), HasSubstr(reason)));
+        // Rounding may move a pixel that lies on the level.
+        EXPECT_LT(rms_difference(as_grey_image(download(session.device(), stage.frame)), expected, {0, 0, 640, 800}),
+                  1);
+    }
+}
+
+TEST_F(PanelsTest, WhatCannotBeSplitIsRefusedBeforeAnyWork) {
+    int records = 0;
+    Session session(small_device(5 << 20), {.log = [&](const LogRecord&) { ++records; }});
+    records = 0;
+    const Document document = document_of(noise_image({640, 800}, kDeepColour, 16), {"lowpass", "autocorrelate"});
+    EXPECT_THAT(error_of<FailedStep>([&] { session.evaluate(document); }),
+                testing::AllOf(HasSubstr("step 2 (autocorrelate)"), HasSubstr("needs 12 MB"), HasSubstr("has 5.2 MB")));
+    EXPECT_EQ(records, 0);
+}
+
+TEST_F(PanelsTest, AfterAFailedAllocationTheWorkGoesOnInPanels) {
+    Session session(small_device(32 << 20), {});
+    const Buffer taken_by_others = session.device().allocate(26 << 20);
+    const Image image = noise_image({700, 600}, {}, 17);
+    const Stage stage = session.evaluate(document_of(image, {"lowpass"}));
+    EXPECT_THAT(notes_of(stage), HasSubstr("ran out of memory, so the work was done in panels"));
+    EXPECT_LE(
+        largest_difference(std::get<Image>(download(session.device(), stage.frame)), filtered(image, {"lowpass"})), 1);
+}
+
+}  // namespace
+}  // namespace wavelens
