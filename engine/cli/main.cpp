@@ -12,6 +12,7 @@
 #include "engine/base/text.hpp"
 #include "engine/base/version.hpp"
 #include "engine/cli/command.hpp"
+#include "engine/cli/interruption.hpp"
 #include "engine/cli/output.hpp"
 
 namespace wavelens {
@@ -88,7 +89,9 @@ int main(int argc, char** argv) {
     // A limit on file size should fail the write, with a message, and not kill the program.
     std::signal(SIGXFSZ, SIG_IGN);
     try {
-        return static_cast<int>(run_command_line(argc, argv));
+        const ExitStatus status = run_command_line(argc, argv);
+        end_if_interrupted();
+        return static_cast<int>(status);
     } catch (const UsageError& error) {
         print_error(error);
         return static_cast<int>(ExitStatus::WrongUsage);

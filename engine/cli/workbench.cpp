@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "engine/base/text.hpp"
+#include "engine/cli/interruption.hpp"
 #include "engine/cli/output.hpp"
 #include "engine/io/file_access.hpp"
 #include "engine/io/metadata/resolution.hpp"
@@ -77,7 +78,7 @@ bool holds_other_than_a_log(const fs::path& path) {
 std::vector<Option> single_input() { return {{.name = "IN", .help = "An image", .required = true}}; }
 
 std::vector<Option> reading_options() {
-    return {{"--page", "N", "The page of a file that has several, from 1"},
+    return {{"--page", "N", "The one page to read of a file that has several, from 1"},
             {"--raw", "LAYOUT", "Read bare pixels: width=W,height=H[,type=uint16,channels=,order=,offset=,stride=]"},
             {"--dpi", "X[xY]", "Set the resolution: 300, 204x196"},
             {"--pixel-size", "X[xY]", "Set the size of a pixel: 0.31nm, 2umx3um"}};
@@ -120,11 +121,18 @@ Workbench::Workbench(const Arguments& arguments)
 
 Session& Workbench::session() {
     if (!session_) {
-        session_ = std::make_unique<Session>(SessionOptions{.choice = choice_, .read_file = read_operand},
-                                             Monitor{.log = [this](const LogRecord& record) { write_log(record); }});
+        const Monitor monitor{.log = [this](const LogRecord& record) { write_log(record); },
+                              .cancelled = [] { return interrupted().load(); }};
+        session_ = std::make_unique<Session>(SessionOptions{.choice = choice_, .read_file = read_operand}, monitor);
         print_notes("wavelens-cli", session_->warnings());
     }
     return *session_;
+}
+
+BatchOptions Workbench::batch_options() const {
+    return {.recipe = recipe_,
+            .calibration = calibration_ == Calibration() ? std::nullopt : std::optional(calibration_),
+            .raw = reading_.raw};
 }
 
 LoadedPicture Workbench::read(const fs::path& input) {

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <memory>
 
+#include "engine/batch/batch.hpp"
 #include "engine/cli/command.hpp"
 #include "engine/io/picture_file.hpp"
 #include "engine/io/project/project.hpp"
@@ -32,6 +33,9 @@ public:
 
     /// Opens the device at the first call.
     Session& session();
+
+    /// The recipe, the calibration and the raw layout.
+    BatchOptions batch_options() const;
 
     /// A picture's file, calibrated as the options say. Prints nothing.
     LoadedPicture read(const std::filesystem::path& input);

@@ -19,7 +19,7 @@ return presets;
 }
 ]])
 
-sources_under(io_sources .)
+sources_under(io_sources . ../batch)
 add_library(wavelens-io SHARED ${io_sources} embedded_presets.cpp)
 target_link_libraries(wavelens-io
     PUBLIC wavelens-engine

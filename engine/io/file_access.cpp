@@ -10,8 +10,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "engine/base/error.hpp"
-
 namespace wavelens {
 namespace {
 
@@ -50,7 +48,8 @@ MappedFile::MappedFile(const std::filesystem::path& path) {
     start_.reset(static_cast<std::byte*>(start), [size = size_](std::byte* mapped) { munmap(mapped, size); });
 }
 
-AtomicFile::AtomicFile(const std::filesystem::path& path, bool overwrite) : name_(path), overwrite_(overwrite) {
+AtomicFile::AtomicFile(const std::filesystem::path& path, bool overwrite, const std::atomic<bool>* stop)
+    : name_(path), overwrite_(overwrite), stop_(stop) {
     std::error_code error;
     target_ = std::filesystem::weakly_canonical(std::filesystem::absolute(path, error), error);
     error_number_ = error.value();
@@ -61,16 +60,16 @@ AtomicFile::AtomicFile(const std::filesystem::path& path, bool overwrite) : name
     temporary_ = folder / fmt::format(".wavelens-{:08x}{:08x}.part", random(), random());
 
     // A file without a name leaves nothing behind after a kill, but memory sticks and network shares have none.
-    int descriptor = open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
+    int descriptor = open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0666);
     if (descriptor < 0) {
-        descriptor = open(temporary_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666);
+        descriptor = open(temporary_.c_str(), O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, 0666);
         temporary_has_name_ = descriptor >= 0;
     }
     if (descriptor < 0 && errno == ENOENT) {
         throw FileError("{}: cannot be written: the folder {} does not exist", name_.string(), folder.string());
     }
     require(descriptor >= 0);
-    stream_ = fdopen(descriptor, "wb");
+    stream_ = fdopen(descriptor, "w+b");
     require(stream_ != nullptr);
 }
 
@@ -80,7 +79,16 @@ AtomicFile::~AtomicFile() {
 }
 
 bool AtomicFile::write(const void* data, std::size_t size) noexcept {
+    if (error_number_ == 0 && stop_ != nullptr && *stop_) error_number_ = ECANCELED;
     return error_number_ == 0 && succeeded(size == 0 || std::fwrite(data, 1, size, stream_) == size);
+}
+
+std::size_t AtomicFile::read(void* data, std::size_t size) noexcept {
+    // A stream must be positioned whenever it turns from writing to reading, or back.
+    if (seek(0, SEEK_CUR) < 0) return 0;
+    const std::size_t count = std::fread(data, 1, size, stream_);
+    seek(0, SEEK_CUR);
+    return count;
 }
 
 std::int64_t AtomicFile::seek(std::int64_t offset, int whence) noexcept {
@@ -88,6 +96,7 @@ std::int64_t AtomicFile::seek(std::int64_t offset, int whence) noexcept {
 }
 
 void AtomicFile::check() const {
+    if (error_number_ == ECANCELED) throw Cancelled();
     if (error_number_ != 0) throw FileError("{}: cannot be written: {}", name_.string(), cause_of(error_number_));
 }
 
@@ -106,8 +115,20 @@ void AtomicFile::commit() {
         temporary_has_name_ = true;
     }
     require(std::fclose(std::exchange(stream_, nullptr)) == 0);
-    require(std::rename(temporary_.c_str(), target_.c_str()) == 0);
+    const bool named = overwrite_ ? std::rename(temporary_.c_str(), target_.c_str()) == 0 : take_free_name();
+    if (!named && errno == EEXIST) check_target();
+    require(named);
     temporary_has_name_ = false;
+}
+
+/// As rename, but fails with EEXIST where that would replace a file.
+bool AtomicFile::take_free_name() const {
+    if (renameat2(AT_FDCWD, temporary_.c_str(), AT_FDCWD, target_.c_str(), RENAME_NOREPLACE) == 0) return true;
+    if (errno == EEXIST) return false;
+    // NFS has no such renaming, but has links.
+    if (link(temporary_.c_str(), target_.c_str()) == 0) return unlink(temporary_.c_str()) == 0;
+    // What has neither is left with the check that commit() has just made.
+    return errno != EEXIST && std::rename(temporary_.c_str(), target_.c_str()) == 0;
 }
 
 bool AtomicFile::succeeded(bool success) noexcept {
@@ -126,7 +147,7 @@ bool AtomicFile::check_target() const {
     if (stat(target_.c_str(), &status) != 0) return false;
     const std::string name = name_.string();
     if (!S_ISREG(status.st_mode)) throw FileError("{}: this is a folder or a device. Choose another name", name);
-    if (!overwrite_) throw FileError("{}: the file already exists. Choose another name, or use --overwrite", name);
+    if (!overwrite_) throw FileExists("{}: the file already exists. Choose another name, or use --overwrite", name);
     if (access(target_.c_str(), W_OK) != 0) throw FileError("{}: the file is read-only. Choose another name", name);
     return true;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <cstdio>
 #include <filesystem>
@@ -7,8 +8,15 @@
 #include <span>
 #include <string_view>
 
+#include "engine/base/error.hpp"
+
 // Whole files in and out. Failures are FileErrors that name the file and the cause.
 namespace wavelens {
+
+/// A file that may not be replaced has the name, perhaps only since another process wrote it a moment ago.
+struct FileExists : FileError {
+    using FileError::FileError;
+};
 
 /// A file's content, mapped into memory, so that only the parts that are looked at are read. Copies share it.
 class MappedFile {
@@ -26,8 +34,9 @@ private:
 /// A file that appears under its name, whole, at commit(). Until then, whatever had that name is untouched.
 class AtomicFile {
 public:
-    /// Throws if the file exists and `overwrite` is false. A link is followed, and permissions are kept.
-    AtomicFile(const std::filesystem::path& path, bool overwrite);
+    /// Without `overwrite`, this and commit() throw FileExists if the name is taken: of several processes, one wins.
+    /// A link is followed, and permissions are kept. Once `stop` is set, writes fail and check() throws Cancelled.
+    AtomicFile(const std::filesystem::path& path, bool overwrite, const std::atomic<bool>* stop = nullptr);
     ~AtomicFile();
     AtomicFile(const AtomicFile&) = delete;
     AtomicFile& operator=(const AtomicFile&) = delete;
@@ -35,6 +44,8 @@ public:
     /// These are called from C libraries, so they keep a failure for check() and commit() to throw.
     bool write(const void* data, std::size_t size) noexcept;
     bool write(std::string_view text) noexcept { return write(text.data(), text.size()); }
+    /// Reads back what was written. Returns the number of bytes.
+    std::size_t read(void* data, std::size_t size) noexcept;
     /// As lseek.
     std::int64_t seek(std::int64_t offset, int whence) noexcept;
 
@@ -45,11 +56,13 @@ private:
     bool succeeded(bool success) noexcept;
     void require(bool success);
     bool check_target() const;
+    bool take_free_name() const;
 
     std::filesystem::path name_;
     std::filesystem::path target_;
     std::filesystem::path temporary_;
     bool overwrite_;
+    const std::atomic<bool>* stop_;
     bool temporary_has_name_ = false;
     std::FILE* stream_ = nullptr;
     int error_number_ = 0;

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "engine/base/text.hpp"
-#include "engine/io/codecs/codec.hpp"
+#include "engine/io/codecs/tiff_file.hpp"
 
 namespace wavelens {
 namespace {
@@ -44,6 +44,30 @@ const Codec& codec_for_suffix(const std::filesystem::path& path) {
         join(writable, ", "));
 }
 
+/// Runs `read`, and gives its failure the file's name.
+template <typename Read>
+auto naming_read_failure(const std::string& name, const Read& read) {
+    try {
+        return read();
+    } catch (const Error& error) {
+        throw FileError("{}: {}", name, error.what());
+    } catch (const std::bad_alloc&) {
+        throw FileError("{}: out of memory. Close other images or programs", name);
+    }
+}
+
+template <typename Write>
+void naming_write_failure(const std::filesystem::path& path, const AtomicFile& file, const Write& write) {
+    try {
+        write();
+    } catch (const Error& error) {
+        file.check();  // The system's cause is clearer than a library's report of it.
+        throw FileError("{}: cannot be written: {}", path.string(), error.what());
+    } catch (const std::bad_alloc&) {
+        throw FileError("{}: cannot be written: out of memory. Close other images or programs", path.string());
+    }
+}
+
 }  // namespace
 
 LoadedPicture read_picture(const std::filesystem::path& path, const ReadOptions& options) {
@@ -51,7 +75,7 @@ LoadedPicture read_picture(const std::filesystem::path& path, const ReadOptions&
 }
 
 LoadedPicture decode_picture(std::span<const std::byte> content, const std::string& name, const ReadOptions& options) {
-    try {
+    return naming_read_failure(name, [&] {
         const Codec& codec = codec_for_content(as_octets(content));
         LoadedPicture loaded = codec.decode(as_octets(content), options.page);
         check_page(options.page, loaded.page_count);
@@ -60,11 +84,30 @@ LoadedPicture decode_picture(std::span<const std::byte> content, const std::stri
             loaded.notes.push_back(fmt::format("Only page {} of {} was read.", options.page, loaded.page_count));
         }
         return loaded;
-    } catch (const Error& error) {
-        throw FileError("{}: {}", name, error.what());
-    } catch (const std::bad_alloc&) {
-        throw FileError("{}: out of memory. Close other images or programs", name);
-    }
+    });
+}
+
+std::vector<PagePlace> list_pages(const std::filesystem::path& path) {
+    const MappedFile file(path);
+    return naming_read_failure(path.string(), [content = as_octets(file.bytes())] {
+        const Codec& codec = codec_for_content(content);
+        if (codec.decode == decode_tiff) return list_tiff_pages(content);
+        std::vector<PagePlace> places(codec.count_pages == nullptr ? 1 : std::max(codec.count_pages(content), 1));
+        for (int index = 0; index < std::ssize(places); ++index) places[index].page = index + 1;
+        return places;
+    });
+}
+
+LoadedPicture read_page(const std::filesystem::path& path, const PagePlace& place) {
+    const MappedFile file(path);
+    return naming_read_failure(path.string(), [&place, content = as_octets(file.bytes())] {
+        const Codec& codec = codec_for_content(content);
+        LoadedPicture loaded =
+            place.offset != 0 ? decode_tiff_at(content, place.offset) : codec.decode(content, place.page);
+        if (place.offset == 0) check_page(place.page, loaded.page_count);
+        loaded.format = codec.name;
+        return loaded;
+    });
 }
 
 bool holds_picture(const std::filesystem::path& path) {
@@ -83,17 +126,46 @@ std::vector<std::string> write_picture(const std::filesystem::path& path, const 
     WriteOptions settled = options;
     settled.compression = lower_case(options.compression);
     Notes notes;
-    AtomicFile file(path, options.overwrite);
-    try {
+    AtomicFile file(path, options.overwrite, options.stop);
+    naming_write_failure(path, file, [&] {
         codec.encode(fit_to_format(picture, codec.capacity, codec.name, notes), settled, file, notes);
-    } catch (const Error& error) {
-        file.check();  // The system's cause is clearer than a library's report of it.
-        throw FileError("{}: cannot be written: {}", path.string(), error.what());
-    } catch (const std::bad_alloc&) {
-        throw FileError("{}: cannot be written: out of memory. Close other images or programs", path.string());
-    }
+    });
     file.commit();
     return notes;
+}
+
+struct BookWriter::State {
+    State(const std::filesystem::path& name, int page_count, const WriteOptions& options)
+        : path(name),
+          file(name, options.overwrite),
+          pages(std::in_place, file, page_count, lower_case(options.compression),
+                lower_case(name.extension().string()) == ".btf") {}
+
+    std::filesystem::path path;
+    AtomicFile file;
+    std::optional<TiffPages> pages;
+};
+
+BookWriter::BookWriter(const std::filesystem::path& path, int page_count, const WriteOptions& options) {
+    check_write_options(path, options);
+    if (!names_book(path)) throw UsageError("{}: only TIFF holds several pages. End the name in .tif", path.string());
+    state_ = std::make_unique<State>(path, page_count, options);
+}
+
+BookWriter::~BookWriter() = default;
+
+std::vector<std::string> BookWriter::append(const Picture& picture) {
+    const Codec& codec = codec_for_suffix(state_->path);
+    Notes notes;
+    naming_write_failure(state_->path, state_->file, [&] {
+        state_->pages->append(fit_to_format(picture, codec.capacity, codec.name, notes), notes);
+    });
+    return notes;
+}
+
+void BookWriter::commit() {
+    state_->pages.reset();
+    state_->file.commit();
 }
 
 void check_write_options(const std::filesystem::path& path, const WriteOptions& options) {
@@ -116,6 +188,17 @@ const std::vector<FileFormat>& file_formats() {
         return list;
     }();
     return formats;
+}
+
+const FileFormat* format_with_suffix(const std::filesystem::path& path) {
+    const std::string suffix = lower_case(path.extension().string());
+    const auto found = std::ranges::find_if(
+        file_formats(), [&](const FileFormat& format) { return std::ranges::count(format.suffixes, suffix) > 0; });
+    return found == file_formats().end() ? nullptr : &*found;
+}
+
+bool names_book(const std::filesystem::path& path) {
+    return format_with_suffix(path) == format_with_suffix("book.tif");
 }
 
 }  // namespace wavelens

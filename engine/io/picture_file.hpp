@@ -1,6 +1,8 @@
 #pragma once
 
+#include <atomic>
 #include <filesystem>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -32,6 +34,20 @@ LoadedPicture read_picture(const std::filesystem::path& path, const ReadOptions&
 LoadedPicture decode_picture(std::span<const std::byte> content, const std::string& name,
                              const ReadOptions& options = {});
 
+/// Where a page is in its file.
+struct PagePlace {
+    /// Counted from 1.
+    int page = 1;
+    /// Of a TIFF's directory, which spares the walk past all others. 0 where the page is found by its number.
+    std::uint64_t offset = 0;
+};
+
+/// Every page of a file, but not the thumbnails and reduced copies that a TIFF may hold beside them.
+std::vector<PagePlace> list_pages(const std::filesystem::path& path);
+
+/// For reading one page after another: neither the notes nor `page_count` say anything of the others.
+LoadedPicture read_page(const std::filesystem::path& path, const PagePlace& place);
+
 /// Whether the file starts as one of the known formats does. Throws nothing.
 bool holds_picture(const std::filesystem::path& path);
 
@@ -41,12 +57,29 @@ struct WriteOptions {
     bool overwrite = false;
     /// For lossy compression, from 1 to 100.
     int quality = 95;
+    /// Where given, setting it on any thread makes write_picture() throw Cancelled, and leave no file.
+    const std::atomic<bool>* stop = nullptr;
 };
 
 /// Writes in the format that the suffix names, all or nothing. Returns one sentence for each thing that the format
 /// could not hold.
 std::vector<std::string> write_picture(const std::filesystem::path& path, const Picture& picture,
                                        const WriteOptions& options = {});
+
+/// A many-page TIFF, written a page at a time. It appears, whole, at commit(). Used by one thread at a time.
+class BookWriter {
+public:
+    BookWriter(const std::filesystem::path& path, int page_count, const WriteOptions& options);
+    ~BookWriter();
+
+    /// Returns notes, as write_picture() does. After a failure, the book can only be given up.
+    std::vector<std::string> append(const Picture& picture);
+    void commit();
+
+private:
+    struct State;
+    std::unique_ptr<State> state_;
+};
 
 /// Throws UsageError if the suffix or the options cannot be written, so that this is known before any work is done.
 void check_write_options(const std::filesystem::path& path, const WriteOptions& options);
@@ -61,5 +94,11 @@ struct FileFormat {
 };
 
 const std::vector<FileFormat>& file_formats();
+
+/// By the suffix alone. Null for none.
+const FileFormat* format_with_suffix(const std::filesystem::path& path);
+
+/// Whether a BookWriter can write a file of this name.
+bool names_book(const std::filesystem::path& path);
 
 }  // namespace wavelens

@@ -206,5 +206,23 @@ TEST(Reading, OpensEverySharedImage) {
     EXPECT_GT(opened, 0);
 }
 
+TEST(Reading, NamesTheMetadataThatIsNotKept) {
+    using namespace std::string_literals;
+    const auto png_notes = [](const std::string& chunk) {
+        return decoded(png_file(1, 1, 8, 0, "\0\0"s, png_chunk(chunk))).notes;
+    };
+    EXPECT_THAT(png_notes("gAMA" + big_endian(4, {45455})), IsEmpty());
+    EXPECT_THAT(png_notes("gAMA" + big_endian(4, {100000})), ElementsAre("Metadata that is not kept: a gamma of 1."));
+    EXPECT_THAT(png_notes("iTXtXML:com.adobe.xmp\0\0\0\0\0<x/>"s), ElementsAre("Metadata that is not kept: XMP."));
+
+    const auto marker = [](std::uint64_t code, const std::string& data) {
+        return big_endian(2, {code, data.size() + 2}) + data;
+    };
+    std::string jpeg = encoded(Image({1, 1}, {}), ".jpg").content;
+    jpeg.insert(
+        2, marker(0xFFE1, "http://ns.adobe.com/xap/1.0/\0<x/>"s) + marker(0xFFED, "Photoshop 3.0\0"s + "8BIM\4\4"));
+    EXPECT_THAT(decoded(jpeg).notes, ElementsAre("Metadata that is not kept: XMP, IPTC."));
+}
+
 }  // namespace
 }  // namespace wavelens

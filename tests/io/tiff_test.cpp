@@ -308,5 +308,62 @@ TEST(Tiff, WritesBitmapsAsG4WithWhiteAsZero) {
     EXPECT_EQ(row, 0b01000000);
 }
 
+TEST(Tiff, ListsPagesWithoutThumbnailsAndReadsEachAtItsPlace) {
+    const auto reduced = [](TIFF* tiff) { TIFFSetField(tiff, TIFFTAG_SUBFILETYPE, FILETYPE_REDUCEDIMAGE); };
+    for (const char* mode : {"wl", "wb", "wl8", "wb8"}) {
+        const TemporaryFolder folder;
+        put_file(folder / "book.tif",
+                 tiff_with_pages({{.mode = mode, .codes = {1}}, {.more_tags = reduced, .codes = {2}}, {.codes = {3}}}));
+        const std::vector<PagePlace> places = list_pages(folder / "book.tif");
+        ASSERT_EQ(places.size(), 2) << mode;
+        EXPECT_EQ(places[1].page, 3);
+        EXPECT_THAT(samples_of(read_page(folder / "book.tif", places[0]).picture), ElementsAre(1));
+        EXPECT_THAT(samples_of(read_page(folder / "book.tif", places[1]).picture), ElementsAre(3));
+    }
+}
+
+TEST(Tiff, EachPageOfABookHasItsOwnKindAndCalibration) {
+    std::vector<Picture> pages = {noise_image({5, 3}, {.type = SampleType::F32}, 1),
+                                  Bitmap({{33, 2}}, Foreground::Dark), noise_image({2, 7}, {.channels = 3}, 2),
+                                  noise_image({1, 1}, {}, 3)};
+    metadata_of(pages[0]).calibration.pixel_size = {2e-9, 2e-9};
+    metadata_of(pages[1]).calibration.dpi = {204, 196};
+    metadata_of(pages[2]).calibration.pixel_size = {3e-6, 3e-6};
+    for (const std::string name : {"book.tif", "book.btf"}) {
+        const TemporaryFolder folder;
+        BookWriter book(folder / name, 4, {});
+        for (const Picture& page : pages) EXPECT_THAT(book.append(page), IsEmpty());
+        EXPECT_FALSE(std::filesystem::exists(folder / name));
+        book.commit();
+
+        TIFF* tiff = TIFFOpen((folder / name).c_str(), "r");
+        EXPECT_EQ(TIFFIsBigTIFF(tiff) != 0, name == "book.btf");
+        EXPECT_EQ(TIFFNumberOfDirectories(tiff), 4);
+        for (const PagePlace& place : list_pages(folder / name)) {
+            const int index = place.page - 1;
+            std::uint16_t compression = 0;
+            TIFFSetDirectory(tiff, index);
+            TIFFGetField(tiff, TIFFTAG_COMPRESSION, &compression);
+            EXPECT_EQ(compression, index == 1 ? COMPRESSION_CCITTFAX4 : COMPRESSION_NONE);
+            for (const LoadedPicture& read :
+                 {read_page(folder / name, place), read_picture(folder / name, {place.page})}) {
+                EXPECT_EQ(samples_of(read.picture), samples_of(pages[index]));
+                EXPECT_EQ(metadata_of(read.picture).calibration, metadata_of(pages[index]).calibration) << index;
+            }
+        }
+        TIFFClose(tiff);
+    }
+}
+
+TEST(Tiff, NamesTheMetadataThatIsNotKept) {
+    const auto tags = [](TIFF* tiff) {
+        TIFFSetField(tiff, TIFFTAG_XMLPACKET, 4, "<x/>");
+        TIFFSetField(tiff, TIFFTAG_RICHTIFFIPTC, 1, "\x1C\2\0\0");
+        TIFFSetField(tiff, TIFFTAG_EXIFIFD, std::uint64_t{8});
+    };
+    EXPECT_THAT(read_made({.more_tags = tags, .codes = {1}}).notes,
+                ElementsAre("Metadata that is not kept: XMP, IPTC, EXIF."));
+}
+
 }  // namespace
 }  // namespace wavelens

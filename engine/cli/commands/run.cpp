@@ -1,94 +1,170 @@
 #include <algorithm>
+#include <climits>
 
-#include "engine/cli/conversions.hpp"
+#include "engine/base/text.hpp"
+#include "engine/batch/carry_over.hpp"
+#include "engine/cli/interruption.hpp"
 #include "engine/cli/output.hpp"
+#include "engine/cli/progress_bar.hpp"
 #include "engine/cli/workbench.hpp"
 #include "engine/io/file_access.hpp"
-#include "engine/pipeline/direct_filter.hpp"
 
 namespace wavelens {
 namespace {
 
-Picture result_of(Workbench& bench, const std::filesystem::path& input) {
-    const Document document = bench.open(input);
-    if (std::ranges::none_of(document.recipe.steps(), &Step::enabled)) return document.source.picture();
-    Session& session = bench.session();
-    if (std::optional<Image> image = filter_directly(session, document)) return std::move(*image);
-    const Stage stage = bench.evaluate(input, document);
-    session.forget(document.source);
-    const Device::StepLabel label(session.device(), "result");
-    try {
-        return download(session.device(), stage.frame);
-    } catch (const Error& error) {
-        throw StepError("{}: {}", input.string(), error.what());
+BatchOptions batch_options_from(const Arguments& arguments, const Workbench& bench) {
+    BatchOptions options = bench.batch_options();
+    options.write = {.compression = arguments.text("--compression"), .overwrite = arguments.has("--overwrite")};
+    options.write.quality = arguments.integer("--quality", 1, 100).value_or(options.write.quality);
+    options.skip_existing = arguments.has("--skip-existing");
+    options.overlap = arguments.integer("--overlap", 0, 64);
+    if (options.skip_existing && options.write.overwrite)
+        throw UsageError("--skip-existing keeps the files that --overwrite replaces. Give one of them");
+    return options;
+}
+
+Destination destination_from(const Arguments& arguments) {
+    const std::string out = arguments.text("--output");
+    Destination destination{out, out.ends_with('/') || is_folder(out), arguments.text("--format"),
+                            arguments.has("--split-pages")};
+    if (destination.folder) return destination;
+    const std::vector<std::string> inputs = arguments.all("IN");
+    if (!names_book(out) && (inputs.size() > 1 || is_folder(inputs.front()))) {
+        throw UsageError(
+            "{} is one picture, and there are several inputs. End it in / to make it a folder, or in .tif for one "
+            "file of many pages",
+            out);
+    }
+    if (arguments.has("--format"))
+        throw UsageError("--format is for an output folder. A file's suffix gives its format");
+    if (destination.split_pages) throw UsageError("--split-pages is for an output folder. End {} in /", out);
+    return destination;
+}
+
+Listing listing_from(const Arguments& arguments, const Destination& destination) {
+    ListingOptions options{.page = arguments.integer("--page", 1, INT_MAX), .raw = arguments.has("--raw")};
+    if (!options.page && !destination.folder && !names_book(destination.path)) options.page = 1;
+    const std::vector<std::string> inputs = arguments.all("IN");
+    return list_inputs({inputs.begin(), inputs.end()}, options);
+}
+
+void check_report_collision(const std::filesystem::path& path, const Plan& plan) {
+    const std::filesystem::path report = file_identity_of(path);
+    for (const PlannedPage& page : plan) {
+        if (file_identity_of(page.input.path) == report || file_identity_of(page.output) == report)
+            throw UsageError("{} is an input or an output. Give --report another name", path.string());
     }
 }
 
-void make_folder(const std::filesystem::path& folder) {
-    std::error_code error;
-    std::filesystem::create_directories(folder, error);
-    if (error) throw FileError("{}: the folder cannot be made: {}", folder.string(), error.message());
-}
-
-void protect_other_pages(Workbench& bench, const Conversion& conversion) {
+/// An earlier report may be replaced, as an earlier log may.
+bool may_replace_by_report(const std::filesystem::path& path, const Arguments& arguments) {
     std::error_code missing;
-    if (!std::filesystem::equivalent(conversion.input, conversion.output, missing)) return;
-    if (const int pages = bench.read(conversion.input).page_count; pages > 1) {
-        throw FileError("{}: one page would replace all {}. Choose another name", conversion.output.string(), pages);
+    if (arguments.has("--overwrite") || !std::filesystem::is_regular_file(path, missing)) return true;
+    const MappedFile file(path);
+    return file.text().empty() || is_report(file.text());
+}
+
+void run_with_progress(Batch& batch, Workbench& bench) {
+    ProgressBar bar(static_cast<int>(batch.plan().size()));
+    // The pages of a book change again when it is whole, or given up.
+    int next = 0;
+    const auto changed = [&](int index, const PageResult& result, const Picture* /*picture*/) {
+        if (index < next) return;
+        next = index + 1;
+        const PlannedPage& page = batch.plan()[index];
+        print_notes(page.input.name(), result.notes);
+        print_notes(page.output, result.output_notes);
+        if (result.state == PageState::Failed) print_error(Error(result.error));
+        bar.advance(result.traits.has_value());
+    };
+    batch.run({.session = [&]() -> Session& { return bench.session(); },
+               .open_project = [&](const std::filesystem::path& path) { return bench.open(path); },
+               .changed = changed},
+              interrupted());
+}
+
+void print_flags(const Batch& batch) {
+    const std::vector<std::vector<Flag>> flags = flag_results(batch.results());
+    for (std::size_t i = 0; i < flags.size(); ++i) {
+        for (const Flag& flag : flags[i])
+            print_line(fmt::format("{}: Flagged. {}", batch.plan()[i].input.name(), flag.reason));
     }
 }
 
-/// Returns whether it worked. What would fail for every input, such as a missing device, is thrown.
-bool convert(Workbench& bench, const Conversion& conversion, const WriteOptions& options) {
-    try {
-        check_writable(conversion.output, options.overwrite);
-        protect_other_pages(bench, conversion);
-        const Picture result = result_of(bench, conversion.input);
-        print_notes(conversion.output, write_picture(conversion.output, result, options));
-        return true;
-    } catch (const FileError& error) {
-        print_error(error);
-    } catch (const StepError& error) {
-        print_error(error);
-    } catch (const OutOfDeviceMemory& error) {
-        print_error(Error("{}: {}", conversion.input.string(), error.what()));
+/// Throws where some of several pages failed.
+ExitStatus sum_up(const Batch& batch) {
+    const Plan& plan = batch.plan();
+    const auto count = [&](PageState state) { return count_in_state(batch.results(), state); };
+    const bool paged = std::ranges::any_of(plan, [](const PlannedPage& page) { return page.input.last_page != 0; });
+    const std::string total = fmt::format("{} {}{}", plan.size(), paged ? "page" : "file", plan.size() == 1 ? "" : "s");
+    std::filesystem::path named;
+    for (std::size_t i = 0; i < plan.size(); ++i) {
+        const PageState state = batch.results()[i].state;
+        const bool unwritten = state == PageState::Abandoned || state == PageState::Held;
+        if (unwritten && std::exchange(named, plan[i].output) != named)
+            print_notes(named, {"Not written, since it would lack pages."});
     }
-    return false;
+    if (count(PageState::Skipped) > 0)
+        print_line(fmt::format("wavelens-cli: Skipped {} of {}: the output exists.", count(PageState::Skipped), total));
+    if (interrupted()) {
+        print_line(fmt::format(
+            "wavelens-cli: Stopped, with {} of {} done. With --skip-existing, the command goes on from there.",
+            count(PageState::Done) + count(PageState::Skipped), total));
+        return ExitStatus::Failed;
+    }
+    if (count(PageState::Failed) == 0) return ExitStatus::Done;
+    if (plan.size() > 1) throw Error("{} of {} failed", count(PageState::Failed), total);
+    return ExitStatus::Failed;
 }
 
-ExitStatus run_conversions(const Arguments& arguments) {
-    const std::filesystem::path out = arguments.text("--output");
-    WriteOptions options{.compression = arguments.text("--compression"), .overwrite = arguments.has("--overwrite")};
-    options.quality = arguments.integer("--quality", 1, 100).value_or(options.quality);
+ExitStatus run_batch(const Arguments& arguments) {
     Workbench bench(arguments);
-    const std::vector<Conversion> conversions =
-        plan_conversions(arguments.all("IN"), out, arguments.text("--format"), arguments.has("--raw"));
-    for (const Conversion& conversion : conversions) check_write_options(conversion.output, options);
-    if (names_folder(out)) make_folder(out);
+    const BatchOptions options = batch_options_from(arguments, bench);
+    const Destination destination = destination_from(arguments);
+    const Listing listing = listing_from(arguments, destination);
+    for (const std::string& note : listing.notes) print_line(note);
+    Batch batch(plan_outputs(listing.pages, destination, options.write), options);
+    const std::filesystem::path report = arguments.text("--report");
+    if (arguments.has("--report")) check_report_collision(report, batch.plan());
+    if (destination.folder) make_folder(destination.path);
+    if (arguments.has("--report")) check_writable(report, may_replace_by_report(report, arguments));
+    if (listing.pages.size() > 1 && has_one_picture_edits(options.recipe))
+        print_line("wavelens-cli: descreen's add and protect suit one picture, and will act on every page.");
 
-    int failures = 0;
-    for (const Conversion& conversion : conversions) failures += convert(bench, conversion, options) ? 0 : 1;
-    if (failures > 0 && conversions.size() > 1) throw Error("{} of {} files failed", failures, conversions.size());
-    return failures == 0 ? ExitStatus::Done : ExitStatus::Failed;
+    catch_interruptions();
+    run_with_progress(batch, bench);
+    print_flags(batch);
+    if (arguments.has("--report")) write_file(report, report_csv(batch.plan(), batch.results()), true);
+    return sum_up(batch);
 }
 
 Command declare_run() {
     const std::vector<Option> own = {
-        {.name = "IN", .help = "Images, projects or folders of images", .required = true, .repeats = true},
+        {.name = "IN",
+         .help = "Images, many-page files, projects or folders of images",
+         .required = true,
+         .repeats = true},
         {.name = "--output",
          .value_name = "OUT",
-         .help = "A file, whose suffix gives the format; or a folder, ending in /",
+         .help = "A folder, ending in /; or a file, whose suffix gives the format. A .tif file takes all the pages",
          .short_name = "-o",
          .required = true},
         {"--format", "SUFFIX", "The format of files in an output folder, such as tif. By default each input's own"},
+        {.name = "--split-pages",
+         .help = "In an output folder, write each page of a many-page file as a file of its own: NAME-0001.tif"},
         {"--compression", "NAME",
          "TIFF: none, deflate, lzw, zstd, packbits, g4. PNG: deflate, best, none. WebP: lossless, lossy"},
         {"--quality", "N", "From 1 to 100, for lossy compression. By default 95"},
-        {.name = "--overwrite", .help = "Replace files that exist"}};
+        {.name = "--overwrite", .help = "Replace files that exist, also where a result has its input's name"},
+        {.name = "--skip-existing", .help = "Pass over inputs whose output exists, which resumes a stopped run"},
+        {"--report", "FILE.csv", "Write a row for each page: its status, flags, ink, screen, time and error"},
+        {"--overlap", "N",
+         "How many pages are decoded ahead of the one being computed, and encoded behind it. 0 takes the least "
+         "memory. By default it goes by the cores and the size of the pages"}};
     return {"run",
-            "Apply steps to images; with no step, convert them",
+            "Apply steps to images, folders and books; with no step, convert them",
             {own, recipe_options(), reading_options(), device_options()},
-            run_conversions};
+            run_batch};
 }
 
 const Registered<Command> kRun(declare_run);

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/base/text.hpp"
 #include "engine/io/bytes.hpp"
 #include "engine/io/file_access.hpp"
 #include "engine/io/picture_file.hpp"
@@ -19,6 +20,8 @@ struct Codec {
     bool (*recognise)(Bytes content) = nullptr;
     /// A format with pages sets LoadedPicture::page_count and calls check_page().
     LoadedPicture (*decode)(Bytes content, int page) = nullptr;
+    /// Decodes nothing where there is one page. Null for a format without pages, and for TIFF: see list_tiff_pages().
+    int (*count_pages)(Bytes content) = nullptr;
     /// Gets only what `capacity` allows. Null where the format is only read.
     void (*encode)(const Picture& picture, const WriteOptions& options, AtomicFile& file, Notes& notes) = nullptr;
     Capacity capacity;
@@ -29,6 +32,11 @@ inline void check_page(int page, int page_count) {
     if (page < 1 || page > page_count) {
         throw Error("there is no page {}: the file has {} page{}", page, page_count, page_count == 1 ? "" : "s");
     }
+}
+
+/// `kinds` are those that the file has: "XMP", "IPTC".
+inline void note_unread_metadata(const std::vector<std::string>& kinds, Notes& notes) {
+    if (!kinds.empty()) notes.push_back(fmt::format("Metadata that is not kept: {}.", join(kinds, ", ")));
 }
 
 /// Every row from the top, with nothing between.

@@ -150,9 +150,14 @@ Picture play_gif(GifReader& reader, int page, Notes& notes) {
     }
 }
 
+int count_gif_frames(Bytes content) {
+    int count = 0;
+    for (GifReader counter(content); counter.find_frame(); counter.skip_frame()) ++count;
+    return count;
+}
+
 LoadedPicture decode_gif(Bytes content, int page) {
-    LoadedPicture loaded{.page_count = 0};
-    for (GifReader counter(content); counter.find_frame(); counter.skip_frame()) ++loaded.page_count;
+    LoadedPicture loaded{.page_count = count_gif_frames(content)};
     check_page(page, loaded.page_count);
     GifReader reader(content);
     loaded.picture = play_gif(reader, page, loaded.notes);
@@ -165,7 +170,8 @@ Codec gif_codec() {
     return {.name = "GIF",
             .suffixes = {".gif"},
             .recognise = [](Bytes content) { return as_text(content).starts_with("GIF8"); },
-            .decode = decode_gif};
+            .decode = decode_gif,
+            .count_pages = count_gif_frames};
 }
 
 }  // namespace wavelens

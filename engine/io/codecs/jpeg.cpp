@@ -18,6 +18,7 @@ namespace {
 
 constexpr int kExifMarker = JPEG_APP0 + 1;
 constexpr int kProfileMarker = JPEG_APP0 + 2;
+constexpr int kPhotoshopMarker = JPEG_APP0 + 13;
 constexpr std::size_t kLongestMarker = 65533;
 constexpr std::string_view kPixelSizeKey = "wavelens_pixel_size_m";
 
@@ -78,7 +79,8 @@ public:
         call([&] {
             jpeg_create_decompress(&jpeg_);
             jpeg_mem_src(&jpeg_, content.data(), content.size());
-            for (const int marker : {kExifMarker, kProfileMarker, JPEG_COM}) jpeg_save_markers(&jpeg_, marker, 0xFFFF);
+            for (const int marker : {kExifMarker, kProfileMarker, kPhotoshopMarker, JPEG_COM})
+                jpeg_save_markers(&jpeg_, marker, 0xFFFF);
             jpeg_read_header(&jpeg_, TRUE);
         });
         const int channels = jpeg_.num_components;
@@ -88,9 +90,10 @@ public:
         const Bytes marked_exif = marker_starting(kExifMarker, kExifPrefix);
         const std::vector<std::uint8_t> exif(marked_exif.begin(), marked_exif.end());  // Finishing frees the markers.
         const bool inverted = jpeg_.saw_Adobe_marker != 0;
+        LoadedPicture loaded;
+        note_unread_metadata(unread_metadata(), loaded.notes);
         read_rows(image);
 
-        LoadedPicture loaded;
         if (channels == 4) {
             if (inverted) std::ranges::for_each(image.bytes(), [](std::byte& ink) { ink = ~ink; });
             image = rgb_from_cmyk(image, 255, loaded.notes);
@@ -132,6 +135,15 @@ private:
             if (marker->marker == code && as_text(data).starts_with(prefix)) return data;
         }
         return {};
+    }
+
+    std::vector<std::string> unread_metadata() const {
+        std::vector<std::string> kinds;
+        if (!marker_starting(kExifMarker, "http://ns.adobe.com/xap/").empty()) kinds.emplace_back("XMP");
+        // IPTC is Photoshop's resource number 0x0404.
+        if (as_text(marker_starting(kPhotoshopMarker, "Photoshop")).find("8BIM\4\4") != std::string_view::npos)
+            kinds.emplace_back("IPTC");
+        return kinds;
     }
 
     Metadata metadata() {

@@ -172,6 +172,11 @@ void encode_mrc(const Picture& picture, const WriteOptions& /*options*/, AtomicF
     write_rows(image, {mode.kind, mode.bits, std::endian::little}, file);
 }
 
+/// A claim of several is believed once the file has been found to hold them.
+int count_mrc_sections(Bytes content) {
+    return mrc_fields(content).i32(kMrcSize + 8) == 1 ? 1 : decode_mrc(content, 1).page_count;
+}
+
 }  // namespace
 
 Codec mrc_codec() {
@@ -179,6 +184,7 @@ Codec mrc_codec() {
             .suffixes = {".mrc", ".mrcs", ".map", ".st"},
             .recognise = recognise_mrc,
             .decode = decode_mrc,
+            .count_pages = count_mrc_sections,
             .encode = encode_mrc,
             .capacity = {.samples = Capacity::Any, .colours = Capacity::GreyOnly, .complex = true, .pixel_size = true},
             .compressions = {"none"}};

@@ -175,6 +175,7 @@ Codec npy_codec() {
             .suffixes = {".npy"},
             .recognise = [](Bytes content) { return as_text(content).starts_with(kNpySignature); },
             .decode = decode_npy,
+            .count_pages = [](Bytes content) { return parse_npy(content).pages; },
             .encode = encode_npy,
             .capacity = {.samples = Capacity::Any, .alpha = true, .complex = true},
             .compressions = {"none"}};

@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <cmath>
 #include <cstring>
 
 #include <png.h>
@@ -50,6 +52,7 @@ public:
         LoadedPicture loaded;
         loaded.picture = read_pixels(loaded.notes);
         if (animated_) loaded.notes.emplace_back("Only the still image of this animated PNG was read.");
+        note_unread_metadata(unread_metadata(), loaded.notes);
         png_bytep exif = nullptr;
         png_uint_32 exif_size = 0;
         png_get_eXIf_1(png_, info_, &exif_size, &exif);
@@ -133,6 +136,24 @@ private:
                 PaletteColour::from_bytes(colour.red, colour.green, colour.blue, i < alpha_count ? alphas[i] : 255));
         }
         return entries;
+    }
+
+    std::vector<std::string> unread_metadata() const {
+        png_textp texts = nullptr;
+        const int text_count = png_get_text(png_, info_, &texts, nullptr);
+        const auto has_text = [all = std::span(texts, text_count)](std::string_view key) {
+            return std::ranges::any_of(all, [key](const png_text& text) { return key == text.key; });
+        };
+        std::vector<std::string> kinds;
+        if (has_text("XML:com.adobe.xmp") || has_text("Raw profile type xmp")) kinds.emplace_back("XMP");
+        if (has_text("Raw profile type iptc")) kinds.emplace_back("IPTC");
+        // A profile overrides the gamma, and a file without either is shown with 1/2.2.
+        double gamma = 0;
+        if (png_get_valid(png_, info_, PNG_INFO_iCCP) == 0 && png_get_gAMA(png_, info_, &gamma) != 0 &&
+            std::abs(gamma * 2.2 - 1) > 0.02) {
+            kinds.push_back(fmt::format("a gamma of {:.3g}", gamma));
+        }
+        return kinds;
     }
 
     Metadata metadata() const {

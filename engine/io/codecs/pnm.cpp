@@ -185,7 +185,7 @@ void encode_pnm(const Picture& picture, const WriteOptions& /*options*/, AtomicF
 std::vector<Codec> pnm_codecs() {
     const auto member = [](const char* name, const char* suffix, bool (*recognise)(Bytes), Capacity capacity) {
         capacity.keeps_depth = any_depth;
-        return Codec{name, {suffix}, recognise, decode_pnm, encode_pnm, capacity, {"none"}};
+        return Codec{name, {suffix}, recognise, decode_pnm, nullptr, encode_pnm, capacity, {"none"}};
     };
     return {member("PBM", ".pbm", [](Bytes content) { return starts_with_pnm_kind(content, "14"); },
                    {.samples = Capacity::OneBit, .colours = Capacity::GreyOnly, .bitmap_depth = 1}),

@@ -64,6 +64,10 @@ TiffFile::TiffFile(Bytes content) : content_(content) {
 }
 
 TiffFile::TiffFile(AtomicFile& file, bool big_tiff) {
+    // libtiff finds the end of the chain of pages by reading it.
+    const auto read = [](thandle_t output, void* data, tmsize_t size) -> tmsize_t {
+        return static_cast<tmsize_t>(static_cast<AtomicFile*>(output)->read(data, size));
+    };
     const auto write = [](thandle_t output, void* data, tmsize_t size) -> tmsize_t {
         return static_cast<AtomicFile*>(output)->write(data, size) ? size : -1;
     };
@@ -72,8 +76,8 @@ TiffFile::TiffFile(AtomicFile& file, bool big_tiff) {
     };
     const auto size = [](thandle_t) -> toff_t { return 0; };
     listen_to_libtiff();
-    tiff_.reset(TIFFClientOpen("TIFF", big_tiff ? "w8" : "w", &file, no_transfer, write, seek, no_close, size, nullptr,
-                               nullptr));
+    tiff_.reset(
+        TIFFClientOpen("TIFF", big_tiff ? "w8" : "w", &file, read, write, seek, no_close, size, nullptr, nullptr));
     if (!tiff_) throw Error(failure());
 }
 

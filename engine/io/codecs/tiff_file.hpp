@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -10,7 +11,7 @@
 
 namespace wavelens {
 
-/// An open libtiff handle, and what libtiff has said about it. One at a time on a thread.
+/// An open libtiff handle, and what libtiff has said on this thread since one was last opened there.
 class TiffFile {
 public:
     struct Message {
@@ -53,7 +54,29 @@ private:
     std::unique_ptr<TIFF, decltype(&TIFFCleanup)> tiff_{nullptr, TIFFCleanup};
 };
 
+/// Writes one page after another.
+class TiffPages {
+public:
+    /// The file is a BigTIFF if `big_tiff` is set, or if `page_count` pages like the first might need that.
+    TiffPages(AtomicFile& output, int page_count, std::string compression, bool big_tiff = false)
+        : output_(output), page_count_(page_count), compression_(std::move(compression)), big_tiff_(big_tiff) {}
+
+    void append(const Picture& picture, Notes& notes);
+
+private:
+    AtomicFile& output_;
+    int page_count_;
+    std::string compression_;
+    bool big_tiff_;
+    int written_ = 0;
+    bool first_has_pixel_size_ = false;
+    std::optional<TiffFile> file_;
+};
+
 LoadedPicture decode_tiff(Bytes content, int page);
+std::vector<PagePlace> list_tiff_pages(Bytes content);
+/// The page whose directory is at `offset`.
+LoadedPicture decode_tiff_at(Bytes content, std::uint64_t offset);
 void encode_tiff(const Picture& picture, const WriteOptions& options, AtomicFile& file, Notes& notes);
 
 }  // namespace wavelens

@@ -68,11 +68,23 @@ public:
             throw Error("TIFF compression {} is not supported. Save the image with LZW or none", compression_);
         }
         check_blocks_are_there(file_);
+        note_unread_metadata(unread_metadata(), notes_);
         file_.take_messages();
         return upright(read_pixels(), file_.field<std::uint16_t>(TIFFTAG_ORIENTATION));
     }
 
 private:
+    std::vector<std::string> unread_metadata() const {
+        std::vector<std::string> kinds;
+        std::uint32_t size = 0;
+        const void* data = nullptr;
+        std::uint64_t offset = 0;
+        if (TIFFGetField(tiff_, TIFFTAG_XMLPACKET, &size, &data) != 0) kinds.emplace_back("XMP");
+        if (TIFFGetField(tiff_, TIFFTAG_RICHTIFFIPTC, &size, &data) != 0) kinds.emplace_back("IPTC");
+        if (TIFFGetField(tiff_, TIFFTAG_EXIFIFD, &offset) != 0) kinds.emplace_back("EXIF");
+        return kinds;
+    }
+
     void read_coding() {
         const int format = file_.field<std::uint16_t>(TIFFTAG_SAMPLEFORMAT);
         complex_ = format == SAMPLEFORMAT_COMPLEXINT || format == SAMPLEFORMAT_COMPLEXIEEEFP;
@@ -378,7 +390,71 @@ int count_pages(TiffFile& file) {
     return std::max(count, 1);
 }
 
+/// ImageJ and OME describe a whole stack on its first page. Our own books describe each page.
+std::string description_of_page(const TiffFile& file, const std::string& of_first_page) {
+    const std::string_view own = file.field<const char*>(TIFFTAG_IMAGEDESCRIPTION, "");
+    return own.starts_with("ImageJ=") ? std::string(own) : of_first_page;
+}
+
+/// The chain of directories, read directly: libtiff would parse all of each one, and stop at the first with a fault.
+class DirectoryChain {
+public:
+    explicit DirectoryChain(Bytes content)
+        : fields_{content, content[0] == 'M' ? std::endian::big : std::endian::little},
+          word_(fields_.u16(2) == TIFF_VERSION_BIG ? 8 : 4),
+          offset_(number(word_, word_)) {}
+
+    std::uint64_t offset() const { return offset_; }
+    void advance() { offset_ = number(entry(entry_count()), word_); }
+
+    bool is_reduced_copy() const {
+        // Tags are sorted, and no standard one comes before this.
+        const bool typed = entry_count() > 0 && fields_.u16(entry(0)) == TIFFTAG_SUBFILETYPE;
+        return typed && (fields_.u32(entry(0) + 4 + word_) & FILETYPE_REDUCEDIMAGE) != 0;
+    }
+
+private:
+    std::uint64_t number(std::uint64_t at, int bytes) const {
+        return load_unsigned(slice(fields_.bytes, at, bytes).data(), bytes, fields_.order);
+    }
+    int count_bytes() const { return word_ == 8 ? 8 : 2; }
+    std::uint64_t entry_count() const { return number(offset_, count_bytes()); }
+    std::uint64_t entry(std::uint64_t index) const { return offset_ + count_bytes() + index * (4 + 2 * word_); }
+
+    Fields fields_;
+    /// The bytes of an offset.
+    int word_;
+    std::uint64_t offset_;
+};
+
 }  // namespace
+
+std::vector<PagePlace> list_tiff_pages(Bytes content) {
+    TiffFile file(content);
+    check_tags(file);
+    const int count = count_pages(file);
+    if (count == 1) return {PagePlace()};
+    check_last_page(file, count);
+    std::vector<PagePlace> places;
+    DirectoryChain chain(content);
+    for (int page = 1; page <= count; ++page) {
+        if (page > 1) chain.advance();
+        if (!chain.is_reduced_copy()) places.push_back({page, chain.offset()});
+    }
+    return places.empty() ? std::vector{PagePlace()} : places;
+}
+
+LoadedPicture decode_tiff_at(Bytes content, std::uint64_t offset) {
+    TiffFile file(content);
+    const std::string of_first_page = file.field<const char*>(TIFFTAG_IMAGEDESCRIPTION, "");
+    file.take_messages();
+    if (TIFFSetSubDirectory(file.handle(), offset) == 0) file.throw_unreadable();
+    const bool lacks_extra_samples = check_tags(file);
+    const std::string description = description_of_page(file, of_first_page);
+    LoadedPicture loaded;
+    loaded.picture = TiffPage(file, description, lacks_extra_samples, loaded.notes).read();
+    return loaded;
+}
 
 LoadedPicture decode_tiff(Bytes content, int page) {
     TiffFile file(content);
@@ -386,12 +462,12 @@ LoadedPicture decode_tiff(Bytes content, int page) {
     LoadedPicture loaded;
     loaded.page_count = count_pages(file);
     check_page(page, loaded.page_count);
-    // ImageJ and OME describe a whole stack on its first page.
-    const std::string description = file.field<const char*>(TIFFTAG_IMAGEDESCRIPTION, "");
+    std::string description = file.field<const char*>(TIFFTAG_IMAGEDESCRIPTION, "");
     if (loaded.page_count > 1) {
         check_last_page(file, loaded.page_count);
         if (TIFFSetDirectory(file.handle(), page - 1) == 0) file.throw_unreadable();
         lacks_extra_samples = check_tags(file);
+        description = description_of_page(file, description);
     }
     loaded.picture = TiffPage(file, description, lacks_extra_samples, loaded.notes).read();
     if (const int images = imagej_image_count(description); loaded.page_count == 1 && images > 1) {

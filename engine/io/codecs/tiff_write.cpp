@@ -73,10 +73,17 @@ int tiff_sample_format(const TiffRows& rows) {
 
 class TiffWriter {
 public:
-    TiffWriter(const TiffRows& rows, int compression, AtomicFile& file)
-        : rows_(rows),
-          compression_(compression),
-          file_(file, rows.row_bytes() * rows.size.height > kLargestClassicTiff) {}
+    TiffWriter(const TiffRows& rows, int compression, TiffFile& file)
+        : rows_(rows), compression_(compression), file_(file) {}
+
+    /// `index` counts from 0.
+    void set_page_number(int index, int count) {
+        set(TIFFTAG_SUBFILETYPE, FILETYPE_PAGE);
+        if (count <= UINT16_MAX) set(TIFFTAG_PAGENUMBER, index, count);
+    }
+
+    /// Keeps the first page's unit from being taken for this one's.
+    void set_no_unit() { set(TIFFTAG_IMAGEDESCRIPTION, "ImageJ=1.11a\n"); }
 
     void write(const Metadata& metadata) {
         set_layout();
@@ -153,14 +160,36 @@ private:
 
     const TiffRows& rows_;
     int compression_;
-    TiffFile file_;
+    TiffFile& file_;
 };
 
 }  // namespace
 
-void encode_tiff(const Picture& picture, const WriteOptions& options, AtomicFile& file, Notes& notes) {
+void TiffPages::append(const Picture& picture, Notes& notes) {
     const TiffRows rows = std::visit([&](const auto& held) { return tiff_rows(held, notes); }, picture);
-    TiffWriter(rows, tiff_compression(options.compression, rows), file).write(metadata_of(picture));
+    const int compression = tiff_compression(compression_, rows);
+    const Metadata& metadata = metadata_of(picture);
+    const std::uint64_t page_bytes = std::uint64_t{rows.row_bytes()} * rows.size.height;
+    if (!file_) {
+        // G4 shrinks text twenty times, and even a halftone somewhat. PDF tools read no BigTIFF.
+        const int shrinking = compression == COMPRESSION_CCITTFAX4 ? 4 : 1;
+        big_tiff_ |= page_bytes * page_count_ / shrinking > kLargestClassicTiff;
+        file_.emplace(output_, big_tiff_);
+        first_has_pixel_size_ = metadata.calibration.pixel_size.has_value();
+    }
+    if (!big_tiff_ && output_.seek(0, SEEK_END) + page_bytes > UINT32_MAX) {
+        throw Error("its pages outgrow the 4 GB of a plain TIFF. End the name in .btf for a BigTIFF, or compress them");
+    }
+    file_->take_messages();
+    TiffWriter writer(rows, compression, *file_);
+    if (page_count_ > 1) writer.set_page_number(written_, page_count_);
+    if (first_has_pixel_size_ && !metadata.calibration.pixel_size) writer.set_no_unit();
+    writer.write(metadata);
+    ++written_;
+}
+
+void encode_tiff(const Picture& picture, const WriteOptions& options, AtomicFile& file, Notes& notes) {
+    TiffPages(file, 1, options.compression).append(picture, notes);
 }
 
 }  // namespace wavelens

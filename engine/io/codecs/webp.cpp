@@ -58,7 +58,14 @@ LoadedPicture decode_webp(Bytes content, int page) {
     features.has_animation != 0 ? read_webp_frame(data, page, image) : read_webp_still(content, image);
     image.metadata.icc_profile = make_blob(webp_chunk(demuxer.get(), "ICCP"));
     loaded.picture = with_exif(image, webp_chunk(demuxer.get(), "EXIF"));
+    if (!webp_chunk(demuxer.get(), "XMP ").empty()) note_unread_metadata({"XMP"}, loaded.notes);
     return loaded;
+}
+
+int count_webp_frames(Bytes content) {
+    WebPBitstreamFeatures features{};
+    WebPGetFeatures(content.data(), content.size(), &features);
+    return features.has_animation != 0 ? decode_webp(content, 1).page_count : 1;
 }
 
 /// Calls a libwebp function on a structure when it goes out of scope.
@@ -128,6 +135,7 @@ Codec webp_codec() {
             .suffixes = {".webp"},
             .recognise = recognise_webp,
             .decode = decode_webp,
+            .count_pages = count_webp_frames,
             .encode = encode_webp,
             .capacity = {.colours = Capacity::RgbOnly, .alpha = true, .dpi = true, .icc_profile = true, .exif = true},
             .compressions = {"lossless", "lossy"}};

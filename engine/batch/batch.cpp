@@ -1,0 +1,338 @@
+#include "engine/batch/batch.hpp"
+
+#include <algorithm>
+#include <deque>
+#include <future>
+#include <thread>
+
+#include "engine/io/file_access.hpp"
+#include "engine/io/project/project_file.hpp"
+#include "engine/pipeline/direct_filter.hpp"
+#include "engine/pipeline/engine_thread.hpp"
+
+namespace wavelens {
+namespace {
+
+constexpr int kMostOverlap = 6;
+/// For the pages on each side of the one being computed, unless a single one is larger.
+constexpr std::size_t kOverlapBytes = std::size_t{512} << 20;
+
+/// A page on its way from reading through computing to writing. Its result is Waiting for as long as all goes well.
+struct PageInFlight {
+    int index = 0;
+    PageResult result;
+    std::optional<Document> document;
+    std::optional<Picture> picture;
+};
+
+std::size_t bytes_held_by(const Picture& picture) {
+    const auto* image = std::get_if<Image>(&picture);
+    return image != nullptr ? image->bytes().size() : std::get<Bitmap>(picture).words().size_bytes();
+}
+
+/// Codecs and steps name only the file, if that.
+std::string naming_page(const InputPage& input, const std::string& message) {
+    const std::string file = input.path.string() + ": ";
+    return input.name() + ": " + message.substr(message.starts_with(file) ? file.size() : 0);
+}
+
+/// Adds the time that `work` takes to the page's.
+template <typename Work>
+void timing(PageInFlight& page, const Work& work) {
+    const double start_ms = log_clock_ms();
+    work();
+    page.result.seconds += (log_clock_ms() - start_ms) / 1000;
+}
+
+void fail_page(PageInFlight& page, std::string error) {
+    page.result.state = PageState::Failed;
+    page.result.error = std::move(error);
+    page.document.reset();
+}
+
+}  // namespace
+
+/// A file to be written, from the pages `first` up to, but not including, `last`.
+struct Batch::Output {
+    int first = 0;
+    int last = 0;
+    /// Set by whichever stage learns that the file will not be written, which spares the other pages' computing.
+    std::atomic<bool> given_up = false;
+    /// What the remaining pages become, once the writing has come to such a page.
+    std::optional<PageState> rest;
+    std::unique_ptr<BookWriter> book;
+
+    bool is_book() const { return last - first > 1; }
+};
+
+/// One call of run(). Pages are read on threads of their own, computed on the caller's, and written on others. They are
+/// concluded strictly in order, each by its writing thread once the page before has been.
+class Batch::Run {
+public:
+    Run(Batch& batch, const BatchHost& host, const std::atomic<bool>& stop)
+        : batch_(batch), options_(batch.options_), host_(host), stop_(stop) {}
+
+    void run() {
+        std::deque<int> waiting;
+        for (int index = 0; index < std::ssize(batch_.plan_); ++index) {
+            if (batch_.results_[index].state == PageState::Waiting) waiting.push_back(index);
+            batch_.outputs_[index]->given_up = batch_.outputs_[index]->rest.has_value();
+        }
+        // Last, so that whatever is thrown, the threads end before what they use does.
+        std::deque<std::shared_future<void>> writing;
+        std::deque<std::future<PageInFlight>> reading;
+        while (!stop_ && !(waiting.empty() && reading.empty())) {
+            for (; !waiting.empty() && std::ssize(reading) <= overlap(); waiting.pop_front())
+                reading.push_back(start_reading(waiting.front()));
+            PageInFlight page = reading.front().get();
+            reading.pop_front();
+            if (page.document) compute(page);
+            if (stop_) break;
+            for (; std::ssize(writing) >= std::max(overlap(), 1); writing.pop_front()) writing.front().get();
+            writing.push_back(
+                start_writing(std::move(page), writing.empty() ? std::shared_future<void>() : writing.back()));
+            if (overlap() == 0) writing.back().get();
+        }
+        for (const std::shared_future<void>& written : writing) written.get();
+    }
+
+private:
+    int overlap() const {
+        if (batch_.plan_.size() == 1) return 0;
+        if (options_.overlap) return *options_.overlap;
+        if (largest_page_bytes_ == 0) return 1;
+        const std::size_t most = std::min<std::size_t>(kMostOverlap, std::thread::hardware_concurrency());
+        return static_cast<int>(std::max<std::size_t>(1, std::min(most, kOverlapBytes / largest_page_bytes_)));
+    }
+
+    std::launch launch_policy() const { return overlap() > 0 ? std::launch::async : std::launch::deferred; }
+
+    std::future<PageInFlight> start_reading(int index) {
+        PageInFlight page{index};
+        Output& output = *batch_.outputs_[index];
+        if (index == output.first) check_output(page);
+        // The pages of a book that is skipped or cannot be written need not be read.
+        if (page.result.state != PageState::Waiting) unread_until_ = output.last;
+        const bool wanted = index >= unread_until_;
+        const bool needs_device = options_.raw || is_project_name(batch_.plan_[index].input.path);
+        return std::async(wanted && !needs_device ? launch_policy() : std::launch::deferred,
+                          [this, page, wanted]() mutable {
+                              if (wanted && !stop_) timing(page, [&] { read(page); });
+                              return std::move(page);
+                          });
+    }
+
+    void check_output(PageInFlight& page) {
+        const PlannedPage& planned = batch_.plan_[page.index];
+        Output& output = *batch_.outputs_[page.index];
+        try {
+            if (replaces_input(planned)) check_replacing(planned, output);
+            check_writable(planned.output, options_.write.overwrite);
+        } catch (const FileError&) {
+            note_write_failure(page);
+        }
+        const auto pages = std::span(batch_.plan_).subspan(output.first, output.last - output.first);
+        output.given_up = std::ranges::any_of(pages, [](const PlannedPage& one) { return !one.input.problem.empty(); });
+    }
+
+    void check_replacing(const PlannedPage& planned, const Output& output) const {
+        const std::string name = planned.output.string();
+        if (!options_.write.overwrite) {
+            throw FileError("{}: the file already exists, and is the input. Choose another name, or use --overwrite",
+                            name);
+        }
+        if (options_.raw || output.is_book()) return;
+        if (const std::size_t pages = list_pages(planned.input.path).size(); pages > 1)
+            throw FileError("{}: one page would replace all {}. Choose another name", name, pages);
+    }
+
+    /// For the FileError being handled.
+    void note_write_failure(PageInFlight& page) const {
+        try {
+            throw;
+        } catch (const FileExists& error) {
+            if (!options_.skip_existing) return fail_page(page, error.what());
+            page.result.state = PageState::Skipped;
+        } catch (const FileError& error) {
+            fail_page(page, error.what());
+        }
+    }
+
+    void read(PageInFlight& page) {
+        const InputPage& input = batch_.plan_[page.index].input;
+        if (!input.problem.empty()) return fail_page(page, input.problem);
+        try {
+            if (is_project_name(input.path)) {
+                page.document = host_.open_project(input.path);
+                return;
+            }
+            const auto device = [this]() -> Device& { return host_.session().device(); };
+            LoadedPicture loaded = options_.raw ? read_raw(input.path, *options_.raw, device) : read_picture_of(input);
+            if (options_.calibration) metadata_of(loaded.picture).calibration = *options_.calibration;
+            page.result.notes = std::move(loaded.notes);
+            page.document = {Source(std::move(loaded.picture)), options_.recipe, options_.attachments};
+        } catch (const FileError& error) {
+            fail_page(page, input.last_page == 0 ? error.what() : naming_page(input, error.what()));
+        } catch (const OutOfDeviceMemory& error) {
+            fail_page(page, naming_page(input, error.what()));
+        } catch (const Cancelled&) {
+            // The page goes on waiting.
+        }
+        if (page.result.state == PageState::Failed) batch_.outputs_[page.index]->given_up = true;
+    }
+
+    static LoadedPicture read_picture_of(const InputPage& input) {
+        if (input.last_page != 0 || input.place.offset != 0) return read_page(input.path, input.place);
+        return read_picture(input.path, {.page = input.place.page});
+    }
+
+    void compute(PageInFlight& page) {
+        const Document document = *std::exchange(page.document, std::nullopt);
+        Output& output = *batch_.outputs_[page.index];
+        if (output.given_up) return;
+        page.result.traits.emplace();
+        if (std::ranges::none_of(document.recipe.steps(), &Step::enabled)) {
+            page.picture = document.source.picture();
+        } else if (Session* session = open_session()) {
+            try {
+                timing(page, [&] { evaluate(*session, document, page); });
+            } catch (const std::exception&) {
+                page.result.traits.reset();
+                fail_page(page, naming_page(batch_.plan_[page.index].input, current_failure().message));
+                output.given_up = true;
+            }
+            session->forget(document.source);
+            // Buffers are kept for reuse, and pages of many sizes would pile up ones that fit no other.
+            const Size size = size_of(document.source.picture());
+            if (std::exchange(last_size_, size).value_or(size) != size) session->device().release_spare_memory();
+        }
+        largest_page_bytes_ = std::max({largest_page_bytes_, bytes_held_by(document.source.picture()),
+                                        page.picture ? bytes_held_by(*page.picture) : 0});
+    }
+
+    /// Null if the run was stopped meanwhile.
+    Session* open_session() const {
+        try {
+            return &host_.session();
+        } catch (const Cancelled&) {
+            return nullptr;
+        }
+    }
+
+    static void evaluate(Session& session, const Document& document, PageInFlight& page) {
+        if (std::optional<Image> image = filter_directly(session, document)) {
+            page.picture = std::move(*image);
+            return;
+        }
+        const Stage stage = session.evaluate(document);
+        for (const auto& [step, report] : stage.reports) {
+            for (const std::string& note : report.notes)
+                page.result.notes.push_back(fmt::format("{}: {}", document.recipe[step].operation().name, note));
+        }
+        page.result.traits = traits_found(stage.reports);
+        session.forget(document.source);
+        const Device::StepLabel label(session.device(), "result");
+        page.picture = download(session.device(), stage.frame);
+    }
+
+    std::shared_future<void> start_writing(PageInFlight given, std::shared_future<void> given_before) {
+        return std::async(launch_policy(),
+                          [this, held = std::move(given), held_before = std::move(given_before)]() mutable {
+                              // The closure lives as long as the future does, and must not keep the pixels or a chain
+                              // of earlier pages.
+                              PageInFlight page = std::exchange(held, {});
+                              const std::shared_future<void> before = std::exchange(held_before, {});
+                              Output& output = *batch_.outputs_[page.index];
+                              if (page.picture) page.result.traits->ink = ink_share(*page.picture);
+                              if (page.picture && !output.is_book()) timing(page, [&] { write_alone(page); });
+                              if (before.valid()) before.get();
+                              if (output.is_book()) return conclude_in_book(page, output);
+                              if (page.result.state != PageState::Waiting) conclude(page);
+                          });
+    }
+
+    void write_alone(PageInFlight& page) const {
+        WriteOptions options = options_.write;
+        options.stop = &stop_;
+        try {
+            page.result.output_notes = write_picture(batch_.plan_[page.index].output, *page.picture, options);
+            page.result.state = PageState::Done;
+        } catch (const FileError&) {
+            note_write_failure(page);
+        } catch (const Cancelled&) {
+            // The page goes on waiting.
+        }
+    }
+
+    void conclude_in_book(PageInFlight& page, Output& output) {
+        PageState& state = page.result.state;
+        if (state == PageState::Waiting && page.picture && !output.rest) timing(page, [&] { append(page, output); });
+        if (state == PageState::Waiting) state = output.rest.value_or(PageState::Abandoned);
+        if (state != PageState::Held && !output.rest) {
+            output.rest = state == PageState::Failed ? PageState::Abandoned : state;
+            output.given_up = true;
+            output.book.reset();
+            for (int index = output.first; index < page.index; ++index) {
+                batch_.results_[index].state = *output.rest;
+                host_.changed(index, batch_.results_[index], nullptr);
+            }
+        }
+        conclude(page);
+    }
+
+    void append(PageInFlight& page, Output& output) const {
+        try {
+            if (!output.book) {
+                output.book = std::make_unique<BookWriter>(batch_.plan_[page.index].output, output.last - output.first,
+                                                           options_.write);
+            }
+            page.result.output_notes = output.book->append(*page.picture);
+            const bool last = page.index + 1 == output.last;
+            if (last) output.book->commit();
+            page.result.state = last ? PageState::Done : PageState::Held;
+        } catch (const FileError&) {
+            note_write_failure(page);
+        }
+    }
+
+    void conclude(PageInFlight& page) {
+        const PageResult& result = batch_.results_[page.index] = std::move(page.result);
+        const bool written = result.state == PageState::Done || result.state == PageState::Held;
+        host_.changed(page.index, result, written ? &*page.picture : nullptr);
+    }
+
+    Batch& batch_;
+    const BatchOptions& options_;
+    const BatchHost& host_;
+    const std::atomic<bool>& stop_;
+    // Used on the caller's thread alone.
+    int unread_until_ = 0;
+    std::size_t largest_page_bytes_ = 0;
+    std::optional<Size> last_size_;
+};
+
+Batch::Batch(Plan plan, BatchOptions options)
+    : plan_(std::move(plan)), options_(std::move(options)), results_(plan_.size()) {
+    for (int index = 0; index < std::ssize(plan_); ++index) {
+        const bool continues = index > 0 && plan_[index].output == plan_[index - 1].output;
+        outputs_.push_back(continues ? outputs_.back() : std::make_shared<Output>());
+        if (!continues) outputs_.back()->first = index;
+        outputs_.back()->last = index + 1;
+    }
+}
+
+Batch::~Batch() = default;
+
+void Batch::run(const BatchHost& host, const std::atomic<bool>& stop) { Run(*this, host, stop).run(); }
+
+void Batch::retry_failures() {
+    for (std::size_t index = 0; index < plan_.size(); ++index) {
+        Output& output = *outputs_[index];
+        if (results_[index].state != PageState::Failed && results_[index].state != PageState::Abandoned) continue;
+        results_[index] = {};
+        plan_[index].input.problem.clear();
+        output.rest.reset();
+    }
+}
+
+}  // namespace wavelens

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <memory>
+
+#include "engine/batch/page_result.hpp"
+#include "engine/ops/raw/raw_layout.hpp"
+#include "engine/pipeline/session.hpp"
+
+namespace wavelens {
+
+/// What is done to every page.
+struct BatchOptions {
+    Recipe recipe;
+    decltype(Document::attachments) attachments;
+    /// Where set, it replaces each page's own.
+    std::optional<Calibration> calibration;
+    std::optional<RawLayout> raw;
+    WriteOptions write;
+    bool skip_existing = false;
+    /// How many pages may be decoded ahead of the one being computed, and encoded behind it, each on a thread of its
+    /// own. By default it goes by the cores and the size of the pages.
+    std::optional<int> overlap;
+};
+
+/// What a program lends to Batch::run().
+struct BatchHost {
+    /// Called on run()'s thread, and only if a page needs a device. What it throws ends the run.
+    std::function<Session&()> session;
+    /// For an input that is a project. Called on run()'s thread.
+    std::function<Document(const std::filesystem::path&)> open_project;
+    /// A page's state has changed. Called on any thread, but on one at a time. `picture` is the result, where the page
+    /// has just been written, and otherwise null.
+    std::function<void(int index, const PageResult& result, const Picture* picture)> changed;
+};
+
+/// Runs a recipe on the pages of a plan. Only a few pages are in memory at once, however many there are. A page that
+/// fails does not stop the others, but its book is not written. Used by one thread at a time.
+class Batch {
+public:
+    Batch(Plan plan, BatchOptions options);
+    /// A book that is not whole leaves no file.
+    ~Batch();
+
+    /// Works on the pages that are waiting, until none is or `stop` is set. The session's Monitor should watch `stop`
+    /// too. Another call resumes, also in the middle of a book.
+    void run(const BatchHost& host, const std::atomic<bool>& stop);
+
+    /// Makes the pages that failed, and the rest of their books, wait again.
+    void retry_failures();
+
+    const Plan& plan() const { return plan_; }
+    const std::vector<PageResult>& results() const { return results_; }
+
+private:
+    struct Output;
+    class Run;
+
+    Plan plan_;
+    BatchOptions options_;
+    std::vector<PageResult> results_;
+    /// For each page. The pages of a book share theirs.
+    std::vector<std::shared_ptr<Output>> outputs_;
+};
+
+}  // namespace wavelens

@@ -1,0 +1,199 @@
+#include "engine/batch/page_traits.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "engine/batch/even_points.hpp"
+#include "engine/ops/patterns/frequency.hpp"
+#include "engine/ops/restore/descreen.hpp"
+
+namespace wavelens {
+namespace {
+
+constexpr int kInkSamples = 1 << 15;
+/// Paper is the tone that a tenth of the page is lighter than, and ink is below this share of it.
+constexpr float kInkLevel = 0.7F;
+
+constexpr std::size_t kLeastPagesCompared = 4;
+/// Amounts of ink are compared as odds, which treats a nearly black page as it does a nearly white one. The floor keeps
+/// specks from counting.
+constexpr double kInkFloor = 0.004;
+constexpr double kMoreInkRatio = 3.5;
+/// Higher, since chapters end partway down a page.
+constexpr double kLessInkRatio = 5;
+constexpr double kInkDeviations = 3;
+
+/// The usual rulings (120, 133, 150, 175 lpi) lie a tenth apart, and their angles 15°. Pages lie a few degrees askew.
+constexpr double kSameRuling = 1.06;
+constexpr double kSameAngleDeg = 8;
+
+/// Calls `visit(x, y)` for every pixel of a small picture, or else for points of the R2 sequence, which is even and
+/// falls in step with no screen.
+template <typename Visit>
+void visit_sample(Size size, const Visit& visit) {
+    if (size.area() <= kInkSamples) {
+        for (int i = 0; i < size.width * size.height; ++i) visit(i % size.width, i / size.width);
+        return;
+    }
+    for (std::uint32_t i = 0; i < kInkSamples; ++i) {
+        const auto [x, y] = even_point(i, size);
+        visit(x, y);
+    }
+}
+
+template <typename Number>
+Number quantile_of(std::vector<Number> values, double share) {
+    const auto place = values.begin() + static_cast<std::ptrdiff_t>(share * static_cast<double>(values.size() - 1));
+    std::ranges::nth_element(values, place);
+    return *place;
+}
+
+std::optional<double> ink_in(const Bitmap& bitmap) {
+    double sum = 0;
+    int count = 0;
+    visit_sample(bitmap.size(), [&](int x, int y) {
+        sum += bitmap.pixel(x, y);
+        ++count;
+    });
+    return sum / count / bitmap.layout().max_value();
+}
+
+std::optional<double> ink_in(const Image& image) {
+    const PixelFormat& format = image.format();
+    if (format.complex) return std::nullopt;
+    std::vector<float> tones;
+    visit_sample(image.size(), [&](int x, int y) {
+        float sum = 0;
+        for (int channel = 0; channel < format.channels; ++channel) sum += image.sample(x, y, channel);
+        if (std::isfinite(sum)) tones.push_back(sum / static_cast<float>(format.channels));
+    });
+    if (tones.empty()) return std::nullopt;
+    // A page that is dark all over shows no paper. Floats have no white to tell that by.
+    const float darkest_paper = format.type == SampleType::F32 ? 0 : 0.4F * format.white();
+    const float level = kInkLevel * std::max(quantile_of(tones, 0.9), darkest_paper);
+    const auto dark = std::ranges::count_if(tones, [level](float tone) { return tone < level; });
+    return static_cast<double>(dark) / static_cast<double>(tones.size());
+}
+
+double ink_log_odds(double ink) { return std::log((ink + kInkFloor) / (1 - ink + kInkFloor)); }
+
+std::string percent_text(double share) { return fmt::format("{:.{}f}%", 100 * share, share < 0.1 ? 1 : 0); }
+
+using PageFlags = std::vector<std::vector<Flag>>;
+
+void flag_ink(const std::vector<const PageTraits*>& pages, PageFlags& flags) {
+    std::vector<double> inks;
+    for (const PageTraits* page : pages) {
+        if (page != nullptr && page->ink) inks.push_back(*page->ink);
+    }
+    if (inks.size() < kLeastPagesCompared) return;
+    const double usual = quantile_of(inks, 0.5);
+    const auto excess = [usual](double ink) { return ink_log_odds(ink) - ink_log_odds(usual); };
+    for (double& ink : inks) ink = std::abs(excess(ink));
+    // The median distance, scaled to a standard deviation: pages that all differ have no norm to stand out from.
+    const double deviation = 1.4826 * quantile_of(inks, 0.5);
+    for (std::size_t i = 0; i < pages.size(); ++i) {
+        if (pages[i] == nullptr || !pages[i]->ink) continue;
+        const bool more = *pages[i]->ink > usual;
+        const double limit = std::max(std::log(more ? kMoreInkRatio : kLessInkRatio), kInkDeviations * deviation);
+        if (std::abs(excess(*pages[i]->ink)) <= limit) continue;
+        flags[i].push_back({more ? FlagKind::MoreInk : FlagKind::LessInk,
+                            fmt::format("Far {} ink than the rest: {} against {}", more ? "more" : "less",
+                                        percent_text(*pages[i]->ink), percent_text(usual))});
+    }
+}
+
+/// One ink in common will do, since a page's colours decide which of a colour screen's can be seen.
+bool same_screen(const PageTraits& first, const PageTraits& second) {
+    const bool by_inch = first.calibration.dpi && second.calibration.dpi;
+    const auto ruling = [by_inch](const PageTraits& page, Point wave) {
+        return by_inch ? Point{wave.x * page.calibration.dpi->x, wave.y * page.calibration.dpi->y} : wave;
+    };
+    for (const Point one : first.screen->fundamentals) {
+        for (const Point other : second.screen->fundamentals) {
+            const Point a = ruling(first, one);
+            const Point b = ruling(second, other);
+            if (frequency::length_ratio(a, b) < kSameRuling && frequency::angle_between(a, b) < kSameAngleDeg)
+                return true;
+        }
+    }
+    return false;
+}
+
+void flag_screens(const std::vector<const PageTraits*>& pages, PageFlags& flags) {
+    using Group = std::vector<std::size_t>;
+    std::vector<Group> screens;
+    Group plain;
+    std::size_t searched = 0;
+    for (std::size_t i = 0; i < pages.size(); ++i) {
+        if (pages[i] == nullptr || !pages[i]->searched) continue;
+        ++searched;
+        if (!pages[i]->screen) {
+            plain.push_back(i);
+            continue;
+        }
+        const auto like = std::ranges::find_if(
+            screens, [&](const Group& group) { return same_screen(*pages[group.front()], *pages[i]); });
+        (like == screens.end() ? screens.emplace_back() : *like).push_back(i);
+    }
+    if (searched < kLeastPagesCompared || screens.empty()) return;
+
+    // Text with plates here and there is an ordinary book, so having a screen or none counts only where it is very
+    // rare.
+    const std::size_t very_few = std::max<std::size_t>(1, searched / 50);
+    const Group& usual = *std::ranges::max_element(screens, {}, &Group::size);
+    const std::string& usual_name = pages[usual.front()]->screen->name;
+    const bool has_norm = 2 * usual.size() > searched - plain.size();
+    for (const Group& group : screens) {
+        for (const std::size_t i : group) {
+            const std::string& name = pages[i]->screen->name;
+            if (searched - plain.size() <= very_few) {
+                flags[i].push_back({FlagKind::OtherScreen, "A screen, where the rest have none: " + name});
+            } else if (has_norm && 2 * group.size() < usual.size()) {
+                flags[i].push_back({FlagKind::OtherScreen,
+                                    fmt::format("Another screen than the rest: {} against {}", name, usual_name)});
+            }
+        }
+    }
+    if (!has_norm || plain.size() > very_few) return;
+    for (const std::size_t i : plain)
+        flags[i].push_back({FlagKind::NoScreen, "No screen, where the rest have " + usual_name});
+}
+
+}  // namespace
+
+std::optional<double> ink_share(const Picture& picture) {
+    return std::visit([](const auto& held) { return ink_in(held); }, picture);
+}
+
+PageTraits traits_found(const std::map<int, StepReport>& reports) {
+    for (const auto& entry : reports) {
+        const auto* finding = std::any_cast<DescreenFinding>(&entry.second.finding);
+        if (finding == nullptr) continue;
+        const std::vector<Pattern>& patterns = finding->found.patterns;
+        const auto screen = std::ranges::find(patterns, PatternKind::Screen, &Pattern::kind);
+        return {.searched = true,
+                .screen = screen == patterns.end() ? std::nullopt : std::optional(*screen),
+                .calibration = finding->found.calibration};
+    }
+    return {};
+}
+
+std::string_view name_of(FlagKind kind) {
+    switch (kind) {
+        case FlagKind::MoreInk: return "more-ink";
+        case FlagKind::LessInk: return "less-ink";
+        case FlagKind::OtherScreen: return "other-screen";
+        case FlagKind::NoScreen: return "no-screen";
+    }
+    return {};
+}
+
+std::vector<std::vector<Flag>> flag_pages(const std::vector<const PageTraits*>& pages) {
+    PageFlags flags(pages.size());
+    flag_ink(pages, flags);
+    flag_screens(pages, flags);
+    return flags;
+}
+
+}  // namespace wavelens

@@ -1,0 +1,144 @@
+#include "engine/batch/plan.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <map>
+
+#include "engine/base/error.hpp"
+#include "engine/base/text.hpp"
+#include "engine/io/project/project_file.hpp"
+
+namespace wavelens {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t kLeastPageDigits = 4;
+
+std::vector<fs::path> files_in(const fs::path& folder, bool any_file, std::vector<std::string>& notes) {
+    std::error_code error;
+    std::vector<fs::path> files;
+    std::vector<std::string> skipped;
+    for (const fs::path& path : fs::directory_iterator(folder, error)) {
+        if (path.filename().string().starts_with('.')) continue;
+        // A file that is named as an image is always tried, so that a damaged one is reported.
+        if (!is_folder(path) && (any_file || format_with_suffix(path) != nullptr || holds_picture(path))) {
+            files.push_back(path);
+        } else {
+            skipped.push_back(path.filename().string());
+        }
+    }
+    if (error) throw FileError("{}: the folder cannot be read: {}", folder.string(), error.message());
+    if (files.empty()) throw FileError("{}: there is no image directly in this folder", folder.string());
+    std::ranges::sort(files, [](const fs::path& a, const fs::path& b) { return strverscmp(a.c_str(), b.c_str()) < 0; });
+    std::ranges::sort(skipped);
+    if (!skipped.empty())
+        notes.push_back(fmt::format("{}: Skipped what is not an image: {}.", folder.string(), join(skipped, ", ")));
+    return files;
+}
+
+void add_pages_of(const fs::path& file, const ListingOptions& options, std::vector<InputPage>& pages) {
+    if (options.page || options.raw || is_project_name(file))
+        return pages.push_back({file, {options.page.value_or(1)}});
+    try {
+        const std::vector<PagePlace> places = list_pages(file);
+        for (const PagePlace& place : places)
+            pages.push_back({file, place, places.size() > 1 ? places.back().page : 0});
+    } catch (const FileError& error) {
+        pages.push_back({.path = file, .problem = error.what()});
+    }
+}
+
+fs::path output_name(const InputPage& page, const Destination& destination) {
+    fs::path name = page.path.filename();
+    const FileFormat* format = format_with_suffix(name);
+    if (!destination.suffix.empty()) {
+        name.replace_extension(destination.suffix);
+    } else if (format == nullptr || !format->writable) {
+        name.replace_extension(".tif");  // TIFF holds whatever can be read.
+    }
+    if (page.last_page == 0 || (names_book(name) && !destination.split_pages)) return name;
+    const std::size_t digits = std::max(kLeastPageDigits, std::to_string(page.last_page).size());
+    return fmt::format("{}-{:0{}}{}", name.stem().string(), page.place.page, digits, name.extension().string());
+}
+
+void check_collisions(const Plan& plan, bool one_file) {
+    // The first page of each output, and whether another file has pages in it too.
+    struct Writer {
+        const PlannedPage* first;
+        bool shared = false;
+    };
+    std::map<fs::path, Writer> writers;
+    for (const PlannedPage& page : plan) {
+        const auto [entry, is_new] = writers.emplace(file_identity_of(page.output), Writer{&page});
+        if (is_new) continue;
+        const InputPage& before = (&page - 1)->input;
+        if (before.path == page.input.path && before.place.page < page.input.place.page) continue;
+        entry->second.shared = true;
+        if (one_file) continue;
+        throw UsageError("{} and {} would both be written to {}. Rename one, or run them apart",
+                         entry->second.first->input.name(), page.input.name(), page.output.string());
+    }
+    for (const PlannedPage& page : plan) {
+        const auto found = writers.find(file_identity_of(page.input.path));
+        if (found == writers.end()) continue;
+        const auto [first, shared] = found->second;
+        if (!shared && first->input.path == page.input.path) continue;
+        throw UsageError("the result of {} would replace the input {}. Choose another {}",
+                         shared ? "all the files" : first->input.name(), page.input.path.string(),
+                         one_file ? "name" : "folder");
+    }
+}
+
+}  // namespace
+
+std::string InputPage::name() const {
+    return last_page == 0 ? path.string() : fmt::format("{}, page {}", path.string(), place.page);
+}
+
+Listing list_inputs(const std::vector<fs::path>& inputs, const ListingOptions& options) {
+    Listing listing;
+    for (const fs::path& input : inputs) {
+        for (const fs::path& file : is_folder(input) ? files_in(input, options.raw, listing.notes) : std::vector{input})
+            add_pages_of(file, options, listing.pages);
+    }
+    return listing;
+}
+
+Plan plan_outputs(const std::vector<InputPage>& pages, const Destination& destination, const WriteOptions& options) {
+    Plan plan;
+    for (const InputPage& page : pages) {
+        plan.push_back(
+            {page, destination.folder ? destination.path / output_name(page, destination) : destination.path});
+        check_write_options(plan.back().output, options);
+    }
+    if (!destination.folder && pages.size() > 1 && !names_book(destination.path)) {
+        throw UsageError("{}: only TIFF holds several pages. End the name in .tif", destination.path.string());
+    }
+    check_collisions(plan, !destination.folder);
+    return plan;
+}
+
+bool replaces_input(const PlannedPage& page) {
+    std::error_code missing;
+    return fs::equivalent(page.input.path, page.output, missing);
+}
+
+fs::path file_identity_of(const fs::path& path) {
+    std::error_code error;
+    const fs::path resolved = fs::weakly_canonical(fs::absolute(path, error), error);
+    return error ? path : resolved;
+}
+
+bool is_folder(const fs::path& path) {
+    std::error_code missing;
+    return fs::is_directory(path, missing);
+}
+
+void make_folder(const fs::path& folder) {
+    std::error_code error;
+    fs::create_directories(folder, error);
+    if (error) throw FileError("{}: the folder cannot be made: {}", folder.string(), error.message());
+}
+
+}  // namespace wavelens

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/io/picture_file.hpp"
+
+// Which pages a batch has, and where each goes. Both are settled before any work is done.
+namespace wavelens {
+
+struct InputPage {
+    std::filesystem::path path;
+    PagePlace place;
+    /// The number of the file's last page, where it gives the batch more than one; else 0.
+    int last_page = 0;
+    /// Why the file cannot be read, where that is known already.
+    std::string problem;
+
+    /// "scans/a.png", "book.tif, page 3".
+    std::string name() const;
+};
+
+struct ListingOptions {
+    /// The one page to take from each file. By default, all.
+    std::optional<int> page;
+    /// Files hold bare pixels, so every file of a folder counts.
+    bool raw = false;
+};
+
+struct Listing {
+    std::vector<InputPage> pages;
+    /// A sentence for each folder that holds more than images, after the folder's name.
+    std::vector<std::string> notes;
+};
+
+/// A folder stands for the images directly in it, in the order of their names, with 2 before 10. Reads the head of each
+/// file. Throws FileError for a folder that cannot be read or has no image.
+Listing list_inputs(const std::vector<std::filesystem::path>& inputs, const ListingOptions& options = {});
+
+struct Destination {
+    std::filesystem::path path;
+    /// Whether `path` is a folder, in which each result is named after its input. Else all pages go into that one file.
+    bool folder = false;
+    /// For a folder: the format of all files, such as "tif". By default each input's own.
+    std::string suffix;
+    /// For a folder: a file for each page, even where the format could keep a file's pages together.
+    bool split_pages = false;
+};
+
+struct PlannedPage {
+    InputPage input;
+    /// Neighbouring pages that share it make a book.
+    std::filesystem::path output;
+};
+
+using Plan = std::vector<PlannedPage>;
+
+/// Throws UsageError where one output would replace another or another's input, or cannot be written with `options`.
+Plan plan_outputs(const std::vector<InputPage>& pages, const Destination& destination, const WriteOptions& options);
+
+/// Whether the result would take the place of the file that it is made from.
+bool replaces_input(const PlannedPage& page);
+
+/// The same for all names of a file, whether or not it exists yet.
+std::filesystem::path file_identity_of(const std::filesystem::path& path);
+
+bool is_folder(const std::filesystem::path& path);
+
+/// With its parents. Throws FileError.
+void make_folder(const std::filesystem::path& folder);
+
+}  // namespace wavelens
