@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "engine/base/text.hpp"
+#include "engine/batch/plan.hpp"
 #include "engine/io/project/project_file.hpp"
 #include "gui/app/workbench.hpp"
 #include "gui/files/file_dialogs.hpp"
@@ -17,6 +18,7 @@ namespace wavelens {
 namespace {
 
 constexpr int kMostRecentFiles = 12;
+constexpr std::size_t kMostTabsAtOnce = 20;
 
 QString name_of_file(const std::filesystem::path& path) { return QDir(path_text(path)).dirName(); }
 
@@ -133,14 +135,8 @@ auto Opener::stage(const Then& then) {
 
 void Opener::open(const std::filesystem::path& name) {
     const std::filesystem::path path = absolute_path(name);
-    if (std::error_code unreadable; std::filesystem::is_directory(path, unreadable)) {
-        const auto browse = [this, path] {
-            remember_folder_of(path / "file");
-            choose_and_open(workbench_);
-        };
-        workbench_.show_message(Severity::Problem,
-                                tr("%1 is a folder. Open the images in it instead.").arg(name_of_file(path)),
-                                tr("Choose images…"), browse);
+    if (is_folder(path)) {
+        take_batch_({path});
     } else if (is_project_name(path)) {
         open_project(path, [this, path](Work work) {
             std::unique_ptr<DocumentModel> model = model_of(std::move(work));
@@ -155,8 +151,19 @@ void Opener::open(const std::filesystem::path& name) {
     }
 }
 
-void Opener::open_source(const SourceFile& file) {
-    const auto adopt = [this, file](Work work) {
+void Opener::open_all(const std::vector<std::filesystem::path>& paths) {
+    const auto open_each = [this, paths] {
+        for (const std::filesystem::path& path : paths) open(path);
+    };
+    if (paths.size() <= kMostTabsAtOnce || std::ranges::any_of(paths, is_recipe_or_project_name)) return open_each();
+    take_batch_(paths);
+    workbench_.show_message(Severity::Note, tr("The %1 files went to the batch.").arg(paths.size()),
+                            tr("Open them as tabs"), open_each);
+}
+
+void Opener::open_source(const SourceFile& file, const std::function<void(Work&)>& prepare) {
+    const auto adopt = [this, file, prepare](Work work) {
+        if (prepare) prepare(work);
         workbench_.open_document(model_of(std::move(work)));
         if (!file.raw) remember_recent_file(file.path);
     };
@@ -306,9 +313,10 @@ void Opener::open(const QMimeData& data, const QString& title) {
     // A browser offers a picture both as a link and as data.
     if (std::ranges::none_of(links, &QUrl::isLocalFile) && open_image_data(data, title)) return;
     if (links.empty()) workbench_.show_message(Severity::Note, tr("That is neither an image nor a file."));
+    std::vector<std::filesystem::path> paths;
     for (const QUrl& link : links) {
         if (link.isLocalFile()) {
-            open(to_path(link.toLocalFile()));
+            paths.push_back(to_path(link.toLocalFile()));
         } else {
             workbench_.show_message(Severity::Problem,
                                     tr("%1 is a web link, and Wavelens opens only files on this computer. Save the "
@@ -316,6 +324,11 @@ void Opener::open(const QMimeData& data, const QString& title) {
                                         .arg(link.toDisplayString(QUrl::RemoveQuery).left(120)));
         }
     }
+    open_all(paths);
+}
+
+bool is_recipe_or_project_name(const std::filesystem::path& path) {
+    return is_project_name(path) || lower_case(path.extension().string()) == kRecipeSuffix;
 }
 
 void choose_and_open(Workbench& workbench) {

@@ -21,12 +21,17 @@ public:
     /// Makes the tab for a project that has been read.
     using Adopt = std::function<void(Work work)>;
 
+    using TakeBatch = std::function<void(const std::vector<std::filesystem::path>& paths)>;
+
     explicit Opener(Workbench& workbench);
 
-    /// An image, a project, or a recipe for the current tab.
+    /// Names who gets folders, and more images at once than anyone wants tabs for.
+    void hand_batches_to(TakeBatch take) { take_batch_ = std::move(take); }
+
+    /// An image, a project, a recipe for the current tab, or a folder for the batch.
     void open(const std::filesystem::path& name);
-    /// A given page, or raw pixels.
-    void open_source(const SourceFile& file);
+    /// A given page, or raw pixels. `prepare` may change what the tab starts with.
+    void open_source(const SourceFile& file, const std::function<void(Work&)>& prepare = {});
     void open_project(const std::filesystem::path& path, const Adopt& adopt);
     /// Files, or else image data, whose tab gets `title`.
     void open(const QMimeData& data, const QString& title);
@@ -52,9 +57,11 @@ private:
     void check_sources(const ProjectRequest& request);
     void offer_to_locate(const ProjectRequest& request, const std::filesystem::path& missing);
     void read_sources(const ProjectRequest& request);
+    void open_all(const std::vector<std::filesystem::path>& paths);
     bool open_image_data(const QMimeData& data, const QString& title);
 
     Workbench& workbench_;
+    TakeBatch take_batch_;
     std::deque<std::pair<QString, std::function<void()>>> waiting_;
     bool reading_ = false;
     int cancellations_ = 0;
@@ -64,6 +71,8 @@ private:
 
 /// On the clipboard: a TIFF of ours, which holds more than the PNG beside it.
 constexpr const char* kExactPictureType = "application/x-wavelens-picture";
+
+bool is_recipe_or_project_name(const std::filesystem::path& path);
 
 /// File > Open.
 void choose_and_open(Workbench& workbench);

@@ -113,7 +113,7 @@ TEST_F(Files, WhatCannotBeOpenedGetsAMessageAndDisturbsNothing) {
     QMimeData link;
     link.setUrls({QUrl("https://example.org/scan.png")});
     drop(link);
-    for (const char* part : {"scans is a folder", "missing.png", "cut.png", "scan.png is a web link"})
+    for (const char* part : {"scans: there is no image", "missing.png", "cut.png", "scan.png is a web link"})
         EXPECT_THAT(messages(), HasSubstr(part));
     EXPECT_EQ(window.documents().size(), 1);
     EXPECT_EQ(document.recipe().size(), 1);
