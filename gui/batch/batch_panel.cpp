@@ -4,6 +4,7 @@
 #include <QBoxLayout>
 #include <QCheckBox>
 #include <QFileDialog>
+#include <QGuiApplication>
 #include <QLabel>
 #include <QListView>
 #include <QMessageBox>
@@ -17,6 +18,7 @@
 #include "engine/ops/custom/code.hpp"
 #include "gui/app/icons.hpp"
 #include "gui/app/notices.hpp"
+#include "gui/app/panels.hpp"
 #include "gui/app/style.hpp"
 #include "gui/batch/output_form.hpp"
 #include "gui/batch/queue_delegate.hpp"
@@ -57,12 +59,6 @@ bool confirm_replacing_originals(QWidget* parent, int count) {
     box.addButton(BatchPanel::tr("&Replace"), QMessageBox::AcceptRole);
     box.setDefaultButton(QMessageBox::Cancel);
     return box.exec() != QMessageBox::Cancel;
-}
-
-QToolButton* worded_button(QAction* action) {
-    QToolButton* button = flat_button(action);
-    button->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
-    return button;
 }
 
 void name_control(QWidget* control, const char* object_name, const QString& name, const QString& tip) {
@@ -155,14 +151,13 @@ QLayout* BatchPanel::make_queue_buttons() {
                          &BatchPanel::clear);
     auto* row = new QHBoxLayout;
     row->setSpacing(0);
-    for (QAction* action : {add_folder_, add_files_}) row->addWidget(worded_button(action));
+    for (QAction* action : {add_folder_, add_files_}) row->addWidget(text_button(action));
     row->addStretch();
     for (QAction* action : {open_, remove_, clear_}) row->addWidget(flat_button(action));
     return row;
 }
 
 QLayout* BatchPanel::make_run_buttons() {
-    go_->setObjectName("batch go");
     make_prominent(go_);
     connect(go_, &QPushButton::clicked, this, &BatchPanel::start_or_stop);
     again_ = make_action("reset", tr("Set up again"),
@@ -175,7 +170,7 @@ QLayout* BatchPanel::make_run_buttons() {
     row->setSpacing(0);
     row->addWidget(go_);
     row->addStretch();
-    row->addWidget(worded_button(again_));
+    row->addWidget(text_button(again_));
     row->addWidget(flat_button(report_));
     return row;
 }
@@ -234,7 +229,7 @@ void BatchPanel::add(const std::vector<std::filesystem::path>& paths) {
 }
 
 void BatchPanel::take_pages(const std::vector<InputPage>& pages) {
-    come_forward();
+    show_panel(workbench_, kBatchPanelName);
     if (unfinished()) {
         return workbench_.show_message(Severity::Problem,
                                        tr("A batch is under way. Let it finish, or stop it and press Set up again."));
@@ -349,13 +344,18 @@ void BatchPanel::conclude(const QString& problem) {
     queue_->set_running(false);
     problem_->set_text(problem);
     refresh();
-    if (!problem.isEmpty()) come_forward();
+    if (!problem.isEmpty()) show_panel(workbench_, kBatchPanelName);
     if (unfinished()) return;
     const bool failed = queue_->count(PageState::Failed) > 0;
-    const QString text = tr("The batch has finished: %1.").arg(summary());
+    QString text = tr("The batch has finished: %1.").arg(summary());
+    if (queue_->count(PageState::Abandoned) > 0)
+        text +=
+            tr(" A book is written only whole. Mend its failed pages and retry, or set up again and take them out.");
+    if (queue_->count(PageState::Skipped) == queue_->rowCount())
+        text += tr(" The results exist already. To make them anew, set up again and choose Replace the file.");
     if (!failed && queue_->flagged_count() == 0) return workbench_.show_message(Severity::Note, text);
     workbench_.show_message(failed ? Severity::Problem : Severity::Note, text, tr("Show them"), [this] {
-        come_forward();
+        show_panel(workbench_, kBatchPanelName);
         only_marked_->setChecked(only_marked_->isVisibleTo(this));
     });
 }
@@ -406,11 +406,6 @@ QString BatchPanel::summary() const {
     return parts.join(", ");
 }
 
-void BatchPanel::come_forward() {
-    parentWidget()->show();
-    parentWidget()->raise();
-}
-
 void BatchPanel::refresh() {
     const bool empty = queue_->pages().empty();
     const bool editable = !runner_ && !planning_;
@@ -429,7 +424,7 @@ void BatchPanel::refresh() {
     report_->setEnabled(runner_ != nullptr);
 
     const auto offer = [this](const char* icon_name, const QString& text, const QString& tip) {
-        go_->setIcon(icon(icon_name, palette().color(QPalette::HighlightedText)));
+        go_->setIcon(icon(icon_name, [] { return QGuiApplication::palette().color(QPalette::HighlightedText); }));
         go_->setText(text);
         name_control(go_, "batch go", text, tip);
     };

@@ -21,6 +21,8 @@ class Notice;
 class OutputForm;
 class QueueModel;
 
+constexpr const char* kBatchPanelName = "batch panel";
+
 /// The queue, and all that sets up and runs it. Until Start, the queue can be edited and the recipe is the current
 /// tab's. From then on both are fixed, until the batch is set up again.
 class BatchPanel : public QWidget {
@@ -64,7 +66,6 @@ private:
     bool running() const { return runner_ && runner_->running(); }
     bool unfinished() const;
     QString summary() const;
-    void come_forward();
     void refresh();
     void show_progress();
 

@@ -11,18 +11,16 @@ namespace wavelens {
 namespace {
 
 constexpr int kRowMargin = 4;
-constexpr int kSignSide = 18;
+constexpr int kSignSide = 16;
 
-QColor flag_colour(const QPalette& palette) {
-    return palette.color(QPalette::Base).lightness() > 128 ? QColor(0xA0, 0x5A, 0x00) : QColor(0xFF, 0xBE, 0x55);
-}
+QColor flag_colour() { return dark_palette() ? QColor(0xFF, 0xBE, 0x55) : QColor(0xA0, 0x5A, 0x00); }
 
 /// The icon's name, and the colour of the icon and the status.
-std::pair<const char*, QColor> look_of(int mark, const QPalette& palette) {
+std::pair<const char*, QColor> look_of(int mark) {
     switch (mark) {
         case QueueModel::Working: return {"play", quiet_colour()};
         case QueueModel::Done: return {"done", quiet_colour()};
-        case QueueModel::Flagged: return {"flag", flag_colour(palette)};
+        case QueueModel::Flagged: return {"flag", flag_colour()};
         case QueueModel::Failed: return {"problem", problem_colour()};
         default: return {"", quiet_colour()};
     }
@@ -51,7 +49,7 @@ void QueueDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option,
     option.widget->style()->drawControl(QStyle::CE_ItemViewItem, &option, painter, option.widget);
     const bool selected = option.state.testFlag(QStyle::State_Selected);
     const QColor text = option.palette.color(selected ? QPalette::HighlightedText : QPalette::Text);
-    const auto [sign, colour] = look_of(index.data(QueueModel::kMarkRole).toInt(), option.palette);
+    const auto [sign, colour] = look_of(index.data(QueueModel::kMarkRole).toInt());
     const QRect inside = option.rect.adjusted(kRowMargin, kRowMargin, -kRowMargin, -kRowMargin);
     const QFontMetrics& metrics = option.fontMetrics;
 
@@ -73,7 +71,8 @@ void QueueDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option,
                       metrics.elidedText(index.data().toString(), Qt::ElideMiddle, name.width()));
     painter->setPen(selected ? text : colour);
     painter->drawText(QRect(name.bottomLeft() + QPoint(0, 1), words.bottomRight()), Qt::TextWordWrap, status);
-    icon(sign, selected ? text : colour).paint(painter, {words.right() - kSignSide, name.top(), kSignSide, kSignSide});
+    icon(sign, selected ? text : colour)
+        .paint(painter, {words.right() - kSignSide, name.top() - 1, kSignSide, kSignSide});
     painter->restore();
 }
 

@@ -21,11 +21,8 @@ namespace wavelens {
 namespace {
 
 const FileFormat* format_named_by(const QString& name) {
-    const std::string suffix = "." + QFileInfo(name).suffix().toLower().toStdString();
-    for (const FileFormat& format : file_formats()) {
-        if (format.writable && std::ranges::count(format.suffixes, suffix) > 0) return &format;
-    }
-    return nullptr;
+    const FileFormat* format = format_with_suffix("name." + QFileInfo(name).suffix().toStdString());
+    return format != nullptr && format->writable ? format : nullptr;
 }
 
 QString suggested_suffix(const DocumentModel& document, const ExportRequest& request) {

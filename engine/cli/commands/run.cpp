@@ -7,6 +7,7 @@
 #include "engine/cli/output.hpp"
 #include "engine/cli/progress_bar.hpp"
 #include "engine/cli/workbench.hpp"
+#include "engine/compute/kernel_cache.hpp"
 #include "engine/io/file_access.hpp"
 
 namespace wavelens {
@@ -131,6 +132,8 @@ ExitStatus run_batch(const Arguments& arguments) {
     if (listing.pages.size() > 1 && has_one_picture_edits(options.recipe))
         print_line("wavelens-cli: descreen's add and protect suit one picture, and will act on every page.");
 
+    // It may change the environment, which the threads that decode pages read.
+    if (!options.recipe.empty()) prepare_kernel_cache();
     catch_interruptions();
     run_with_progress(batch, bench);
     print_flags(batch);
