@@ -1,5 +1,6 @@
 #include <QApplication>
 #include <QDesktopServices>
+#include <QSettings>
 #include <QStandardPaths>
 #include <QTabWidget>
 #include <QTextBrowser>
@@ -91,6 +92,7 @@ protected:
         alarm(0);
         for (DocumentModel* document : window->documents()) document->undo_stack().setClean();
         window.reset();
+        QSettings().clear();
         QThreadPool::globalInstance()->waitForDone();
         for (const char* scheme : kSchemes) QDesktopServices::unsetUrlHandler(scheme);
         std::filesystem::current_path(former_folder_);

@@ -45,6 +45,10 @@ bool is_a(const QObject* object) {
 
 QString plain_text_of(const QAction& action) { return action.text().remove('&').remove(u'…'); }
 
+bool needs_clfft(const QAction& action) {
+    return plain_text_of(action) == "clFFT" || plain_text_of(action) == "Verify the step";
+}
+
 /// Our own widgets that have no children draw, and take the mouse, by themselves.
 bool is_control(const QWidget& widget) {
     if (!widget.isVisible() || !widget.isEnabled() || widget.visibleRegion().isEmpty()) return false;
@@ -136,11 +140,15 @@ void RandomUser::pause() {
 void RandomUser::wait_for_rest() {
     // One job's result may start another through a short timer.
     QDeadlineTimer calm(60);
-    const bool rested = wait_until([&] {
+    const auto at_rest = [&] {
         if (!window_.idle() || QApplication::activeModalWidget() != nullptr) calm.setRemainingTime(60);
         return calm.hasExpired();
-    });
-    if (!rested) throw Error("the window never came to rest, after: {}", window_.engine().status().activity);
+    };
+    // With an empty kernel cache it can take many minutes, but then the activity changes.
+    const std::string& activity = window_.engine().status().activity;
+    for (std::string former = activity; !wait_until(at_rest); former = activity) {
+        if (activity == former) throw Error("the window never came to rest, after: {}", activity);
+    }
 }
 
 void RandomUser::open() {
@@ -252,17 +260,18 @@ QAction* RandomUser::action_named(const QString& text) const {
 bool RandomUser::may_trigger(const QAction& action) const {
     const QString text = plain_text_of(action);
     return action.isEnabled() && action.isVisible() && !action.isSeparator() && text != "Quit" &&
-           (options_.uses_clfft || text != "clFFT");
+           (options_.uses_clfft || !needs_clfft(action));
 }
 
 void RandomUser::trigger(QAction* action) {
     if (!may_trigger(*action)) return;
     say("  " + plain_text_of(*action));
-    const bool slow = plain_text_of(*action) == "clFFT";
+    const bool slow = needs_clfft(*action);
     action->trigger();
     if (!slow) return;
     // Only for a moment, or compiling would be all that the run does.
     QTest::qWait(below(2000));
+    for (QDialog* dialog : tool_windows()) dialog->reject();
     window_.engine().switch_device({.device = 0, .fft = FftBackend::Fused});
 }
 
