@@ -5,6 +5,7 @@
 #include <future>
 #include <thread>
 
+#include "engine/compute/self_test.hpp"
 #include "engine/io/file_access.hpp"
 #include "engine/io/project/project_file.hpp"
 #include "engine/pipeline/direct_filter.hpp"
@@ -188,26 +189,43 @@ private:
 
     void compute(PageInFlight& page) {
         const Document document = *std::exchange(page.document, std::nullopt);
-        Output& output = *batch_.outputs_[page.index];
-        if (output.given_up) return;
+        if (batch_.outputs_[page.index]->given_up) return;
         page.result.traits.emplace();
         if (std::ranges::none_of(document.recipe.steps(), &Step::enabled)) {
             page.picture = document.source.picture();
-        } else if (Session* session = open_session()) {
-            try {
-                timing(page, [&] { evaluate(*session, document, page); });
-            } catch (const std::exception&) {
-                page.result.traits.reset();
-                fail_page(page, naming_page(batch_.plan_[page.index].input, current_failure().message));
-                output.given_up = true;
-            }
-            session->forget(document.source);
-            // Buffers are kept for reuse, and pages of many sizes would pile up ones that fit no other.
-            const Size size = size_of(document.source.picture());
-            if (std::exchange(last_size_, size).value_or(size) != size) session->device().release_spare_memory();
+        } else {
+            compute_on_device(document, page, true);
         }
         largest_page_bytes_ = std::max({largest_page_bytes_, bytes_held_by(document.source.picture()),
                                         page.picture ? bytes_held_by(*page.picture) : 0});
+    }
+
+    /// A page is repeated only once, since it may be what brings the device down.
+    void compute_on_device(const Document& document, PageInFlight& page, bool may_repeat) {
+        Session* session = open_session();
+        if (session == nullptr) return;
+        const PageResult before = page.result;
+        std::optional<std::string> error;
+        try {
+            timing(page, [&] { evaluate(*session, document, page); });
+        } catch (const std::exception&) {
+            error = current_failure().message;
+        }
+        session->forget(document.source);
+        // Buffers are kept for reuse, and pages of many sizes would pile up ones that fit no other.
+        const Size size = size_of(document.source.picture());
+        if (std::exchange(last_size_, size).value_or(size) != size) session->device().release_spare_memory();
+        if (!error) return;
+
+        if (is_lost(session->device())) {
+            page.result = before;
+            page.result.notes.push_back(lost_device_note(session->device().info()));
+            host_.close_session();
+            if (may_repeat) return compute_on_device(document, page, false);
+        }
+        page.result.traits.reset();
+        fail_page(page, naming_page(batch_.plan_[page.index].input, *error));
+        batch_.outputs_[page.index]->given_up = true;
     }
 
     /// Null if the run was stopped meanwhile.

@@ -28,6 +28,8 @@ struct BatchOptions {
 struct BatchHost {
     /// Called on run()'s thread, and only if a page needs a device. What it throws ends the run.
     std::function<Session&()> session;
+    /// Its device is lost, so the next call of `session` must open another.
+    std::function<void()> close_session;
     /// For an input that is a project. Called on run()'s thread.
     std::function<Document(const std::filesystem::path&)> open_project;
     /// A page's state has changed. Called on any thread, but on one at a time. `picture` is the result, where the page

@@ -33,6 +33,7 @@ public:
 
     /// Opens the device at the first call.
     Session& session();
+    void close_session() { session_.reset(); }
 
     /// The recipe, the calibration and the raw layout.
     BatchOptions batch_options() const;

@@ -68,7 +68,7 @@ void BatchRunner::work(const DeviceChoice& choice) {
         throw FileError("{}: a project has a recipe of its own. Add its image instead", path.string());
     };
     make_folder(plan_.front().output.parent_path());
-    batch_.run({open_session, refuse_project, changed}, stop_);
+    batch_.run({open_session, [&] { session.reset(); }, refuse_project, changed}, stop_);
 }
 
 void BatchRunner::publish() {

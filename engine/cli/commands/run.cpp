@@ -79,6 +79,7 @@ void run_with_progress(Batch& batch, Workbench& bench) {
         bar.advance(result.traits.has_value());
     };
     batch.run({.session = [&]() -> Session& { return bench.session(); },
+               .close_session = [&] { bench.close_session(); },
                .open_project = [&](const std::filesystem::path& path) { return bench.open(path); },
                .changed = changed},
               interrupted());

@@ -88,6 +88,11 @@ TEST_F(CliWithFailingOpencl, AnyCallCanFail) {
     fmt::print("AnyCallCanFail: failed {} of {} calls\n", numbers.size(), calls_.size());
 }
 
+TEST_F(CliWithFailingOpencl, ALostDeviceCostsNoPage) {
+    const auto last_launch = std::find(calls_.rbegin(), calls_.rend(), "clEnqueueNDRangeKernel");
+    expect_success(failing(calls_.rend() - last_launch - 1, Fault::LostDevice), "stopped answering");
+}
+
 /// With a kernel cache of its own, which starts as a copy of one that is filled once.
 class CliWithItsOwnCache : public CliFailure {
 protected:

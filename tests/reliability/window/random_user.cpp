@@ -360,6 +360,8 @@ void RandomUser::answer(QFileDialog& dialog) {
         path /= fmt::format("file-{}", below(4));
     } else if (dialog.fileMode() != QFileDialog::Directory) {
         path = file_to_open();
+    } else if (one_in(2)) {
+        path = options_.folder;
     }
     dialog.findChild<QLineEdit*>("fileNameEdit")->setText(path_text(path));
     static_cast<QDialog&>(dialog).accept();
