@@ -87,7 +87,7 @@ private:
 
         const MeasuredArea measured(*model);
         ProfileOptions angular{.kind = ProfileKind::Angular};
-        QString advice = tr("Drag across the radial profile to see the directions of those periods alone.");
+        QString advice = tr("Drag across the left plot to choose periods.");
         if (const auto& band = radial_->band()) {
             angular.min_period = Length{1 / band->highest};
             angular.max_period = Length{1 / std::max(band->lowest, 1.0 / kMaxImageSide)};

@@ -78,9 +78,7 @@ public:
         reading_->setFixedHeight(3 * fontMetrics().lineSpacing() + 2 * reading_->margin());
 
         auto* frame = new PaneFrame(pane_);
-        QComboBox* chooser = make_window_chooser(workbench);
-        chooser->setObjectName("region-window");
-        frame->tool_bar().addWidget(chooser);
+        frame->tool_bar().hide();
         auto* layout = new QVBoxLayout(this);
         layout->setContentsMargins({});
         layout->setSpacing(0);
@@ -148,6 +146,11 @@ private:
 void install_region_spectrum(Workbench& workbench) {
     QDockWidget* dock = workbench.add_panel("region-panel", RegionPanel::tr("Region"), new RegionPanel(workbench),
                                             Qt::RightDockWidgetArea);
+    QComboBox* chooser = make_window_chooser(workbench);
+    chooser->setObjectName("region-window");
+    auto* controls = new QHBoxLayout;
+    controls->addWidget(chooser, 0, Qt::AlignLeft);
+    add_to_title_bar(dock, controls);
     const auto bring_up = [&workbench, dock](bool wanted) {
         if (wanted) show_panel(workbench, dock->objectName());
     };

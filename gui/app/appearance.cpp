@@ -46,7 +46,7 @@ QPalette palette_of(const Scheme& scheme) {
     palette.setColor(QPalette::Disabled, QPalette::Base, scheme.window);
     palette.setColor(QPalette::AlternateBase, blend(scheme.base, scheme.text, 0.04));
     palette.setColor(QPalette::ToolTipBase, scheme.base);
-    palette.setColor(QPalette::PlaceholderText, blend(scheme.text, scheme.base, 0.42));
+    palette.setColor(QPalette::PlaceholderText, blend(scheme.text, scheme.base, 0.36));
     palette.setColor(QPalette::Highlight, scheme.accent);
     palette.setColor(QPalette::Disabled, QPalette::Highlight, blend(scheme.text, scheme.window, 0.7));
     palette.setColor(QPalette::HighlightedText, Qt::white);

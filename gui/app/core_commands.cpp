@@ -27,7 +27,7 @@ public:
         QAction* redo = workbench.add_command(
             Menu::Edit, tr("&Redo"), "redo", [](DocumentModel& document) { document.undo_stack().redo(); },
             Placement::ToolBar);
-        undo->setShortcuts(QKeySequence::Undo);
+        undo->setShortcut(QKeySequence::Undo);
         redo->setShortcuts({tr("Ctrl+Shift+Z"), tr("Ctrl+Y")});
         // The tool bar then shows their icons alone, so it does not shift as their texts change.
         for (QAction* action : {undo, redo}) action->setPriority(QAction::LowPriority);

@@ -4,6 +4,7 @@
 #include <QDockWidget>
 #include <QHeaderView>
 #include <QKeyEvent>
+#include <QMainWindow>
 #include <QMenu>
 #include <algorithm>
 
@@ -54,6 +55,9 @@ QWidgetList parts_of(const QMainWindow& frame) {
     }
     for (QDockWidget* panel : frame.findChildren<QDockWidget*>()) parts << panel;
     parts.removeIf([](const QWidget* part) { return !within_reach(part) || tab_stops(*part).empty(); });
+    // Floating panels are not among the window's stops, and so come first.
+    const QWidgetList stops = tab_stops(frame);
+    std::ranges::stable_sort(parts, {}, [&](const QWidget* part) { return stops.indexOf(tab_stops(*part).front()); });
     return parts;
 }
 
@@ -104,13 +108,13 @@ private:
 
 }  // namespace
 
-bool ReadingOrderWindow::focusNextPrevChild(bool next) {
-    const QWidgetList stops = tab_stops(*this);
-    const qsizetype current = stops.indexOf(focusWidget());
-    if (current < 0) return QMainWindow::focusNextPrevChild(next);
-    setAttribute(Qt::WA_KeyboardFocusChange);
-    stops[(current + (next ? 1 : stops.size() - 1)) % stops.size()]->setFocus(next ? Qt::TabFocusReason
-                                                                                   : Qt::BacktabFocusReason);
+bool focus_next_in_reading_order(QWidget& root, bool forwards) {
+    const QWidgetList stops = tab_stops(root);
+    const qsizetype current = stops.indexOf(root.focusWidget());
+    if (current < 0) return false;
+    root.window()->setAttribute(Qt::WA_KeyboardFocusChange);
+    QWidget* next = stops[(current + (forwards ? 1 : stops.size() - 1)) % stops.size()];
+    next->setFocus(forwards ? Qt::TabFocusReason : Qt::BacktabFocusReason);
     return true;
 }
 

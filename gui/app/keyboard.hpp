@@ -1,6 +1,6 @@
 #pragma once
 
-#include <QMainWindow>
+#include <QWidget>
 
 class QAbstractItemView;
 class QHeaderView;
@@ -8,11 +8,17 @@ class QHeaderView;
 // Using the window without a mouse.
 namespace wavelens {
 
-/// Tab goes through its controls in reading order. Qt's own order is that of creation, which would put a step's form
-/// or a new tab far from its neighbours.
-class ReadingOrderWindow : public QMainWindow {
+/// Moves the focus on among the controls of `root`, and round from its last to its first. False if none has the focus.
+bool focus_next_in_reading_order(QWidget& root, bool forwards);
+
+/// A widget in which Tab goes by reading order. Qt's own order is that of creation, which would put a step's form or a
+/// new tab far from its neighbours; and a menu would keep Tab from the controls of a form in it.
+template <typename Widget>
+class InReadingOrder : public Widget {
 protected:
-    bool focusNextPrevChild(bool next) override;
+    bool focusNextPrevChild(bool next) override {
+        return focus_next_in_reading_order(*this, next) || Widget::focusNextPrevChild(next);
+    }
 };
 
 /// `text`, which is plain, and then the action's shortcut in brackets.

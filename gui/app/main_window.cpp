@@ -43,7 +43,7 @@ QString tab_title(const DocumentModel& document) {
 }  // namespace
 
 MainWindow::MainWindow(SessionOptions options)
-    : engine_(std::move(options)), frame_(std::make_unique<ReadingOrderWindow>()) {
+    : engine_(std::move(options)), frame_(std::make_unique<InReadingOrder<QMainWindow>>()) {
     frame_->setAcceptDrops(true);
     frame_->setCorner(Qt::BottomRightCorner, Qt::RightDockWidgetArea);
     frame_->setTabPosition(Qt::AllDockWidgetAreas, QTabWidget::North);
@@ -277,11 +277,6 @@ bool MainWindow::may_quit() {
 bool MainWindow::eventFilter(QObject* /*watched*/, QEvent* event) {
     switch (event->type()) {
         case QEvent::Close: event->setAccepted(may_quit()); return true;
-        case QEvent::ChildPolished:
-            if (auto* bar = qobject_cast<QTabBar*>(static_cast<QChildEvent*>(event)->child())) {
-                bar->setAccessibleName(tr("Panels"));
-            }
-            return false;
         case QEvent::DragEnter:
         case QEvent::DragMove:
         case QEvent::Drop: {

@@ -28,6 +28,8 @@ public:
             begin_group(text_without_marks(menu->text()));
             add_actions(menu->menu()->actions());
         }
+        begin_group(tr("Pages"));
+        add_actions(workbench.window()->findChild<QWidget*>("page chooser")->findChildren<QAction*>());
         begin_group(tr("Views and tools"));
         if (const DocumentModel* document = workbench.current_document()) {
             for (const QToolBar* bar : workbench.view_of(*document)->findChildren<QToolBar*>())
@@ -93,6 +95,10 @@ private:
         add_row(tr("Pan, or move the region"), tr("Arrows"));
         add_row(tr("Zoom in, zoom out"), tr("+ and -"));
         add_row(tr("Fit, actual size"), tr("0 and 1"));
+        add_row(tr("Move a pointer; move it finely"), tr("Shift+Arrows and Alt+Arrows"));
+        add_row(tr("Click at the pointer"), tr("Enter"));
+        add_row(tr("Take hold at the pointer, and let go"), tr("Space"));
+        add_row(tr("Point at the chosen mask's next handle"), tr("H"));
         add_row(tr("Smaller or larger brush"), tr("[ and ]"));
         add_row(tr("Put the tool away"), tr("Esc"));
         begin_group(tr("Elsewhere"));
@@ -101,6 +107,7 @@ private:
         add_row(tr("Switch the selected step or pattern on or off"), tr("Space"));
         add_row(tr("Sort a table, or see a step's commands"), tr("Menu"));
         add_row(tr("Copy the table that has the focus"), tr("Ctrl+C"));
+        add_row(tr("Take the selected pages out of the batch"), tr("Backspace"));
         add_row(tr("Inspect the selected row of the kernel log"), tr("Enter"));
     }
 

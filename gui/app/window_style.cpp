@@ -1,5 +1,6 @@
 #include "gui/app/window_style.hpp"
 
+#include <QMainWindow>
 #include <QStyleOption>
 #include <QToolBar>
 #include <QToolButton>
@@ -11,6 +12,8 @@ namespace wavelens {
 
 void WindowStyle::polish(QWidget* widget) {
     QProxyStyle::polish(widget);
+    if (widget->inherits("QTabBar") && qobject_cast<QMainWindow*>(widget->parentWidget()) != nullptr)
+        widget->setAccessibleName(QToolBar::tr("Panels"));
     auto* button = qobject_cast<QToolButton*>(widget);
     if (button == nullptr || qobject_cast<QToolBar*>(widget->parentWidget()) == nullptr) return;
     // A tool bar keeps the keyboard from its buttons, and gives no name to the one that unfolds it.
@@ -48,6 +51,11 @@ int WindowStyle::styleHint(StyleHint hint, const QStyleOption* option, const QWi
     return QProxyStyle::styleHint(hint, option, widget, result);
 }
 
+int WindowStyle::pixelMetric(PixelMetric metric, const QStyleOption* option, const QWidget* widget) const {
+    constexpr int kRoomForAnIcon = 24;
+    return metric == PM_ToolBarExtensionExtent ? kRoomForAnIcon : QProxyStyle::pixelMetric(metric, option, widget);
+}
+
 void WindowStyle::drawPrimitive(PrimitiveElement element, const QStyleOption* option, QPainter* painter,
                                 const QWidget* widget) const {
     const auto* box = qstyleoption_cast<const QStyleOptionButton*>(option);
@@ -67,6 +75,10 @@ void WindowStyle::drawComplexControl(ComplexControl control, const QStyleOptionC
     // The sign of a menu would be a speck in the button's corner.
     QStyleOptionToolButton plain = *button;
     plain.features &= ~QStyleOptionToolButton::HasMenu;
+    // A button is not told when the mouse leaves it by way of its menu, and would stay lit.
+    const bool has_menu = button->features.testFlag(QStyleOptionToolButton::HasMenu);
+    if (has_menu && widget != nullptr && !widget->rect().contains(widget->mapFromGlobal(QCursor::pos())))
+        plain.state &= ~State_MouseOver;
     QProxyStyle::drawComplexControl(control, &plain, painter, widget);
 }
 

@@ -64,7 +64,7 @@ public:
 
     static void install_saving(Workbench& workbench) {
         auto* paste = new QAction(icon("paste"), tr("&Paste as a new tab"), workbench.window());
-        paste->setShortcuts(QKeySequence::Paste);
+        paste->setShortcuts({QKeySequence::Paste, Qt::SHIFT | Qt::Key_Insert});
         QObject::connect(paste, &QAction::triggered, paste, [&workbench] {
             const QMimeData nothing;
             const QMimeData* data = QGuiApplication::clipboard()->mimeData();

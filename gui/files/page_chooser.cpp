@@ -22,6 +22,7 @@ class PageChooser : public QWidget {
 
 public:
     explicit PageChooser(Workbench& workbench) : workbench_(workbench) {
+        setObjectName("page chooser");
         page_->setObjectName("page");
         page_->setButtonSymbols(QSpinBox::NoButtons);
         page_->setAlignment(Qt::AlignCenter);

@@ -5,6 +5,7 @@
 #include <QMimeData>
 #include <QMouseEvent>
 #include <QTemporaryDir>
+#include <QTimer>
 #include <QToolBar>
 #include <QToolButton>
 
@@ -66,9 +67,10 @@ ClipboardContent encode_for_clipboard(const Picture& picture) {
 /// Computes the result, runs `encode(picture)` on a pool thread, and gives `done` what that returns. A failure becomes
 /// a message.
 template <typename Encode, typename Done>
-void encode_result(Workbench& workbench, const DocumentModel& model, const char* channel, Encode encode, Done done) {
+void encode_result(Workbench& workbench, const DocumentModel& model, const char* channel, const Encode& encode,
+                   const Done& done) {
     const std::shared_ptr<void> progress = workbench.show_progress(Workbench::tr("Preparing the result"));
-    const auto unless_failed = [&workbench, progress](auto then) {
+    const auto unless_failed = [&workbench, progress](const auto& then) {
         return [&workbench, progress, then](const auto& outcome) {
             const auto* failure = std::get_if<Failure>(&outcome);
             if (failure == nullptr) return then(std::get<0>(outcome));
@@ -147,7 +149,7 @@ private:
                                                        : tr("Copied the result as TIFF, and as PNG for most programs.");
             workbench_.show_message(Severity::Note, (QStringList(text) + content.notes).join(' '));
         };
-        encode_result(workbench_, model, "copy the result", encode_for_clipboard, done);
+        encode_result(workbench_, model, "copy the result", &encode_for_clipboard, done);
     }
 
     void forget_file() {
@@ -190,8 +192,9 @@ private:
         auto* drag = new QDrag(this);
         drag->setMimeData(data);
         drag->setPixmap(wavelens::icon("image", accent_colour).pixmap({40, 40}, devicePixelRatio()));
-        drag->exec(Qt::CopyAction);
         setCursor(Qt::OpenHandCursor);
+        // It returns only at the drop, and the status bar should not say meanwhile that the file is being prepared.
+        QTimer::singleShot(0, drag, [drag] { drag->exec(Qt::CopyAction); });
     }
 
     Workbench& workbench_;

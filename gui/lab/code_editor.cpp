@@ -180,7 +180,7 @@ void CodeEditor::paint_gutter() {
         const QRectF cell(0, box.top(), gutter_->width(), fontMetrics().height());
         const auto mark = marks_.find(block.blockNumber() + 1);
         if (mark != marks_.end()) painter.fillRect(cell, mark->second.colour);
-        painter.setPen(mark != marks_.end() ? Qt::white : quiet_colour());
+        painter.setPen(mark != marks_.end() ? palette().color(QPalette::Base) : quiet_colour());
         painter.drawText(cell.adjusted(0, 0, -kGutterPadding, 0), Qt::AlignRight,
                          QString::number(block.blockNumber() + 1));
     }

@@ -27,6 +27,7 @@ ParticleFilterForm::ParticleFilterForm(std::function<void()> edited)
         QString title = to_qt(name).replace('-', ' ');
         title[0] = title[0].toUpper();
         if (!least.unit.empty()) title += QString(" (%1)").arg(to_qt(least.unit));
+        if (least.type == ParameterType::Length) title += " (px)";
         grid->addWidget(plain_label(title), row, 0);
         grid->addWidget(add_limit(least, tr("min")), row, 1);
         grid->addWidget(add_limit(operation.parameter("max-" + name), tr("max")), row++, 2);

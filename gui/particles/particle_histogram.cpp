@@ -76,6 +76,8 @@ ParticleHistogram::ParticleHistogram(const std::function<void()>& column_changed
     columns_->setAccessibleName(tr("What the histogram shows"));
     connect(columns_, &QComboBox::currentIndexChanged, this, column_changed);
     summary_->setObjectName("particle statistics");
+    summary_->setWordWrap(false);
+    summary_->setMinimumWidth(1);
     scale_font(summary_, 0.9);
 
     chart_->legend()->hide();

@@ -15,7 +15,7 @@ constexpr QRgb kListedFill = qRgba(0, 190, 235, 45);
 constexpr QRgb kSelectedRim = qRgba(255, 170, 0, 255);
 constexpr QRgb kSelectedFill = qRgba(255, 170, 0, 130);
 
-/// A particle gets its number if it is this many cells wide and high.
+/// A particle gets its number if it is this many widget pixels wide and high.
 constexpr int kSmallestNumbered = 18;
 constexpr std::size_t kMostNumbered = 500;
 
@@ -55,7 +55,7 @@ std::vector<int> ParticleOverlay::sample_row(int row) const {
     return cells;
 }
 
-void ParticleOverlay::draw_marks() {
+void ParticleOverlay::draw_marks(double scale) {
     const auto [width, height] = viewport_.size;
     marks_ = QImage(width, height, QImage::Format_ARGB32);
     marks_.fill(Qt::transparent);
@@ -75,7 +75,7 @@ void ParticleOverlay::draw_marks() {
             if (rim || seen[particle]) continue;
             seen[particle] = true;
             const Rect box = listing_->measured->particles[particle].box;
-            if (std::min(box.width, box.height) >= kSmallestNumbered * viewport_.step.x) numbered_.push_back(particle);
+            if (std::min(box.width, box.height) * scale >= kSmallestNumbered) numbered_.push_back(particle);
         }
         above = std::exchange(here, std::move(below));
     }
@@ -101,7 +101,7 @@ void ParticleOverlay::paint(QPainter& painter, const Pane& pane) {
     if (!lines_up_with(pane) || visible.size.area() == 0) return;
     // That mode's own colours lie on the very pixels that outlines would cover.
     if (dynamic_cast<const ImagePane&>(pane).mode() == ImageMode::Changes) return;
-    if (std::exchange(viewport_, visible) != visible || marks_.isNull()) draw_marks();
+    if (std::exchange(viewport_, visible) != visible || marks_.isNull()) draw_marks(pane.scale());
     const QSizeF size = QSizeF(marks_.size()) / pane.devicePixelRatioF();
     painter.drawImage(QRectF(pane.to_widget(visible.origin), size), marks_);
     paint_numbers(painter, pane);

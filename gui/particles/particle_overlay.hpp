@@ -27,7 +27,8 @@ private:
     std::optional<int> listed_particle_at(const Pane& pane, Point point) const;
     /// The listed particle at each cell of one of the viewport's rows, or -1.
     std::vector<int> sample_row(int row) const;
-    void draw_marks();
+    /// `scale` is the pane's.
+    void draw_marks(double scale);
     void paint_numbers(QPainter& painter, const Pane& pane) const;
 
     std::function<void(int)> clicked_;

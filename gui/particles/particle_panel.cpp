@@ -103,7 +103,6 @@ public:
         keep_->setIconText(tr("Keep only these"));
         copy_->setIconText(tr("Copy"));
         export_->setIconText(tr("CSV…"));
-        scale_font(count_, 1, true);
         count_->setObjectName("particle count");
         units_->setObjectName("particle unit");
         units_->setAccessibleName(tr("Unit"));
@@ -253,7 +252,8 @@ private:
 
     void bring_into_view(const Particle& particle) {
         constexpr double kLeastSeenPixels = 8;
-        const double least_zoom = kLeastSeenPixels / std::max(particle.box.width, particle.box.height);
+        const double least_zoom =
+            kLeastSeenPixels * devicePixelRatio() / std::max(particle.box.width, particle.box.height);
         const bool in_view = pane_->rect().contains(pane_->to_widget(particle.centroid).toPoint());
         if (!in_view || pane_->zoom() < least_zoom) pane_->centre_on(particle.centroid, least_zoom);
     }

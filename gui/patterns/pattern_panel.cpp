@@ -145,7 +145,8 @@ private:
         table_->sortByColumn(table_->header()->sortIndicatorSection(), table_->header()->sortIndicatorOrder());
         table_->setColumnHidden(PatternTree::Spacing, !listed.calibration.metres_per_pixel());
         table_->setColumnHidden(PatternTree::Ruling, !listed.calibration.dpi || listed.calibration.pixel_size);
-        if (tree_->rowCount() == 1) table_->expandAll();
+        // With several patterns, the first one's peaks would push the others out of sight.
+        if (listed.patterns.size() == 1 || tree_->rowCount() == 1) table_->expand(tree_->index(0, 0));
         summary_->setText(summary);
         for (QAction* action : {copy_, export_}) action->setEnabled(!listed.peaks.empty());
         show_ticks();

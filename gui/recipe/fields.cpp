@@ -202,9 +202,13 @@ QString parameter_tool_tip(const Parameter& parameter) {
     QString tip = to_qt(parameter.help);
     if (parameter.type > ParameterType::Length) return plain_tool_tip(tip);
     QString values = to_qt(parameter.accepted());
-    // A level's unit is the image's own, which only its help can say.
-    if (parameter.type != ParameterType::Length && parameter.unit.empty() && !tip.contains("units"))
+    // A length's values name their unit. A level's is the image's own, which only its help can say.
+    if (!parameter.unit.empty()) {
+        values = QObject::tr("%1, in %2")
+                     .arg(values, parameter.unit == "°" ? QObject::tr("degrees") : to_qt(parameter.unit));
+    } else if (parameter.type != ParameterType::Length && !tip.contains("units")) {
         values = QObject::tr("%1, with no unit").arg(values);
+    }
     return plain_tool_tip((tip + '\n' + as_sentence(values.toStdString())).trimmed());
 }
 

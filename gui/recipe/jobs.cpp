@@ -50,8 +50,8 @@ const std::vector<Job>& all_jobs() {
          Workbench::tr("Select Despeckle and the Changes view to see what it takes. Export writes a Group 4 TIFF."),
          "page", "descreen"},
         {"lattice", Workbench::tr("Crystal lattice"), Workbench::tr("Destripe, measure spacings"),
-         Workbench::tr("The table gives each spacing, in real units once Image > Calibration knows the pixel size."),
-         "tool-lattice", "destripe", "patterns"},
+         Workbench::tr("Read the spacings in the table. Image > Calibration sets their unit."), "tool-lattice",
+         "destripe", "patterns"},
         {"particles", Workbench::tr("Particles"), Workbench::tr("Count and measure them"),
          Workbench::tr("Drag the level on the histogram if the outlines are wrong. The table can be exported."),
          "particles", "threshold", "particles"}};
@@ -68,7 +68,7 @@ void start_job(Workbench& workbench, DocumentModel& document, const Job& job) {
     const auto first =
         std::ranges::find_if(recipe.steps(), [&](const Step& step) { return step.operation().name == job.first_step; });
     document.select_step(static_cast<int>(first - recipe.steps().begin()));
-    set_image_mode_of(document, job.panel == nullptr ? ImageMode::Split : ImageMode::Result);
+    set_image_mode_of(document, ImageMode::Split);
     if (job.panel != nullptr) show_panel(workbench, job.panel, kAnswerHeight);
     workbench.show_message(Severity::Note, message);
 }

@@ -21,7 +21,7 @@ struct Job {
     const char* icon_name;
     /// The operation whose form comes up.
     std::string_view first_step;
-    /// The panel that has the answer. Without one the answer is the picture, which is shown beside the original.
+    /// The panel that has the answer. Without one the answer is the picture.
     const char* panel = nullptr;
 };
 

@@ -90,10 +90,10 @@ Image draw_textured_photo(Rect area) {
     });
 }
 
-/// A yellowed and dusty page at 300 dpi, with a stain, the shadow of its binding, and a tint of 60 lines an inch.
+/// A yellowed and dusty page at 300 dpi, with a stain, the shadow of its binding, and a tint of 85 lines an inch.
 Image draw_page(Rect area) {
     const QImage print = paint_page();
-    const Grid screen(45, 5);
+    const Grid screen(45, 300.0 / 85);
     return shaded_image(area, {.channels = 3}, {.dpi = PerAxis{300, 300}}, [&](int x, int y) {
         const QRgb pixel = print.pixel(x, y);
         const Point cell = screen.at(x, y);

@@ -267,12 +267,13 @@ QImage paint_page() {
     set_text({120, 205, 980, 260}, 36, false,
              "The sea keeps several kinds of time at once. A ripple is over in a moment; a swell, which may have "
              "crossed an ocean, takes a slow breath; and under both the tide comes in, and goes out, twice a day.");
-    set_text({155, 495, 910, 190}, 36, false,
+    set_text({155, 497, 910, 190}, 36, true,
              "To tell them apart, do not watch the water: ask how often each returns. What is hopelessly mixed in the "
              "picture lies neatly sorted in its spectrum.");
-    set_text({120, 735, 980, 240}, 36, false,
-             "So it is with this page. The tint above is made of dots, sixty to the inch, and they return more often "
-             "than any letter does. Take them away, and the words remain.");
+    set_text(
+        {120, 735, 980, 240}, 36, false,
+        "So it is with this page. The tint above is made of dots, eighty-five to the inch, and they return more often "
+        "than any letter does. Take them away, and the words remain.");
     return scene;
 }
 

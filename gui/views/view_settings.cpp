@@ -12,6 +12,7 @@
 #include <algorithm>
 
 #include "gui/app/icons.hpp"
+#include "gui/app/keyboard.hpp"
 #include "gui/model/document_model.hpp"
 #include "gui/views/document_view.hpp"
 #include "gui/views/pane.hpp"
@@ -132,7 +133,7 @@ QSlider* contrast_slider(DocumentModel& model) {
 }
 
 QWidget* spectrum_form(DocumentModel& model) {
-    auto* page = new QWidget;
+    auto* page = new InReadingOrder<QWidget>;
     auto* form = new QFormLayout(page);
     form->addRow(DocumentView::tr("Show"), choice_box(model, quantity_setting()));
     QComboBox* channel = choice_box(model, channel_setting());
