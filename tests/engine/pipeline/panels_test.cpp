@@ -219,16 +219,16 @@ TEST_F(PanelsTest, StripesAreRemovedAlike) {
 }
 
 TEST_F(PanelsTest, ASmallDeviceWorksInPanelsAndSaysSo) {
-    const Image image = noise_image({640, 800}, kDeepColour, 15);
+    const Image image = noise_image({900, 800}, kDeepColour, 15);
     const std::vector<std::string> steps = {"lowpass", "threshold"};
     const Image expected = as_grey_image(run_steps(image, steps));
-    for (const auto& [options, reason] : {std::pair{small_device(5 << 20), "of memory"},
-                                          std::pair{small_device(1 << 30, 1536 << 10), "the largest that"}}) {
+    for (const auto& [options, reason] : {std::pair{small_device(8 << 20), "of memory"},
+                                          std::pair{small_device(1 << 30, 2560 << 10), "the largest that"}}) {
         Session session(options, {});
         const Stage stage = session.evaluate(document_of(image, steps));
         EXPECT_THAT(notes_of(stage), testing::AllOf(HasSubstr("Done in panels"), HasSubstr(reason)));
         // Rounding may move a pixel that lies on the level.
-        EXPECT_LT(rms_difference(as_grey_image(download(session.device(), stage.frame)), expected, {0, 0, 640, 800}),
+        EXPECT_LT(rms_difference(as_grey_image(download(session.device(), stage.frame)), expected, {0, 0, 900, 800}),
                   1);
     }
 }
@@ -238,8 +238,9 @@ TEST_F(PanelsTest, WhatCannotBeSplitIsRefusedBeforeAnyWork) {
     Session session(small_device(5 << 20), {.log = [&](const LogRecord&) { ++records; }});
     records = 0;
     const Document document = document_of(noise_image({640, 800}, kDeepColour, 16), {"lowpass", "autocorrelate"});
-    EXPECT_THAT(error_of<FailedStep>([&] { session.evaluate(document); }),
-                testing::AllOf(HasSubstr("step 2 (autocorrelate)"), HasSubstr("needs 12 MB"), HasSubstr("has 5.2 MB")));
+    EXPECT_THAT(
+        error_of<FailedStep>([&] { session.evaluate(document); }),
+        testing::AllOf(HasSubstr("step 2 (autocorrelate)"), HasSubstr("needs 12.3 MB"), HasSubstr("has 5.24 MB")));
     EXPECT_EQ(records, 0);
 }
 
