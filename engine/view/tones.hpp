@@ -3,17 +3,11 @@
 #include <vector>
 
 #include "engine/image/picture.hpp"
+#include "engine/image/tone_range.hpp"
 #include "engine/view/viewport.hpp"
 
 // Which values of a picture are shown as black and as white. This changes the view, never the picture.
 namespace wavelens {
-
-struct ToneRange {
-    float black = 0;
-    float white = 1;
-
-    bool operator==(const ToneRange&) const = default;
-};
 
 /// The finite value that `share` of the finite ones lie below; 0 where there is none.
 float quantile(std::vector<float> values, double share);

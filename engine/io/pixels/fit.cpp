@@ -114,7 +114,7 @@ Bitmap split_at_middle_grey(const Image& grey) {
 }
 
 /// Data in the usual 0 to 1 keeps its tones, with room made for a filter's overshoot. Any other is stretched.
-Window window_for(const ValueRange& range) {
+Window window_for(const ValueSurvey& range) {
     constexpr double kFaintest = 1.0 / 64;
     const bool constant = range.low == range.high;
     const bool unit_range = range.low >= -0.25 && range.high <= 1.25 && range.high - range.low >= kFaintest;
@@ -189,7 +189,7 @@ private:
     }
 
     Image quantised(const Image& image, SampleType deepest) {
-        const ValueRange range = value_range(image);
+        const ValueSurvey range = survey_values(image);
         const std::string_view what = full_alpha(image) == 1 ? "float samples" : "signed or 32-bit samples";
         const double white = PixelFormat{deepest}.white();
         if (!range.all_finite) note("NaN or infinity", "NaN was written as black, and infinity as black or white");

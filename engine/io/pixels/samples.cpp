@@ -115,7 +115,7 @@ std::string describe_coding(SampleCoding coding) {
     return fmt::format("{}-bit {}", coding.bits, kKinds[static_cast<int>(coding.kind)]);
 }
 
-bool can_hold(SampleCoding coding, const ValueRange& range) {
+bool can_hold(SampleCoding coding, const ValueSurvey& range) {
     if (coding.kind == NumberKind::Float) return std::max(-range.low, range.high) <= kLargestHalf;
     const IntegerLimits limits = limits_of(coding);
     // As a float, the largest 32-bit integer is rounded up.
@@ -183,7 +183,7 @@ SampleCoding original_coding(const Image& image, Notes& notes) {
     const SampleCoding coding = coding_of(image.metadata.stored_type);
     if (coding.kind == NumberKind::Float && coding.bits >= 32) return coding;
     if (!format.complex) {
-        if (can_hold(coding, value_range(image))) return coding;
+        if (can_hold(coding, survey_values(image))) return coding;
         notes.push_back(fmt::format("The values no longer fit {} samples, so they were written as float.",
                                     describe_coding(coding)));
     }
@@ -213,12 +213,12 @@ void copy_channel(const Image& from, int from_channel, Image& to, int to_channel
     });
 }
 
-ValueRange value_range(const Image& image) {
+ValueSurvey survey_values(const Image& image) {
     const int step = image.format().samples_per_pixel();
     const int channels = image.format().channels;
     float low = kInfinity;
     float high = -kInfinity;
-    ValueRange range;
+    ValueSurvey range;
     const auto* pixel = image.row<float>(0);
     for (std::size_t left = image.size().area(); left > 0; --left, pixel += step) {
         for (const float value : std::span(pixel, channels)) {

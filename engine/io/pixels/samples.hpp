@@ -55,7 +55,7 @@ void with_sample_type(SampleType type, Action&& action) {
     }
 }
 
-struct ValueRange {
+struct ValueSurvey {
     /// Of the finite values; both 0 where there is none.
     double low = 0;
     double high = 0;
@@ -64,6 +64,6 @@ struct ValueRange {
 };
 
 /// Of a float image's channels, without alpha.
-ValueRange value_range(const Image& image);
+ValueSurvey survey_values(const Image& image);
 
 }  // namespace wavelens

@@ -32,7 +32,7 @@ bool may_be_rounded(const Image& image) {
     constexpr double kLargestExactInteger = 1 << 24;
     const StoredType type = image.metadata.stored_type;
     if (type != StoredType::Int32 && type != StoredType::Uint32) return type == StoredType::Double;
-    const ValueRange range = value_range(image);
+    const ValueSurvey range = survey_values(image);
     return std::max(-range.low, range.high) >= kLargestExactInteger;
 }
 

@@ -1,16 +1,11 @@
 #pragma once
 
+#include "engine/image/tone_range.hpp"
 #include "engine/ops/bitmap/packed.hpp"
 
 namespace wavelens {
 
 enum class Dither { None, Ordered, FloydSteinberg };
-
-/// The values that stand for black and white.
-struct ToneRange {
-    float black = 0;
-    float white = 1;
-};
 
 /// An integer format's whole range. For float, 0 to 1 if that holds all of `grey`, and else its least to its greatest.
 ToneRange tone_range(Device& device, const PixelFormat& format, const Planes& grey);
