@@ -19,7 +19,6 @@ public:
     /// Takes a grey or an RGB profile. One that is null, damaged or the same as sRGB changes nothing.
     explicit DisplayProfile(const Blob& icc_profile);
 
-    bool changes_colours() const { return transform_ || grey_tones_; }
     /// Whether a profile was given that cannot be used, which the user should be told.
     bool unusable() const { return unusable_; }
     /// The profile's name for itself, or nothing. It is the file's text.

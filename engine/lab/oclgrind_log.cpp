@@ -11,8 +11,7 @@ const char* advice_for_fault(std::string_view title) {
     const auto says = [&](std::string_view part) { return title.find(part) != std::string_view::npos; };
     if (says("race") && says("local")) {
         return "Work-items use one element with nothing to order them. Put barrier(CLK_LOCAL_MEM_FENCE) between "
-               "writing "
-               "and reading, and again before the next write.";
+               "writing and reading, and again before the next write.";
     }
     if (says("race"))
         return "Work-items use one element with nothing to order them. Give each its own, or use an atomic.";

@@ -109,8 +109,7 @@ Verification verify_by_variants(Session& session, const Document& document, Step
                         }});
     const Stage stage = second.run_afresh(document, span, moved_to(second.device(), device, input));
     return {fmt::format("Computed again with {}the kernels written for {}, vectors of {} floats and guarded buffers. A "
-                        "kernel that has "
-                        "only one form is checked against itself.",
+                        "kernel that has only one form is checked against itself.",
                         transforms ? fmt::format("the {} transform, ", name_of(backend)) : "",
                         device.gpu_shape() ? "CPUs" : "GPUs", *options.device.lanes),
             difference_between(result, host_planes(second.device(), stage.frame))};

@@ -19,7 +19,6 @@ public:
     /// Without text the notice hides.
     void set_text(const QString& text);
     QString text() const;
-    Severity severity() const { return severity_; }
     /// Has a screen reader speak it.
     void announce();
 

@@ -75,8 +75,7 @@ std::string expression_advice(std::string_view text) {
     const std::string name = quoted_name(text);
     if (mentions(text, "invalid operands") && mentions(text, "float")) {
         return "Values and positions are floats, which have no %, &, | or ^. Write fmod(x, 2) or (int)x % 2; a power "
-               "is "
-               "pow(a, 2).";
+               "is pow(a, 2).";
     }
     if (!mentions(text, "undeclared identifier")) return {};
     if (name == "fx" || name == "fy") return "A formula over frequencies belongs in the step gain: gain:code=...";

@@ -4,6 +4,7 @@
 #include <cerrno>
 #include <csignal>
 #include <cstring>
+#include <filesystem>
 #include <utility>
 
 #include <fcntl.h>
@@ -61,12 +62,13 @@ bool has_hung_up(int socket) {
     return poll(&watched, 1, 0) > 0;
 }
 
-}  // namespace
-
+/// wavelens-worker, beside the running program. It may be missing.
 std::filesystem::path worker_program() {
     std::error_code error;
     return std::filesystem::read_symlink("/proc/self/exe", error).replace_filename("wavelens-worker");
 }
+
+}  // namespace
 
 Worker::Worker(int device_index, std::vector<std::string> launcher)
     : device_index_(device_index),

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <filesystem>
 #include <memory>
 #include <optional>
 #include <span>
@@ -9,9 +8,6 @@
 #include "engine/ops/custom/protocol.hpp"
 
 namespace wavelens {
-
-/// wavelens-worker, beside the running program. It may be missing.
-std::filesystem::path worker_program();
 
 /// The worker died or overran its deadline, and is gone. The text is how: "Segmentation fault".
 struct WorkerLost : Error {

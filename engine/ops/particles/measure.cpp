@@ -105,8 +105,7 @@ Measurements measure_particles(Device& device, const DeviceBitmap& bitmap, const
     Measurements measured{.particles = locate_particles(device, components),
                           .map = {components.size, device.download<PixelRun>(components.runs),
                                   device.download<int>(components.labels), device.download<int>(components.row_starts)},
-                          .calibration = bitmap.metadata.calibration,
-                          .has_intensity = grey != nullptr};
+                          .calibration = bitmap.metadata.calibration};
     const std::vector<Moments> moments =
         moments_of(measured, grey != nullptr ? intensity_of_runs(device, components, *grey) : std::vector<float>());
 

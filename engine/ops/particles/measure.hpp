@@ -26,7 +26,6 @@ struct Measurements {
     std::vector<Particle> particles;
     ParticleMap map;
     Calibration calibration;
-    bool has_intensity = false;
 };
 
 /// Only the area, box, edge contact and centroid of each component.
