@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -14,6 +15,9 @@ struct KernelFile {
 
 /// Every file under kernels/, as it was at build time.
 std::span<const KernelFile> embedded_kernel_files();
+
+/// The text of one of them, if there is such a file.
+std::optional<std::string_view> embedded_kernel_text(std::string_view name);
 
 /// The embedded file `name` with each `#include "other"` replaced, once, by that embedded file. #line directives keep
 /// the compiler's messages pointing at the real files.

@@ -2,20 +2,12 @@
 
 #include <algorithm>
 
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 #include "engine/base/text.hpp"
 
 namespace wavelens {
-namespace {
-
-std::string work_size_text(const std::vector<std::size_t>& sizes) {
-    std::string text;
-    for (const std::size_t size : sizes) text += fmt::format("{}{}", text.empty() ? "" : "x", size);
-    return text;
-}
-
-}  // namespace
 
 double measure_copy_bandwidth(Device& device) {
     constexpr int kRowVectors = 1024;
@@ -81,8 +73,8 @@ std::string timeline_csv(const std::vector<LogRecord>& records, double copy_band
     for (const LogRecord& record : records) {
         const double share = share_of_copy(record, copy_bandwidth);
         text += fmt::format("{},{},{},{},{},{:.3f},{:.4f},{:.3f},{},{:.2f},{}\n", name_of(record.type),
-                            csv_text(record.name), csv_text(record.step), work_size_text(record.global),
-                            work_size_text(record.local), record.start_ms - records.front().start_ms, record.device_ms,
+                            csv_text(record.name), csv_text(record.step), fmt::join(record.global, "x"),
+                            fmt::join(record.local, "x"), record.start_ms - records.front().start_ms, record.device_ms,
                             record.wall_ms, record.bytes, record.gigabytes_per_second(),
                             share > 0 ? fmt::format("{:.1f}", share) : "");
     }

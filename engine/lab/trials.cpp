@@ -114,7 +114,7 @@ std::vector<VersionResult> compare_versions(Session& session, const Document& do
 }
 
 std::vector<Version> versions_over(const Step& step, const std::string& value, const std::vector<double>& numbers) {
-    NamedNumbers values = parse_named_numbers(step.is_set("values") ? step.text("values") : "");
+    NamedNumbers values = given_values(step);
     std::vector<Version> versions;
     for (const double number : numbers) {
         values[value] = number;

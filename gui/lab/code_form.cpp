@@ -20,7 +20,7 @@ namespace {
 
 NamedNumbers values_in(const Step& step) {
     try {
-        return parse_named_numbers(step.is_set("values") ? step.text("values") : "");
+        return given_values(step);
     } catch (const UsageError&) {
         // Only a project edited by hand has such values. The step reports them, and a slider replaces them.
         return {};

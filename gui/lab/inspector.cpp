@@ -29,10 +29,9 @@ namespace {
 
 std::string source_of_record(const LogRecord& record) {
     if (record.source) return *record.source;
-    const auto files = embedded_kernel_files();
-    const auto file = std::ranges::find(files, record.file, &KernelFile::name);
-    return file != files.end() ? std::string(file->text)
-                               : "// This row has no source of ours: it is a transfer, a message or clFFT's own work.";
+    return std::string(
+        embedded_kernel_text(record.file)
+            .value_or("// This row has no source of ours: it is a transfer, a message or clFFT's own work."));
 }
 
 /// The step that a row's label names: the selected one if it fits, or else the last that does. -1 for none.

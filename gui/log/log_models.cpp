@@ -3,6 +3,8 @@
 #include <QPalette>
 #include <algorithm>
 
+#include <fmt/ranges.h>
+
 #include "engine/base/text.hpp"
 #include "gui/app/style.hpp"
 #include "gui/model/qt_text.hpp"
@@ -17,11 +19,7 @@ constexpr auto kTextAlignment = (Qt::AlignLeft | Qt::AlignVCenter).toInt();
 QString decimal(double value, int places) { return value > 0 ? QString::number(value, 'f', places) : QString(); }
 QString byte_count(std::size_t bytes) { return bytes > 0 ? to_qt(format_bytes(bytes)) : QString(); }
 
-QString work_size(const std::vector<std::size_t>& sizes) {
-    QStringList parts;
-    for (const std::size_t size : sizes) parts << QString::number(size);
-    return parts.join("×");
-}
+QString work_size(const std::vector<std::size_t>& sizes) { return to_qt(fmt::to_string(fmt::join(sizes, "×"))); }
 
 QString cell_text(const LogRecord& record, int column) {
     switch (column) {

@@ -44,9 +44,7 @@ UserSource wrapped_source(const Step& step, const Code& written) {
     expression.erase(expression.find_last_not_of("; \t\r\n") + 1);
 
     const std::string prefix(UserSource::kWrapperPrefix);
-    const auto embedded = [](const std::string& name) {
-        return std::string(std::ranges::find(embedded_kernel_files(), name, &KernelFile::name)->text);
-    };
+    const auto embedded = [](const std::string& name) { return std::string(embedded_kernel_text(name).value()); };
     return UserSource({prefix + "names", prefix + "common", prefix + "kernel"},
                       {{prefix + "names", names},
                        {prefix + "common", embedded("custom/expression.h")},
@@ -55,7 +53,7 @@ UserSource wrapped_source(const Step& step, const Code& written) {
 }
 
 void take_values(const Step& step, Code& code) {
-    if (step.is_set("values")) code.values = parse_named_numbers(step.text("values"));
+    code.values = given_values(step);
     for (const DeclaredValue& declared : code.declared.values) {
         const Parameter& parameter = declared.parameter;
         const double value =
@@ -101,7 +99,7 @@ Code code_of(const Step& step) {
 UserSource written_source(const Step& step) {
     std::vector<std::string> files = code_files(step);
     if (files.empty()) files = {kInlineCodeName};
-    if (!step.is_set("code") && step.operation().name == "kernel" && step.is_set("file")) return UserSource(files);
+    if (!step.is_set("code") && is_whole_kernel(step) && step.is_set("file")) return UserSource(files);
     return UserSource(files, {{files.front(), step.is_set("code") ? step.text("code") : ""}});
 }
 
@@ -121,6 +119,10 @@ std::vector<std::string> given_inputs(const Step& step) {
         if (parameter.type == ParameterType::Operand && step.is_set(parameter.name)) names.push_back(parameter.name);
     }
     return names;
+}
+
+NamedNumbers given_values(const Step& step) {
+    return step.is_set("values") ? parse_named_numbers(step.text("values")) : NamedNumbers();
 }
 
 }  // namespace wavelens

@@ -34,6 +34,9 @@ std::vector<std::string> code_files(const Step& step);
 /// The names of the step's further inputs that are given: "b", "c".
 std::vector<std::string> given_inputs(const Step& step);
 
+/// The step's `values`, without the code's declared defaults. Throws UsageError.
+NamedNumbers given_values(const Step& step);
+
 /// Whether the step would run code that the user has not agreed to.
 inline bool awaits_trust(const Step& step) { return step.operation().runs_code && !step.code_trusted; }
 

@@ -4,6 +4,8 @@
 #include <bit>
 #include <cmath>
 
+#include <fmt/ranges.h>
+
 #include "engine/base/text.hpp"
 #include "engine/compute/device_info.hpp"
 #include "engine/ops/custom/explain.hpp"
@@ -27,12 +29,6 @@ std::optional<Elements> elements_of(std::string_view type) {
     if (type.ends_with(" ushort*")) return Elements::Shorts;
     if (type.ends_with(" uint*")) return Elements::PackedWords;
     return std::nullopt;
-}
-
-std::string sizes_text(const std::vector<std::size_t>& sizes) {
-    std::string text;
-    for (const std::size_t size : sizes) text += fmt::format("{}{}", text.empty() ? "" : " x ", size);
-    return text;
 }
 
 class Planner {
@@ -242,7 +238,7 @@ private:
         const auto refuse_group = [&](const std::string& why, const char* advice) {
             throw CodeError(Diagnosis{
                 true, local != nullptr ? local->place : plan_.place,
-                fmt::format("a work-group of {} {} (CL_INVALID_WORK_GROUP_SIZE)", sizes_text(plan_.local), why),
+                fmt::format("a work-group of {} {} (CL_INVALID_WORK_GROUP_SIZE)", fmt::join(plan_.local, " x "), why),
                 advice});
         };
         while (plan_.local.size() > plan_.global.size() && plan_.local.back() == 1) plan_.local.pop_back();

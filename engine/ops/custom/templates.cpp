@@ -1,7 +1,5 @@
 #include "engine/ops/custom/templates.hpp"
 
-#include <algorithm>
-
 #include "engine/base/error.hpp"
 #include "engine/compute/kernel_files.hpp"
 
@@ -12,8 +10,7 @@ const std::vector<KernelTemplate>& kernel_templates() {
         std::vector<KernelTemplate> all;
         for (const char* name : {"point", "two-inputs", "neighbourhood", "naive-transpose", "tiled-transpose",
                                  "packed-or", "bytes-to-16-bit"}) {
-            const std::string file = fmt::format("templates/{}.cl", name);
-            const std::string text(std::ranges::find(embedded_kernel_files(), file, &KernelFile::name)->text);
+            const std::string text(embedded_kernel_text(fmt::format("templates/{}.cl", name)).value());
             const std::size_t start = text.find(' ') + 1;
             all.push_back({name, text.substr(start, text.find(':') - start), text});
         }
