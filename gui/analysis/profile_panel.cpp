@@ -8,7 +8,6 @@
 #include <QLabel>
 #include <QToolButton>
 
-#include "engine/io/file_access.hpp"
 #include "engine/pipeline/session.hpp"
 #include "gui/analysis/measured_area.hpp"
 #include "gui/analysis/profile_plot.hpp"
@@ -16,6 +15,7 @@
 #include "gui/app/panels.hpp"
 #include "gui/app/style.hpp"
 #include "gui/app/workbench.hpp"
+#include "gui/files/export.hpp"
 #include "gui/files/file_dialogs.hpp"
 #include "gui/model/document_model.hpp"
 #include "gui/model/engine_bridge.hpp"
@@ -124,21 +124,9 @@ private:
     }
 
     void save(const SpectrumProfile& profile, const QString& ending) {
-        const std::string csv = profile_csv(profile);
-        const auto path = ask_file_to_save(workbench_.window(), tr("Export the profile"), tr("CSV (*.csv)"),
-                                           path_named_after(*workbench_.current_document(), ending));
-        if (!path) return;
-        const auto write = [path, csv] {
-            write_file(*path, csv, true);
-            return true;
-        };
-        run_in_background(
-            this, write,
-            [this, path, busy = workbench_.show_progress(tr("Writing the profile"))](const Outcome<bool>& outcome) {
-                if (const auto* failure = std::get_if<Failure>(&outcome))
-                    return workbench_.show_message(Severity::Problem, as_sentence(failure->message));
-                workbench_.show_message(Severity::Note, tr("Exported %1.").arg(path_text(path->filename())));
-            });
+        export_text(workbench_, tr("Export the profile"), tr("CSV (*.csv)"),
+                    path_named_after(*workbench_.current_document(), ending),
+                    [profile] { return profile_csv(profile); });
     }
 
     Workbench& workbench_;

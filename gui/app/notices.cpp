@@ -10,8 +10,10 @@
 #include <QTimer>
 #include <QToolButton>
 
+#include "engine/pipeline/engine_thread.hpp"
 #include "gui/app/icons.hpp"
 #include "gui/app/style.hpp"
+#include "gui/model/qt_text.hpp"
 
 namespace wavelens {
 namespace {
@@ -25,6 +27,10 @@ QColor colour_of(Severity severity) { return severity == Severity::Problem ? pro
 int reading_time_ms(const QString& text) { return 5000 + 60 * static_cast<int>(text.size()); }
 
 }  // namespace
+
+void report_failure(Workbench& workbench, const Failure& failure) {
+    if (!failure.cancelled) workbench.show_message(Severity::Problem, as_sentence(failure.message));
+}
 
 Notice::Notice(Severity severity, const QString& text) : severity_(severity), label_(plain_label(text)) {
     auto* sign = new QLabel;

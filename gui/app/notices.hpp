@@ -11,6 +11,11 @@ class QPushButton;
 
 namespace wavelens {
 
+struct Failure;
+
+/// Shows a failure as a problem, unless the work was only cancelled.
+void report_failure(Workbench& workbench, const Failure& failure);
+
 /// A tinted box with an icon and plain text.
 class Notice : public QFrame {
 public:

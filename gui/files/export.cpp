@@ -10,6 +10,7 @@
 #include <QPushButton>
 #include <QSpinBox>
 
+#include "engine/io/file_access.hpp"
 #include "gui/app/notices.hpp"
 #include "gui/app/workbench.hpp"
 #include "gui/files/file_dialogs.hpp"
@@ -228,6 +229,22 @@ void export_picture(Workbench& workbench, const DocumentModel& document, const E
                                       return report_failed_export(workbench, *failure);
                                   write_in_background(workbench, path, std::get<Picture>(outcome), options);
                               });
+}
+
+void export_text(Workbench& workbench, const QString& title, const QString& filters, const QString& suggestion,
+                 const std::function<std::string()>& make) {
+    const std::optional<std::filesystem::path> path = ask_file_to_save(workbench.window(), title, filters, suggestion);
+    if (!path) return;
+    const QString name = path_text(path->filename());
+    const std::shared_ptr<void> progress = workbench.show_progress(ExportDialog::tr("Writing %1").arg(name));
+    const auto work = [path, make] {
+        write_file(*path, make(), true);
+        return true;
+    };
+    run_in_background(&workbench, work, [&workbench, name, progress](const Outcome<bool>& outcome) {
+        if (const auto* failure = std::get_if<Failure>(&outcome)) return report_failure(workbench, *failure);
+        workbench.show_message(Severity::Note, ExportDialog::tr("Wrote %1.").arg(name));
+    });
 }
 
 }  // namespace wavelens

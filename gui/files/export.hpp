@@ -3,6 +3,7 @@
 #include <QString>
 #include <filesystem>
 #include <functional>
+#include <string>
 
 #include "engine/io/picture_file.hpp"
 
@@ -34,5 +35,9 @@ QString lossless_suffix(const Picture& picture);
 
 /// Asks for a file and its options, then makes and writes the picture in the background and says how that went.
 void export_picture(Workbench& workbench, const DocumentModel& document, const ExportRequest& request);
+
+/// The same for a table or a trace, with the arguments of ask_file_to_save(). `make` runs on a pool thread.
+void export_text(Workbench& workbench, const QString& title, const QString& filters, const QString& suggestion,
+                 const std::function<std::string()>& make);
 
 }  // namespace wavelens

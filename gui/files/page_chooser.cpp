@@ -8,6 +8,7 @@
 
 #include "gui/app/icons.hpp"
 #include "gui/app/keyboard.hpp"
+#include "gui/app/notices.hpp"
 #include "gui/app/style.hpp"
 #include "gui/app/workbench.hpp"
 #include "gui/files/opener.hpp"
@@ -80,7 +81,7 @@ private:
             progress_.reset();
             if (document == workbench_.current_document() && page_->value() != file.page) return read_page();
             if (const auto* failure = std::get_if<Failure>(&outcome)) {
-                workbench_.show_message(Severity::Problem, as_sentence(failure->message));
+                report_failure(workbench_, *failure);
             } else if (document) {
                 turn_to(*document, file, std::get<LoadedPicture>(outcome));
             }

@@ -12,6 +12,7 @@
 #include "engine/io/file_access.hpp"
 #include "gui/app/icons.hpp"
 #include "gui/app/keyboard.hpp"
+#include "gui/app/notices.hpp"
 #include "gui/app/style.hpp"
 #include "gui/app/workbench.hpp"
 #include "gui/files/export.hpp"
@@ -74,7 +75,7 @@ void encode_result(Workbench& workbench, const DocumentModel& model, const char*
         return [&workbench, progress, then](const auto& outcome) {
             const auto* failure = std::get_if<Failure>(&outcome);
             if (failure == nullptr) return then(std::get<0>(outcome));
-            if (!failure->cancelled) workbench.show_message(Severity::Problem, as_sentence(failure->message));
+            report_failure(workbench, *failure);
         };
     };
     const auto start_encoding = [=, &workbench](const Picture& picture) {

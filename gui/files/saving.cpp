@@ -5,6 +5,7 @@
 #include <QPushButton>
 
 #include "engine/io/project/project_file.hpp"
+#include "gui/app/notices.hpp"
 #include "gui/app/workbench.hpp"
 #include "gui/files/file_dialogs.hpp"
 #include "gui/files/opener.hpp"
@@ -26,7 +27,7 @@ bool write_and_wait(Workbench& workbench, const std::filesystem::path& path, con
     };
     run_in_background(&waiting, work, [&](const Outcome<bool>& outcome) {
         written = std::holds_alternative<bool>(outcome);
-        if (!written) workbench.show_message(Severity::Problem, as_sentence(std::get<Failure>(outcome).message));
+        if (!written) report_failure(workbench, std::get<Failure>(outcome));
         waiting.quit();
     });
     waiting.exec(QEventLoop::ExcludeUserInputEvents);

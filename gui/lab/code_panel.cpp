@@ -13,6 +13,7 @@
 #include "engine/ops/custom/code.hpp"
 #include "engine/ops/custom/templates.hpp"
 #include "gui/app/icons.hpp"
+#include "gui/app/notices.hpp"
 #include "gui/app/panels.hpp"
 #include "gui/app/style.hpp"
 #include "gui/app/workbench.hpp"
@@ -176,7 +177,7 @@ private:
             [this, checked = live_->draft()](const Outcome<CodeReport>& outcome) {
                 show_state();
                 if (const auto* failure = std::get_if<Failure>(&outcome)) {
-                    if (!failure->cancelled) workbench_.show_message(Severity::Problem, as_sentence(failure->message));
+                    report_failure(workbench_, *failure);
                 } else if (checked == live_->draft()) {
                     const auto& report = std::get<CodeReport>(outcome);
                     show_report(report);

@@ -5,6 +5,7 @@
 #include "engine/base/text.hpp"
 #include "engine/io/file_access.hpp"
 #include "engine/ops/custom/code.hpp"
+#include "gui/app/notices.hpp"
 #include "gui/app/workbench.hpp"
 #include "gui/model/engine_bridge.hpp"
 #include "gui/model/qt_text.hpp"
@@ -268,8 +269,7 @@ void LiveCode::save(const std::filesystem::path& path) {
         return true;
     };
     run_in_background(this, write, [this, path, text = draft_, generation = generation_](const Outcome<bool>& outcome) {
-        if (const auto* failure = std::get_if<Failure>(&outcome))
-            return workbench_.show_message(Severity::Problem, as_sentence(failure->message));
+        if (const auto* failure = std::get_if<Failure>(&outcome)) return report_failure(workbench_, *failure);
         if (generation != generation_ || document() == nullptr) return;
         std::vector<std::string> files = code_files(*step_);
         files.resize(std::max<std::size_t>(files.size(), 1));

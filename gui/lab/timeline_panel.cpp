@@ -9,12 +9,13 @@
 #include <QToolButton>
 #include <QTreeWidget>
 
-#include "engine/io/file_access.hpp"
 #include "engine/lab/timeline.hpp"
 #include "gui/app/icons.hpp"
+#include "gui/app/notices.hpp"
 #include "gui/app/panels.hpp"
 #include "gui/app/style.hpp"
 #include "gui/app/workbench.hpp"
+#include "gui/files/export.hpp"
 #include "gui/files/file_dialogs.hpp"
 #include "gui/lab/lab.hpp"
 #include "gui/model/document_model.hpp"
@@ -180,24 +181,13 @@ private:
                 std::erase_if(run_, [&](const LogRecord& record) { return record.start_ms < *start_ms; });
                 return show_run();
             }
-            const auto& failure = std::get<Failure>(outcome);
-            if (!failure.cancelled) workbench_.show_message(Severity::Problem, as_sentence(failure.message));
+            report_failure(workbench_, std::get<Failure>(outcome));
         });
     }
 
     void save(const QString& filter, const char* name, std::string (*format)(const std::vector<LogRecord>&, double)) {
-        const std::vector<LogRecord> run = run_;
-        const auto path = ask_file_to_save(this, tr("Export the timeline"), filter, last_folder() + name);
-        if (!path) return;
-        const auto write = [path = *path, run, format, bandwidth = bandwidth_] {
-            write_file(path, format(run, bandwidth), true);
-            return path_text(path.filename());
-        };
-        run_in_background(this, write, [this](const Outcome<QString>& outcome) {
-            if (const auto* failure = std::get_if<Failure>(&outcome))
-                return workbench_.show_message(Severity::Problem, as_sentence(failure->message));
-            workbench_.show_message(Severity::Note, tr("Wrote %1.").arg(std::get<QString>(outcome)));
-        });
+        export_text(workbench_, tr("Export the timeline"), filter, last_folder() + name,
+                    [format, run = run_, bandwidth = bandwidth_] { return format(run, bandwidth); });
     }
 
     Workbench& workbench_;

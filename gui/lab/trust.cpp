@@ -99,8 +99,7 @@ void review_code(Workbench& workbench, DocumentModel& document) {
     if (steps.empty())
         return workbench.show_message(Severity::Note, QObject::tr("No code here is waiting for your agreement."));
     const auto ask = [&workbench, document = QPointer(&document), steps](const Outcome<std::string>& outcome) {
-        if (const auto* failure = std::get_if<Failure>(&outcome))
-            return workbench.show_message(Severity::Problem, as_sentence(failure->message));
+        if (const auto* failure = std::get_if<Failure>(&outcome)) return report_failure(workbench, *failure);
         if (!user_trusts(workbench.window(), to_qt(std::get<std::string>(outcome)))) return;
         // Only what was shown is trusted, should another recipe have arrived meanwhile.
         if (document && untrusted_steps(document->document()) == steps)

@@ -297,7 +297,7 @@ private:
         };
         run_in_background(this, work, [this](const Outcome<QString>& outcome) {
             if (const auto* text = std::get_if<QString>(&outcome)) return QGuiApplication::clipboard()->setText(*text);
-            workbench_.show_message(Severity::Problem, as_sentence(std::get<Failure>(outcome).message));
+            report_failure(workbench_, std::get<Failure>(outcome));
         });
     }
 
@@ -321,8 +321,8 @@ private:
         run_in_background(this, work, [this, name, progress](const Outcome<std::size_t>& outcome) {
             if (const auto* rows = std::get_if<std::size_t>(&outcome)) {
                 workbench_.show_message(Severity::Note, tr("Wrote %1 rows to %2.").arg(*rows).arg(name));
-            } else if (const auto& failure = std::get<Failure>(outcome); !failure.cancelled) {
-                workbench_.show_message(Severity::Problem, as_sentence(failure.message));
+            } else {
+                report_failure(workbench_, std::get<Failure>(outcome));
             }
         });
     }

@@ -11,13 +11,13 @@
 #include <QToolButton>
 #include <QTreeView>
 
-#include "engine/io/file_access.hpp"
 #include "engine/ops/patterns/peak_table.hpp"
 #include "gui/app/icons.hpp"
 #include "gui/app/keyboard.hpp"
 #include "gui/app/panels.hpp"
 #include "gui/app/style.hpp"
 #include "gui/app/workbench.hpp"
+#include "gui/files/export.hpp"
 #include "gui/files/file_dialogs.hpp"
 #include "gui/model/document_model.hpp"
 #include "gui/model/engine_bridge.hpp"
@@ -226,19 +226,8 @@ private:
     }
 
     void export_table() {
-        const std::string text = peaks_csv(*found_);
-        const std::optional<std::filesystem::path> path = ask_file_to_save(
-            this, tr("Export the peaks"), tr("CSV tables (*.csv)"), path_named_after(*document_, "-peaks.csv"));
-        if (!path) return;
-        const auto work = [text, path] {
-            write_file(*path, std::as_bytes(std::span(text)), true);
-            return path_text(path->filename());
-        };
-        run_in_background(this, work, [this](const Outcome<QString>& outcome) {
-            if (const auto* name = std::get_if<QString>(&outcome))
-                return workbench_.show_message(Severity::Note, tr("Wrote %1.").arg(*name));
-            workbench_.show_message(Severity::Problem, as_sentence(std::get<Failure>(outcome).message));
-        });
+        export_text(workbench_, tr("Export the peaks"), tr("CSV tables (*.csv)"),
+                    path_named_after(*document_, "-peaks.csv"), [found = found_] { return peaks_csv(*found); });
     }
 
     Workbench& workbench_;

@@ -5,6 +5,7 @@
 
 #include "engine/base/text.hpp"
 #include "gui/app/keyboard.hpp"
+#include "gui/app/notices.hpp"
 #include "gui/app/workbench.hpp"
 #include "gui/model/document_model.hpp"
 #include "gui/model/engine_bridge.hpp"
@@ -78,10 +79,7 @@ private:
     }
 
     void conclude(DocumentModel& model, const Outcome<Trial>& outcome) const {
-        if (const auto* failure = std::get_if<Failure>(&outcome)) {
-            if (!failure->cancelled) workbench_->show_message(Severity::Problem, as_sentence(failure->message));
-            return;
-        }
+        if (const auto* failure = std::get_if<Failure>(&outcome)) return report_failure(*workbench_, *failure);
         const auto& trial = std::get<Trial>(outcome);
         if (trial.changes_picture) {
             if (!ensure_step(model)) return;

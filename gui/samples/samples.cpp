@@ -5,10 +5,10 @@
 #include <cmath>
 #include <numbers>
 
+#include "gui/app/notices.hpp"
 #include "gui/app/workbench.hpp"
 #include "gui/model/background.hpp"
 #include "gui/model/document_model.hpp"
-#include "gui/model/qt_text.hpp"
 #include "gui/recipe/jobs.hpp"
 #include "gui/samples/scenes.hpp"
 
@@ -181,9 +181,7 @@ void open_sample(Workbench& workbench, const Sample& sample) {
     const auto work = [&sample] { return sample.draw({0, 0, sample.size.width, sample.size.height}); };
     const std::shared_ptr<void> progress = workbench.show_progress(QObject::tr("Drawing the sample"));
     run_in_background(&workbench, work, [&workbench, &sample, progress](const Outcome<Image>& outcome) {
-        if (const auto* failure = std::get_if<Failure>(&outcome)) {
-            return workbench.show_message(Severity::Problem, as_sentence(failure->message));
-        }
+        if (const auto* failure = std::get_if<Failure>(&outcome)) return report_failure(workbench, *failure);
         DocumentModel& document = workbench.open_picture(std::get<Image>(outcome), sample.title);
         start_job(workbench, document, *std::ranges::find(all_jobs(), sample.preset, &Job::preset));
         document.undo_stack().setClean();
