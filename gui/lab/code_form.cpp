@@ -1,6 +1,5 @@
 // Under a code step's form: its files, its further inputs, and a slider for each value that the code declares.
 #include <QBoxLayout>
-#include <QLabel>
 #include <QPushButton>
 #include <QTimer>
 #include <algorithm>
@@ -8,7 +7,6 @@
 #include "engine/ops/custom/code.hpp"
 #include "gui/app/icons.hpp"
 #include "gui/app/notices.hpp"
-#include "gui/app/style.hpp"
 #include "gui/lab/lab.hpp"
 #include "gui/model/background.hpp"
 #include "gui/model/document_model.hpp"
@@ -41,8 +39,6 @@ public:
         column->addWidget(refusal_);
         column->addLayout(inputs_);
         column->addWidget(edit);
-        inputs_->setColumnMinimumWidth(0, 76);
-        inputs_->setColumnStretch(1, 1);
         for (const Parameter& parameter : operation_.parameters) {
             if (parameter.type == ParameterType::Operand || parameter.lists_files) add_input(parameter);
         }
@@ -52,12 +48,6 @@ public:
     }
 
 private:
-    struct Row {
-        const Parameter* parameter;
-        QWidget* label;
-        Field* field;
-    };
-
     /// Null once the recipe has moved on.
     const Step* step() const {
         const Recipe& recipe = document_.recipe();
@@ -65,8 +55,8 @@ private:
     }
 
     /// `store` puts a value, or the lack of one, into the step.
-    Row add_row(QGridLayout& grid, const Parameter& parameter, const QString& title,
-                const std::function<void(Step&, const std::optional<Value>&)>& store) {
+    FieldRow add_row(QGridLayout& grid, const Parameter& parameter, const QString& title,
+                     const std::function<void(Step&, const std::optional<Value>&)>& store) {
         const auto change = [this, store, &parameter](const std::function<std::optional<Value>()>& make, bool merge) {
             if (step() == nullptr) return;
             QString refusal;
@@ -91,14 +81,7 @@ private:
                 },
                 false);
         };
-        const Row row{&parameter, plain_label(title),
-                      make_field({workbench_, document_, index_, parameter, set, set_text})};
-        row.field->describe(parameter, title);
-        const int line = grid.rowCount();
-        grid.addWidget(row.label, line, 0);
-        grid.addWidget(row.field, line, 1);
-        if (QWidget* slider = row.field->slider()) grid.addWidget(slider, line + 1, 0, 1, 2);
-        return row;
+        return add_field_row(grid, {workbench_, document_, index_, parameter, set, set_text}, title);
     }
 
     void add_input(const Parameter& parameter) {
@@ -133,11 +116,8 @@ private:
         delete std::exchange(sliders_, sliders);
         value_rows_.clear();
         declared_ = values;
-        auto* grid = new QGridLayout(sliders_);
-        grid->setContentsMargins({});
-        grid->setColumnMinimumWidth(0, 76);
-        grid->setColumnStretch(1, 1);
-        grid->setVerticalSpacing(4);
+        QGridLayout* grid = make_field_grid();
+        sliders_->setLayout(grid);
         for (const DeclaredValue& declared : declared_) {
             const std::string name = declared.parameter.name;
             value_rows_.push_back(
@@ -155,15 +135,14 @@ private:
         if (step() == nullptr) return;
         // The inputs that are given, and the first that is not.
         bool offered = false;
-        for (const Row& row : input_rows_) {
+        for (const FieldRow& row : input_rows_) {
             const bool shown =
                 row.parameter->lists_files || step()->is_set(row.parameter->name) || !std::exchange(offered, true);
-            row.label->setVisible(shown);
-            row.field->setVisible(shown);
+            row.set_visible(shown);
             row.field->show_value(step()->value(row.parameter->name));
         }
         const NamedNumbers numbers = values_in(*step());
-        for (const Row& row : value_rows_) {
+        for (const FieldRow& row : value_rows_) {
             const auto given = numbers.find(row.parameter->name);
             row.field->show_value(given != numbers.end() ? given->second
                                                          : row.parameter->parse(*row.parameter->default_text));
@@ -176,10 +155,10 @@ private:
     const Operation& operation_;
     /// The fields of value_rows_ refer to these.
     std::vector<DeclaredValue> declared_;
-    std::vector<Row> input_rows_;
-    std::vector<Row> value_rows_;
+    std::vector<FieldRow> input_rows_;
+    std::vector<FieldRow> value_rows_;
     QWidget* sliders_ = new QWidget;
-    QGridLayout* inputs_ = new QGridLayout;
+    QGridLayout* inputs_ = make_field_grid();
     Notice* refusal_ = new Notice(Severity::Problem);
     int reads_ = 0;
 };

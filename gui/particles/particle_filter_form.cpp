@@ -24,8 +24,7 @@ ParticleFilterForm::ParticleFilterForm(std::function<void()> edited)
     for (const Parameter& least : operation.parameters) {
         if (!least.name.starts_with("min-")) continue;
         const std::string name = least.name.substr(4);
-        QString title = to_qt(name).replace('-', ' ');
-        title[0] = title[0].toUpper();
+        QString title = label_for_name(name);
         if (!least.unit.empty()) title += QString(" (%1)").arg(to_qt(least.unit));
         if (least.type == ParameterType::Length) title += " (px)";
         grid->addWidget(plain_label(title), row, 0);

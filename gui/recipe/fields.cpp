@@ -4,6 +4,7 @@
 #include <QCheckBox>
 #include <QComboBox>
 #include <QCoreApplication>
+#include <QGridLayout>
 #include <QKeyEvent>
 #include <QLabel>
 #include <QLineEdit>
@@ -92,7 +93,7 @@ public:
             line_->setModified(false);
             set_text(line_->text());
         });
-        if (context.parameter.name != "file") return;
+        if (!context.parameter.lists_files) return;
         auto* browse = new QAction(icon("open"), QObject::tr("Choose a file…"), this);
         connect(browse, &QAction::triggered, this, [context] {
             const auto path = ask_file_to_open(context.workbench.window(), QObject::tr("Choose a file"), {});
@@ -186,16 +187,65 @@ private:
     QMenu* menu_ = new QMenu(this);
 };
 
-}  // namespace
+Field* make_field(const FieldContext& context) {
+    switch (context.parameter.type) {
+        case ParameterType::Number:
+        case ParameterType::Integer:
+        case ParameterType::Length: return make_number_field(context);
+        case ParameterType::Flag: return new FlagField(context);
+        case ParameterType::Choice: return new ChoiceField(context);
+        case ParameterType::Text: return new TextField(context);
+        case ParameterType::Operand: return new OperandField(context);
+        case ParameterType::Strokes: break;
+    }
+    return new StrokesField(context);
+}
 
-void Field::describe(const Parameter& parameter, const QString& title) {
-    setObjectName(to_qt(parameter.name));
-    if (slider() != nullptr) slider()->setObjectName(objectName() + " slider");
-    for (QWidget* part : {static_cast<QWidget*>(this), focusProxy(), slider()}) {
+/// Gives each of its controls a name for screen readers and tests, and a tool tip.
+void describe_field(Field& field, const Parameter& parameter, const QString& title) {
+    field.setObjectName(to_qt(parameter.name));
+    if (field.slider() != nullptr) field.slider()->setObjectName(field.objectName() + " slider");
+    for (QWidget* part : {static_cast<QWidget*>(&field), field.focusProxy(), field.slider()}) {
         if (part == nullptr) continue;
         part->setAccessibleName(title);
         part->setToolTip(parameter_tool_tip(parameter));
     }
+}
+
+}  // namespace
+
+void FieldRow::set_visible(bool visible) const {
+    for (QWidget* part : {label, static_cast<QWidget*>(field), field->slider()}) {
+        if (part != nullptr) part->setVisible(visible);
+    }
+}
+
+QGridLayout* make_field_grid() {
+    auto* grid = new QGridLayout;
+    grid->setContentsMargins({});
+    grid->setColumnMinimumWidth(0, 76);
+    grid->setColumnStretch(1, 1);
+    grid->setVerticalSpacing(4);
+    return grid;
+}
+
+FieldRow add_field_row(QGridLayout& grid, const FieldContext& context, const QString& title) {
+    Field* field = make_field(context);
+    describe_field(*field, context.parameter, title);
+    QLabel* label = plain_label(title);
+    label->setToolTip(field->toolTip());
+
+    const int row = grid.rowCount();
+    grid.addWidget(label, row, 0);
+    grid.addWidget(field, row, 1);
+    if (QWidget* slider = field->slider()) grid.addWidget(slider, row + 1, 0, 1, 2);
+    return {&context.parameter, label, field};
+}
+
+QString label_for_name(std::string_view parameter) {
+    QString text = to_qt(parameter).replace('-', ' ');
+    if (text.size() > 2) text[0] = text[0].toUpper();
+    return text;
 }
 
 QString parameter_tool_tip(const Parameter& parameter) {
@@ -210,20 +260,6 @@ QString parameter_tool_tip(const Parameter& parameter) {
         values = QObject::tr("%1, with no unit").arg(values);
     }
     return plain_tool_tip((tip + '\n' + as_sentence(values.toStdString())).trimmed());
-}
-
-Field* make_field(const FieldContext& context) {
-    switch (context.parameter.type) {
-        case ParameterType::Number:
-        case ParameterType::Integer:
-        case ParameterType::Length: return make_number_field(context);
-        case ParameterType::Flag: return new FlagField(context);
-        case ParameterType::Choice: return new ChoiceField(context);
-        case ParameterType::Text: return new TextField(context);
-        case ParameterType::Operand: return new OperandField(context);
-        case ParameterType::Strokes: break;
-    }
-    return new StrokesField(context);
 }
 
 void ignore_wheel_unless_focused(QWidget* control) {

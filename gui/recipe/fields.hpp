@@ -6,6 +6,7 @@
 
 #include "engine/ops/step.hpp"
 
+class QGridLayout;
 class QLineEdit;
 
 namespace wavelens {
@@ -32,15 +33,27 @@ public:
     virtual void show_value(const std::optional<Value>& value) = 0;
     /// Where there is one, it takes a row of its own below.
     virtual QWidget* slider() const { return nullptr; }
-
-    /// Gives each of its controls a name for screen readers and tests, and a tool tip.
-    void describe(const Parameter& parameter, const QString& title);
 };
+
+/// A field and its label in a form.
+struct FieldRow {
+    const Parameter* parameter;
+    QWidget* label;
+    Field* field;
+
+    void set_visible(bool visible) const;
+};
+
+/// For add_field_row(). The labels of all such grids line up.
+QGridLayout* make_field_grid();
+FieldRow add_field_row(QGridLayout& grid, const FieldContext& context, const QString& title);
+
+/// "min-period" reads "Min period"; symbols such as "fx" stay.
+QString label_for_name(std::string_view parameter);
 
 /// Its help, and for a number its range and unit.
 QString parameter_tool_tip(const Parameter& parameter);
 
-Field* make_field(const FieldContext& context);
 /// For a Number, Integer or Length.
 Field* make_number_field(const FieldContext& context);
 

@@ -12,19 +12,8 @@
 #include "gui/app/style.hpp"
 #include "gui/model/document_model.hpp"
 #include "gui/model/qt_text.hpp"
-#include "gui/recipe/fields.hpp"
 
 namespace wavelens {
-namespace {
-
-/// "min-period" reads "Min period"; symbols such as "fx" stay.
-QString label_of(const Parameter& parameter) {
-    QString text = to_qt(parameter.name).replace('-', ' ');
-    if (text.size() > 2) text[0] = text[0].toUpper();
-    return text;
-}
-
-}  // namespace
 
 StepForm::StepForm(Workbench& workbench, DocumentModel& document, int step)
     : document_(document),
@@ -42,10 +31,7 @@ StepForm::StepForm(Workbench& workbench, DocumentModel& document, int step)
     QLabel* help = quiet_label(to_qt(operation_.help));
     scale_font(help, 0.92);
     column->addWidget(help);
-    auto* grid = new QGridLayout;
-    grid->setColumnMinimumWidth(0, 76);
-    grid->setColumnStretch(1, 1);
-    grid->setVerticalSpacing(4);
+    QGridLayout* grid = make_field_grid();
     column->addLayout(grid);
     for (const Parameter& parameter : operation_.parameters) {
         const auto replaces = [&](const StepEditor& editor) {
@@ -104,16 +90,8 @@ void StepForm::add_row(QGridLayout& grid, Workbench& workbench, const Parameter&
             step.set_text(parameter.name, text.toStdString());
         });
     };
-    Field* field = make_field({workbench, document_, step_, parameter, set, set_text});
-    field->describe(parameter, label_of(parameter));
-    QLabel* label = plain_label(label_of(parameter));
-    label->setToolTip(field->toolTip());
-
-    const int row = grid.rowCount();
-    grid.addWidget(label, row, 0);
-    grid.addWidget(field, row, 1);
-    if (QWidget* slider = field->slider()) grid.addWidget(slider, row + 1, 0, 1, 2);
-    rows_.push_back({&parameter, label, field});
+    rows_.push_back(
+        add_field_row(grid, {workbench, document_, step_, parameter, set, set_text}, label_for_name(parameter.name)));
 }
 
 bool StepForm::current() const {
@@ -138,11 +116,9 @@ void StepForm::show_values() {
     if (!current()) return;
     refusal_->set_text({});
     const Step& step = document_.recipe()[step_];
-    for (const Row& row : rows_) {
+    for (const FieldRow& row : rows_) {
         row.field->show_value(step.value(row.parameter->name));
-        for (QWidget* part : {row.label, static_cast<QWidget*>(row.field), row.field->slider()}) {
-            if (part != nullptr) part->setVisible(step.applies(*row.parameter));
-        }
+        row.set_visible(step.applies(*row.parameter));
     }
 }
 

@@ -5,17 +5,11 @@
 #include <functional>
 #include <vector>
 
-class QGridLayout;
+#include "gui/recipe/fields.hpp"
 
 namespace wavelens {
 
-class DocumentModel;
-class Field;
 class Notice;
-class Step;
-class Workbench;
-struct Operation;
-struct Parameter;
 
 /// One step's parameters, notes and StepEditors, generated from its operation's declaration.
 class StepForm : public QWidget {
@@ -28,12 +22,6 @@ public:
     void retire();
 
 private:
-    struct Row {
-        const Parameter* parameter;
-        QWidget* label;
-        Field* field;
-    };
-
     QLayout* make_heading();
     void add_row(QGridLayout& grid, Workbench& workbench, const Parameter& parameter);
     /// False from the moment that another step has the index.
@@ -46,7 +34,7 @@ private:
     int step_;
     const Operation& operation_;
     bool retired_ = false;
-    std::vector<Row> rows_;
+    std::vector<FieldRow> rows_;
     std::vector<QWidget*> editors_;
     Notice* refusal_;
     Notice* notes_;
