@@ -20,14 +20,12 @@ constexpr double kLeastBandPixels = 6;
 
 double decibels(double power) { return 10 * std::log10(std::max(power, 1e-38)); }
 
-/// Ticks at multiples of 1, 2 or 5 times a power of ten, at most `most` steps over the range.
+/// With at most `most` steps between ticks.
 void set_round_range(QValueAxis& axis, double lowest, double highest, int most) {
-    const double least = (highest - lowest) / most, power = std::pow(10, std::floor(std::log10(least)));
-    const double step = power * (least <= power ? 1 : least <= 2 * power ? 2 : least <= 5 * power ? 5 : 10);
     // The old ticks must never be laid over the new range, which may be a million times as wide.
     axis.setTickType(QValueAxis::TicksFixed);
     axis.setRange(lowest, highest);
-    axis.setTickInterval(step);
+    axis.setTickInterval(round_step(highest - lowest, most));
     axis.setTickType(QValueAxis::TicksDynamic);
 }
 

@@ -10,23 +10,14 @@
 #include <QLogValueAxis>
 #include <QValueAxis>
 #include <algorithm>
-#include <cmath>
 
 #include "gui/app/style.hpp"
 #include "gui/model/qt_text.hpp"
 #include "gui/particles/particle_table_model.hpp"
+#include "gui/views/readout.hpp"
 
 namespace wavelens {
 namespace {
-
-/// The smallest of 1, 2, 5, 10, 20... that divides `span` into at most `most` steps.
-double round_step(double span, int most) {
-    const double decade = std::pow(10, std::floor(std::log10(span / most)));
-    for (const int factor : {1, 2, 5}) {
-        if (factor * decade * most >= span) return factor * decade;
-    }
-    return 10 * decade;
-}
 
 QValueAxis* linear_axis(double low, double high, double step) {
     auto* axis = new QValueAxis;

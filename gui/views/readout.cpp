@@ -20,6 +20,14 @@ QString significant(double value, int digits) {
     return long_whole ? QString::number(value, 'f', 0) : QString::number(value, 'g', digits);
 }
 
+double round_step(double span, int most) {
+    const double decade = std::pow(10, std::floor(std::log10(span / most)));
+    for (const int factor : {1, 2, 5}) {
+        if (factor * decade * most >= span) return factor * decade;
+    }
+    return 10 * decade;
+}
+
 QString length_text(double metres) {
     const DisplayUnit unit = unit_for(metres);
     return significant(metres / unit.metres) + ' ' + unit.name;

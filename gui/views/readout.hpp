@@ -19,6 +19,9 @@ DisplayUnit unit_for(double metres);
 /// `digits` significant ones, without an exponent for any everyday size.
 QString significant(double value, int digits = 4);
 
+/// For an axis: the smallest of 1, 2 and 5 times a power of ten that divides `span` into at most `most` steps.
+double round_step(double span, int most);
+
 /// "0.314 nm".
 QString length_text(double metres);
 
