@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "engine/io/metadata/icc.hpp"
+#include "engine/io/pixels/icc.hpp"
 
 namespace wavelens {
 namespace {

@@ -1,4 +1,4 @@
-// Two clicks on the spectrum make a lattice mask. Its handles are in lattice_shape.cpp.
+// Two clicks on the spectrum make a lattice mask. Its handles are in gui/tools/lattice_shape.cpp.
 
 #include <QAction>
 #include <QCoreApplication>

@@ -15,7 +15,6 @@
 #include "gui/files/saving.hpp"
 #include "gui/model/engine_bridge.hpp"
 #include "gui/model/qt_text.hpp"
-#include "gui/samples/samples.hpp"
 
 namespace wavelens {
 namespace {
@@ -54,12 +53,6 @@ public:
         QObject::connect(recent, &QMenu::aboutToShow, window,
                          [&workbench, recent] { list_recent(workbench, *recent); });
         workbench.add_action(Menu::Import, recent->menuAction());
-
-        auto* samples = new QMenu(tr("Open a sa&mple"), window);
-        for (const Sample& sample : all_samples()) {
-            samples->addAction(sample.title, samples, [&workbench, &sample] { open_sample(workbench, sample); });
-        }
-        workbench.add_action(Menu::Import, samples->menuAction());
     }
 
     static void install_saving(Workbench& workbench) {

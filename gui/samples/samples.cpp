@@ -1,5 +1,6 @@
 #include "gui/samples/samples.hpp"
 
+#include <QMenu>
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -153,6 +154,16 @@ Image draw_particles(Rect area) {
         return Colour{film * std::exp(-depth) + 0.022 * grain(x, y)};
     });
 }
+
+void install_sample_menu(Workbench& workbench) {
+    auto* samples = new QMenu(QObject::tr("Open a sa&mple"), workbench.window());
+    for (const Sample& sample : all_samples()) {
+        samples->addAction(sample.title, samples, [&workbench, &sample] { open_sample(workbench, sample); });
+    }
+    workbench.add_action(Menu::Import, samples->menuAction());
+}
+
+const Registered<Extension> kSampleMenu([] { return Extension{.order = 2, .install = install_sample_menu}; });
 
 }  // namespace
 

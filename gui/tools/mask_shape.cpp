@@ -5,7 +5,7 @@
 #include <numbers>
 
 #include "engine/base/error.hpp"
-#include "gui/analysis/lattice_shape.hpp"
+#include "gui/tools/lattice_shape.hpp"
 #include "gui/views/readout.hpp"
 
 namespace wavelens {

@@ -2,7 +2,7 @@
 
 #include "engine/cli/output.hpp"
 #include "engine/cli/workbench.hpp"
-#include "engine/io/metadata/icc.hpp"
+#include "engine/io/pixels/icc.hpp"
 
 namespace wavelens {
 namespace {

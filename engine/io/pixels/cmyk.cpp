@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "engine/io/metadata/icc.hpp"
+#include "engine/io/pixels/icc.hpp"
 #include "engine/io/pixels/samples.hpp"
 
 namespace wavelens {

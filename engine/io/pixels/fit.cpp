@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "engine/base/text.hpp"
-#include "engine/io/metadata/icc.hpp"
+#include "engine/io/pixels/icc.hpp"
 #include "engine/io/pixels/samples.hpp"
 
 namespace wavelens {

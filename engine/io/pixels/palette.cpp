@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "engine/io/metadata/icc.hpp"
+#include "engine/io/pixels/icc.hpp"
 #include "engine/io/pixels/samples.hpp"
 
 namespace wavelens {

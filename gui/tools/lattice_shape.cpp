@@ -1,4 +1,4 @@
-#include "gui/analysis/lattice_shape.hpp"
+#include "gui/tools/lattice_shape.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "engine/io/metadata/icc.hpp"
+#include "engine/io/pixels/icc.hpp"
 
 #include <array>
 
