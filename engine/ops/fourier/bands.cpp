@@ -54,7 +54,7 @@ void check_bandpass(const Step& step) {
     const Length shortest = step.length("min-period");
     const Length longest = step.length("max-period");
     if (shortest.unit == longest.unit && shortest.amount >= longest.amount) {
-        throw UsageError("bandpass: {}, and they are {} and {}", kEmptyBand, to_text(shortest), to_text(longest));
+        throw UsageError("{}, and they are {} and {}", kEmptyBand, to_text(shortest), to_text(longest));
     }
 }
 
