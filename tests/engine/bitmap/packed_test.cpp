@@ -7,6 +7,7 @@
 
 #include "engine/ops/bitmap/logic.hpp"
 #include "engine/ops/bitmap/quantize.hpp"
+#include "tests/engine/shape/shape_cases.hpp"
 #include "tests/support/bitmaps.hpp"
 #include "tests/support/device.hpp"
 #include "tests/support/errors.hpp"
@@ -14,14 +15,6 @@
 
 namespace wavelens {
 namespace {
-
-cv::Mat values_of(const Bitmap& bitmap) {
-    cv::Mat_<std::uint8_t> values(bitmap.size().height, bitmap.size().width);
-    for (int y = 0; y < values.rows; ++y) {
-        for (int x = 0; x < values.cols; ++x) values(y, x) = bitmap.pixel(x, y);
-    }
-    return values;
-}
 
 Bitmap packed_from(const cv::Mat& values, int depth) {
     return bitmap_of({{values.cols, values.rows}, depth}, [&](int x, int y) { return values.at<std::uint8_t>(y, x); });
@@ -80,8 +73,8 @@ TEST_P(AtEachDepth, CombinationsMatchPlainLoopsAndOpenCv) {
             EXPECT_TRUE(same_bitmap(result, bitmap_of(layout, [&](int x, int y) {
                                         return tried.plain(int(first.pixel(x, y)), int(second.pixel(x, y)), full);
                                     })));
-            EXPECT_TRUE(same_bitmap(
-                result, packed_from(tried.opencv(values_of(first), values_of(second), full), layout.depth)));
+            EXPECT_TRUE(
+                same_bitmap(result, packed_from(tried.opencv(mat_of(first), mat_of(second), full), layout.depth)));
 
             Device& other = device_shaped(!test_device().gpu_shape());
             const DeviceBitmap again = combine(other, tried.how, on_device(other, first), on_device(other, second));
@@ -93,8 +86,8 @@ TEST_P(AtEachDepth, CombinationsMatchPlainLoopsAndOpenCv) {
 TEST_P(AtEachDepth, NotLeavesThePaddingClear) {
     for (const BitmapLayout layout : layouts()) {
         const Bitmap source = random_bitmap(layout, 1);
-        EXPECT_TRUE(same_bitmap(bitmap_after(source, {"not"}),
-                                packed_from(layout.max_value() - values_of(source), layout.depth)));
+        EXPECT_TRUE(
+            same_bitmap(bitmap_after(source, {"not"}), packed_from(layout.max_value() - mat_of(source), layout.depth)));
     }
 }
 
@@ -102,7 +95,7 @@ TEST_P(AtEachDepth, CountsEveryValue) {
     for (const BitmapLayout layout : layouts()) {
         const Bitmap source = random_bitmap(layout, 2);
         std::vector<std::int64_t> expected(layout.max_value() + 1);
-        for (const std::uint8_t value : cv::Mat_<std::uint8_t>(values_of(source))) ++expected[value];
+        for (const std::uint8_t value : cv::Mat_<std::uint8_t>(mat_of(source))) ++expected[value];
         for (const bool gpu_shape : {false, true}) {
             Device& device = device_shaped(gpu_shape);
             EXPECT_EQ(count_values(device, on_device(device, source)), expected);
@@ -126,7 +119,7 @@ std::vector<std::pair<std::string, cv::Mat>> turns_by_opencv(const cv::Mat& sour
 TEST_P(AtEachDepth, TurnsMatchOpenCv) {
     for (const BitmapLayout layout : layouts()) {
         const Bitmap source = random_bitmap(layout, 3);
-        for (const auto& [step, expected] : turns_by_opencv(values_of(source))) {
+        for (const auto& [step, expected] : turns_by_opencv(mat_of(source))) {
             EXPECT_TRUE(same_bitmap(bitmap_after(source, {step}), packed_from(expected, layout.depth))) << step;
         }
     }
@@ -178,7 +171,7 @@ TEST_P(AtEachDepth, OrderedDitherKeepsTheMeanTone) {
     for (const double tone : {0.0, 0.13, 0.5, 0.77, 1.0}) {
         const Bitmap dots = bitmap_after(float_picture({8, 8}, [&](int, int) { return tone; }),
                                          {fmt::format("quantize:bits={},dither=ordered,foreground=light", GetParam())});
-        EXPECT_NEAR(cv::mean(values_of(dots))[0], tone * dots.layout().max_value(), 1.0 / 127);
+        EXPECT_NEAR(cv::mean(mat_of(dots))[0], tone * dots.layout().max_value(), 1.0 / 127);
     }
 }
 

@@ -12,7 +12,7 @@
 // What the tests of shapes and particles share.
 namespace wavelens {
 
-/// 8 bits a pixel, 0 or 1.
+/// Each pixel's value in 8 bits.
 cv::Mat mat_of(const Bitmap& bitmap);
 Bitmap bitmap_of(const cv::Mat& mat);
 
