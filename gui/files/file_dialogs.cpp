@@ -36,8 +36,11 @@ QString path_named_after(const DocumentModel& document, const QString& ending) {
     const std::filesystem::path& file = document.project_path().empty() ? origin.path : document.project_path();
     const QFileInfo named(file.empty() ? QDir(last_folder()).filePath(QString(origin.title).replace('/', '-'))
                                        : path_text(file));
-    const QString page = origin.page_count > 1 ? QString("-page%1").arg(origin.page) : QString();
-    return named.absoluteDir().filePath(named.completeBaseName() + page + ending);
+    QString stem = named.completeBaseName();
+    // A project that was saved under the suggested name has its page in it already.
+    const QString page = QString("-page%1").arg(origin.page);
+    if (origin.page_count > 1 && !stem.endsWith(page)) stem += page;
+    return named.absoluteDir().filePath(stem + ending);
 }
 
 std::optional<std::filesystem::path> ask_file_to_open(QWidget* parent, const QString& title, const QString& filters,

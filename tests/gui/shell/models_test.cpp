@@ -1,6 +1,7 @@
 // The models, without a window.
 #include <QAbstractItemModelTester>
 
+#include "gui/files/file_dialogs.hpp"
 #include "gui/log/log_models.hpp"
 #include "gui/model/qt_text.hpp"
 #include "gui/recipe/recipe_list_model.hpp"
@@ -97,6 +98,14 @@ TEST(DocumentModel, HoldsAnotherTabOnlyWhileAStepNamesIt) {
     EXPECT_TRUE(model.document().attachments.empty());
     model.undo_stack().undo();
     EXPECT_EQ(model.document().attachments.size(), 1);
+}
+
+TEST(SuggestedName, HasThePageOnce) {
+    DocumentModel model(document_of(noise_image({8, 8}, {}, 1), {}),
+                        {{.path = "/scans/book.tif", .page = 2}, "book.tif", 3});
+    EXPECT_EQ(path_named_after(model, ".wavelens").toStdString(), "/scans/book-page2.wavelens");
+    model.set_project_path("/scans/book-page2.wavelens");
+    EXPECT_EQ(path_named_after(model, "-result.png").toStdString(), "/scans/book-page2-result.png");
 }
 
 TEST(RecipeListModel, ChecksAndMovesEditTheDocument) {
