@@ -1,7 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "engine/cli/output.hpp"
-#include "engine/cli/workbench.hpp"
+#include "engine/cli/recipe_runner.hpp"
 #include "engine/io/pixels/icc.hpp"
 
 namespace wavelens {
@@ -92,7 +92,7 @@ void print_info(const std::string& file, const LoadedPicture& loaded) {
 
 ExitStatus run_info(const Arguments& arguments) {
     const std::string file = arguments.text("IN");
-    const LoadedPicture loaded = Workbench(arguments).read(file);
+    const LoadedPicture loaded = RecipeRunner(arguments).read(file);
     if (arguments.has("--json")) {
         print_json(info_json(file, loaded));
     } else {

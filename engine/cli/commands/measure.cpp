@@ -1,6 +1,6 @@
 #include <cstdio>
 
-#include "engine/cli/workbench.hpp"
+#include "engine/cli/recipe_runner.hpp"
 #include "engine/ops/particles/filter.hpp"
 #include "engine/ops/particles/table.hpp"
 #include "engine/pipeline/measure_document.hpp"
@@ -43,12 +43,12 @@ std::vector<Option> table_options() {
 ExitStatus run_measure(const Arguments& arguments) {
     const Step filter = particle_filter_from(arguments);
     const std::string input = arguments.text("IN");
-    Workbench bench(arguments);
-    const Document document = bench.open(input);
+    RecipeRunner runner(arguments);
+    const Document document = runner.open(input);
     const std::optional<int> intensity_stage = arguments.integer("--intensity-after", 0, document.recipe.size());
-    bench.evaluate(input, document);
+    runner.evaluate(input, document);
     try {
-        const Measurements measured = measure_document(bench.session(), document, document.recipe.size(),
+        const Measurements measured = measure_document(runner.session(), document, document.recipe.size(),
                                                        connectivity_of(filter), intensity_stage);
         const ParticleScale scale =
             particle_scale(measured.calibration, arguments.has("--unit") ? arguments.text("--unit") : "auto");

@@ -1,5 +1,5 @@
 #include "engine/cli/output.hpp"
-#include "engine/cli/workbench.hpp"
+#include "engine/cli/recipe_runner.hpp"
 #include "engine/ops/patterns/find_patterns.hpp"
 #include "engine/ops/patterns/peak_table.hpp"
 
@@ -9,9 +9,9 @@ namespace {
 ExitStatus run_peaks(const Arguments& arguments) {
     if (arguments.has("--json") && arguments.has("--csv")) throw UsageError("give --json or --csv, not both");
     const std::string file = arguments.text("IN");
-    Workbench bench(arguments);
-    const Stage stage = bench.evaluate(file);
-    StageContext context = bench.session().context_of(stage);
+    RecipeRunner runner(arguments);
+    const Stage stage = runner.evaluate(file);
+    StageContext context = runner.session().context_of(stage);
     const Device::StepLabel label(context.device, "peaks");
     try {
         const PatternSet found = find_patterns(context, as_image(context.device, stage.frame));

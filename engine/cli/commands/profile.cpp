@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "engine/base/text.hpp"
-#include "engine/cli/workbench.hpp"
+#include "engine/cli/recipe_runner.hpp"
 
 namespace wavelens {
 namespace {
@@ -37,9 +37,9 @@ ExitStatus run_profile(const Arguments& arguments) {
     const std::optional<Rect> region = region_option(arguments);
 
     const std::string file = arguments.text("IN");
-    Workbench bench(arguments);
-    const Stage stage = bench.evaluate(file);
-    StageContext context = bench.session().context_of(stage);
+    RecipeRunner runner(arguments);
+    const Stage stage = runner.evaluate(file);
+    StageContext context = runner.session().context_of(stage);
     const Size size = size_of(stage.frame);
     try {
         const AreaSpectrum area =

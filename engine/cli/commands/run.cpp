@@ -6,15 +6,15 @@
 #include "engine/cli/interruption.hpp"
 #include "engine/cli/output.hpp"
 #include "engine/cli/progress_bar.hpp"
-#include "engine/cli/workbench.hpp"
+#include "engine/cli/recipe_runner.hpp"
 #include "engine/compute/kernel_cache.hpp"
 #include "engine/io/file_access.hpp"
 
 namespace wavelens {
 namespace {
 
-BatchOptions batch_options_from(const Arguments& arguments, const Workbench& bench) {
-    BatchOptions options = bench.batch_options();
+BatchOptions batch_options_from(const Arguments& arguments, const RecipeRunner& runner) {
+    BatchOptions options = runner.batch_options();
     options.write = {.compression = arguments.text("--compression"), .overwrite = arguments.has("--overwrite")};
     options.write.quality = arguments.integer("--quality", 1, 100).value_or(options.write.quality);
     options.skip_existing = arguments.has("--skip-existing");
@@ -65,7 +65,7 @@ bool may_replace_by_report(const std::filesystem::path& path, const Arguments& a
     return file.text().empty() || is_report(file.text());
 }
 
-void run_with_progress(Batch& batch, Workbench& bench) {
+void run_with_progress(Batch& batch, RecipeRunner& runner) {
     ProgressBar bar(static_cast<int>(batch.plan().size()));
     // The pages of a book change again when it is whole, or given up.
     int next = 0;
@@ -78,9 +78,9 @@ void run_with_progress(Batch& batch, Workbench& bench) {
         if (result.state == PageState::Failed) print_error(Error(result.error));
         bar.advance(result.traits.has_value());
     };
-    batch.run({.session = [&]() -> Session& { return bench.session(); },
-               .close_session = [&] { bench.close_session(); },
-               .open_project = [&](const std::filesystem::path& path) { return bench.open(path); },
+    batch.run({.session = [&]() -> Session& { return runner.session(); },
+               .close_session = [&] { runner.close_session(); },
+               .open_project = [&](const std::filesystem::path& path) { return runner.open(path); },
                .changed = changed},
               interrupted());
 }
@@ -120,8 +120,8 @@ ExitStatus sum_up(const Batch& batch) {
 }
 
 ExitStatus run_batch(const Arguments& arguments) {
-    Workbench bench(arguments);
-    const BatchOptions options = batch_options_from(arguments, bench);
+    RecipeRunner runner(arguments);
+    const BatchOptions options = batch_options_from(arguments, runner);
     const Destination destination = destination_from(arguments);
     const Listing listing = listing_from(arguments, destination);
     for (const std::string& note : listing.notes) print_line(note);
@@ -136,7 +136,7 @@ ExitStatus run_batch(const Arguments& arguments) {
     // It may change the environment, which the threads that decode pages read.
     if (!options.recipe.empty()) prepare_kernel_cache();
     catch_interruptions();
-    run_with_progress(batch, bench);
+    run_with_progress(batch, runner);
     print_flags(batch);
     if (arguments.has("--report")) write_file(report, report_csv(batch.plan(), batch.results()), true);
     return sum_up(batch);

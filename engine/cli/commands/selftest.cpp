@@ -6,7 +6,7 @@
 #include "engine/base/text.hpp"
 #include "engine/base/version.hpp"
 #include "engine/cli/output.hpp"
-#include "engine/cli/workbench.hpp"
+#include "engine/cli/recipe_runner.hpp"
 #include "engine/lab/self_test.hpp"
 #include "engine/lab/timeline.hpp"
 
@@ -53,8 +53,8 @@ ExitStatus run_selftest(const Arguments& arguments) {
         std::erase_if(checks, [&](const KnownAnswer& check) { return std::ranges::count(wanted, check.family) == 0; });
     }
     const bool as_json = arguments.has("--json");
-    Workbench bench(arguments);
-    nlohmann::ordered_json report = facts_for_report(bench.session());
+    RecipeRunner runner(arguments);
+    nlohmann::ordered_json report = facts_for_report(runner.session());
     if (!as_json) {
         for (const auto& fact : report.items()) {
             fmt::print("{:<20}{}\n", fact.key(),
@@ -68,7 +68,7 @@ ExitStatus run_selftest(const Arguments& arguments) {
         double error = NAN;
         std::string failure;
         try {
-            error = check.error(bench.session());
+            error = check.error(runner.session());
         } catch (const Error& thrown) {
             failure = thrown.what();
         }

@@ -1,4 +1,4 @@
-#include "engine/cli/workbench.hpp"
+#include "engine/cli/recipe_runner.hpp"
 
 #include <cerrno>
 #include <climits>
@@ -105,7 +105,7 @@ std::vector<Option> device_options() {
             {"--log", "FILE.jsonl", "Record every build, transfer and kernel"}};
 }
 
-Workbench::Workbench(const Arguments& arguments)
+RecipeRunner::RecipeRunner(const Arguments& arguments)
     : reading_{.page = arguments.integer("--page", 1, INT_MAX).value_or(1)},
       calibration_{pair_option(arguments, "--dpi", parse_number, "300 or 204x196"),
                    pair_option(arguments, "--pixel-size", parse_metres, "0.31nm or 2umx3um")},
@@ -119,7 +119,7 @@ Workbench::Workbench(const Arguments& arguments)
     if (arguments.has("--log")) open_log(arguments.text("--log"));
 }
 
-Session& Workbench::session() {
+Session& RecipeRunner::session() {
     if (!session_) {
         const Monitor monitor{.log = [this](const LogRecord& record) { write_log(record); },
                               .cancelled = [] { return interrupted().load(); }};
@@ -129,13 +129,13 @@ Session& Workbench::session() {
     return *session_;
 }
 
-BatchOptions Workbench::batch_options() const {
+BatchOptions RecipeRunner::batch_options() const {
     return {.recipe = recipe_,
             .calibration = calibration_ == Calibration() ? std::nullopt : std::optional(calibration_),
             .raw = reading_.raw};
 }
 
-LoadedPicture Workbench::read(const fs::path& input) {
+LoadedPicture RecipeRunner::read(const fs::path& input) {
     SourceFile source = reading_;
     source.path = input;
     LoadedPicture loaded = read_source(source);
@@ -143,7 +143,7 @@ LoadedPicture Workbench::read(const fs::path& input) {
     return loaded;
 }
 
-Document Workbench::open(const fs::path& input) {
+Document RecipeRunner::open(const fs::path& input) {
     if (!is_project_name(input)) {
         LoadedPicture loaded = read(input);
         print_notes(input, loaded.notes);
@@ -160,7 +160,7 @@ Document Workbench::open(const fs::path& input) {
     return document;
 }
 
-Stage Workbench::evaluate(const fs::path& input, const Document& document) {
+Stage RecipeRunner::evaluate(const fs::path& input, const Document& document) {
     Session& opened = session();
     try {
         Stage stage = opened.evaluate(document);
@@ -175,12 +175,12 @@ Stage Workbench::evaluate(const fs::path& input, const Document& document) {
     }
 }
 
-LoadedPicture Workbench::read_source(const SourceFile& source) {
+LoadedPicture RecipeRunner::read_source(const SourceFile& source) {
     if (!source.raw) return read_picture(source.path, {.page = source.page});
     return read_raw(source.path, *source.raw, [this]() -> Device& { return session().device(); });
 }
 
-Document Workbench::open_project(const fs::path& file, const Project& project) {
+Document RecipeRunner::open_project(const fs::path& file, const Project& project) {
     const SourceState state = check_source(project.source);
     if (state == SourceState::Missing) {
         throw FileError(
@@ -202,11 +202,11 @@ Document Workbench::open_project(const fs::path& file, const Project& project) {
     return document;
 }
 
-void Workbench::calibrate(Picture& picture) const {
+void RecipeRunner::calibrate(Picture& picture) const {
     if (calibration_ != Calibration()) metadata_of(picture).calibration = calibration_;
 }
 
-void Workbench::open_log(const fs::path& path) {
+void RecipeRunner::open_log(const fs::path& path) {
     if (holds_other_than_a_log(path)) {
         throw FileError("{}: the file already exists and is not a log. Give --log another name", path.string());
     }
@@ -216,7 +216,7 @@ void Workbench::open_log(const fs::path& path) {
 }
 
 /// Flushes each line, since a log is most wanted after a crash.
-void Workbench::write_log(const LogRecord& record) {
+void RecipeRunner::write_log(const LogRecord& record) {
     if (!log_) return;
     if (std::fprintf(log_.get(), "%s\n", to_json_line(record).c_str()) >= 0 && std::fflush(log_.get()) == 0) return;
     print_notes(log_path_, {fmt::format("The log stops here: {}.", std::strerror(errno))});

@@ -23,13 +23,13 @@ std::vector<Option> device_options();
 
 /// What the options above ask for: reads inputs and runs the recipe on them. A command may leave out any group.
 ///
-///     Workbench bench(arguments);
-///     const Stage stage = bench.evaluate(arguments.text("IN"));
-///     StageContext context = bench.session().context_of(stage);
-class Workbench {
+///     RecipeRunner runner(arguments);
+///     const Stage stage = runner.evaluate(arguments.text("IN"));
+///     StageContext context = runner.session().context_of(stage);
+class RecipeRunner {
 public:
     /// Checks the options and reads the recipe, so that a mistake is known before any work is done.
-    explicit Workbench(const Arguments& arguments);
+    explicit RecipeRunner(const Arguments& arguments);
 
     /// Opens the device at the first call.
     Session& session();
