@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "engine/base/median.hpp"
 #include "engine/compute/paged_planes.hpp"
 #include "engine/ops/patterns/frequency.hpp"
 
@@ -57,8 +58,7 @@ public:
                                     row + static_cast<int>(std::lround(radius * bins.y * std::sin(angle)))));
             }
         }
-        std::ranges::nth_element(around, around.begin() + kSpokes);
-        return around[kSpokes];
+        return median_of(std::move(around));
     }
 
 private:

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <tuple>
 
+#include "engine/base/median.hpp"
 #include "engine/ops/patterns/frequency.hpp"
 
 namespace wavelens {
@@ -147,10 +148,8 @@ Candidate candidate_near(Point frequency, const PeriodicGrid& power) {
     });
     std::vector<float> around;
     for_bins_near(pointed, radius + 5, [&](int x, int y, double) { around.push_back(power.at(x, y)); });
-    const auto middle = around.begin() + std::ssize(around) / 2;
-    std::ranges::nth_element(around, middle);
     summit.height = std::max(summit.height, 1e-30);
-    summit.ridge = summit.floor = *middle;
+    summit.ridge = summit.floor = median_of(std::move(around));
     Candidate candidate = measure(summit, summit, power);
     candidate.added = true;
     return candidate;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "engine/base/median.hpp"
 #include "engine/ops/patterns/frequency.hpp"
 #include "engine/ops/patterns/periodic_grid.hpp"
 #include "engine/ops/restore/matrix3.hpp"
@@ -99,11 +100,7 @@ private:
             for (int i = 0; i < 9; ++i) ratios[i].push_back(seen_[bin].at[i] / seen_[bin].at[0]);
         }
         Matrix3 typical;
-        for (int i = 0; i < 9; ++i) {
-            const auto middle = ratios[i].begin() + std::ssize(ratios[i]) / 2;
-            std::ranges::nth_element(ratios[i], middle);
-            typical.at[i] = *middle;
-        }
+        for (int i = 0; i < 9; ++i) typical.at[i] = median_of(std::move(ratios[i]));
         for (int i = 0; i < 9; ++i) shading_.at[i] = typical.at[i / 3] * typical.at[i % 3];
         // Medians taken one by one need not make a covariance.
         const double warm = std::max(typical.at[4] - shading_.at[4], 0.0);
@@ -150,9 +147,7 @@ private:
                     ring.push_back(totals_.at(x, y));
             }
         }
-        const auto middle = ring.begin() + std::ssize(ring) / 2;
-        std::ranges::nth_element(ring, middle);
-        side_bands_ = *middle;
+        side_bands_ = median_of(std::move(ring));
     }
 
     /// Well below the ruling, what runs along a ray and is far stronger than the side bands can only be the picture,

@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "engine/base/median.hpp"
 #include "engine/compute/paged_planes.hpp"
 #include "engine/fft/transpose.hpp"
 #include "engine/ops/analysis/window.hpp"

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "engine/base/median.hpp"
 #include "engine/compute/bands.hpp"
 #include "engine/ops/statistics.hpp"
 
@@ -240,13 +241,6 @@ LineAgreement line_agreement(Device& device, const Planes& differences, double s
         mean_of(along.squares) / std::max((mean_of(left.squares) + mean_of(right.squares)) / 2, 1.0),
         median_of(along.squares) / std::max((median_of(left.squares) + median_of(right.squares)) / 2, kChanceMedian),
         along.firm_lines};
-}
-
-float median_of(std::vector<float> values) {
-    if (values.empty()) return 0;
-    const auto middle = values.begin() + std::ssize(values) / 2;
-    std::nth_element(values.begin(), middle, values.end());
-    return *middle;
 }
 
 }  // namespace wavelens

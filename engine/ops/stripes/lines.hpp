@@ -96,7 +96,4 @@ struct LineAgreement {
 LineAgreement line_agreement(Device& device, const Planes& differences, double slope, int length,
                              const ValueRange& range);
 
-/// The upper one for an even count, and 0 for none.
-float median_of(std::vector<float> values);
-
 }  // namespace wavelens
