@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "engine/ops/unit_scale.hpp"
 #include "gui/model/qt_text.hpp"
 #include "gui/views/readout.hpp"
 
@@ -29,7 +30,7 @@ void set_round_range(QValueAxis& axis, double lowest, double highest, int most) 
     axis.setTickType(QValueAxis::TicksDynamic);
 }
 
-QString unit_text(const SpectrumProfile& profile) { return profile.unit == "um" ? QString("µm") : to_qt(profile.unit); }
+QString unit_text(const SpectrumProfile& profile) { return to_qt(unit_symbol(profile.unit)); }
 
 }  // namespace
 

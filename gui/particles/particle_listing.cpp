@@ -68,7 +68,7 @@ Distribution distribution_of(const ParticleListing& listing, const ParticleColum
 
 ParticleListing list_particles(std::shared_ptr<const Measurements> measured, const ListingRequest& request) {
     ParticleListing listing{.measured = std::move(measured), .histogram_column = request.histogram_column};
-    listing.scale = particle_scale(listing.measured->calibration, request.unit);
+    listing.scale = unit_scale(listing.measured->calibration, request.unit);
     listing.rows = passing_particles(*listing.measured, request.filter);
     sort_rows(listing, request);
     listing.row_of.assign(listing.measured->particles.size(), -1);

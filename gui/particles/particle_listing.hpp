@@ -33,7 +33,7 @@ struct Distribution {
 /// Measurements, filtered and sorted. Made on a pool thread and never changed.
 struct ParticleListing {
     std::shared_ptr<const Measurements> measured;
-    ParticleScale scale;
+    UnitScale scale;
     /// Each row's particle.
     std::vector<int> rows;
     /// Each particle's row, or -1.

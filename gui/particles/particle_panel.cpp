@@ -109,7 +109,7 @@ public:
         units_->addItem(tr("Automatic unit"), "auto");
         units_->addItem("px", "px");
         for (const std::string& unit : length_units()) {
-            if (unit != "µm") units_->addItem(unit == "um" ? "µm" : to_qt(unit), to_qt(unit));
+            if (unit != "µm") units_->addItem(to_qt(unit_symbol(unit)), to_qt(unit));
         }
         connect(units_, &QComboBox::activated, this, &ParticlePanel::send_request);
         threshold_->setObjectName("particle threshold");

@@ -16,7 +16,7 @@ QString measurement_text(const ParticleColumn& column, double value) {
     return std::abs(value) >= 1 ? QString::number(value, 'f', 2) : QString::number(value, 'g', 3);
 }
 
-QString column_heading(const ParticleColumn& column, const ParticleScale& scale) {
+QString column_heading(const ParticleColumn& column, const UnitScale& scale) {
     const QString title = QCoreApplication::translate("ParticleColumn", column.title);
     const QString unit = to_qt(column.unit(scale));
     return unit.isEmpty() ? title : QString("%1 (%2)").arg(title, unit);
@@ -45,7 +45,7 @@ QVariant ParticleTableModel::data(const QModelIndex& index, int role) const {
 
 QVariant ParticleTableModel::headerData(int section, Qt::Orientation orientation, int role) const {
     if (orientation != Qt::Horizontal || role != Qt::DisplayRole) return {};
-    return column_heading(particle_columns()[section], listing_ ? listing_->scale : ParticleScale());
+    return column_heading(particle_columns()[section], listing_ ? listing_->scale : UnitScale());
 }
 
 }  // namespace wavelens

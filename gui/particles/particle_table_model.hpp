@@ -28,6 +28,6 @@ private:
 QString measurement_text(const ParticleColumn& column, double value);
 
 /// "Area (µm²)".
-QString column_heading(const ParticleColumn& column, const ParticleScale& scale);
+QString column_heading(const ParticleColumn& column, const UnitScale& scale);
 
 }  // namespace wavelens

@@ -50,8 +50,8 @@ ExitStatus run_measure(const Arguments& arguments) {
     try {
         const Measurements measured = measure_document(runner.session(), document, document.recipe.size(),
                                                        connectivity_of(filter), intensity_stage);
-        const ParticleScale scale =
-            particle_scale(measured.calibration, arguments.has("--unit") ? arguments.text("--unit") : "auto");
+        const UnitScale scale =
+            unit_scale(measured.calibration, arguments.has("--unit") ? arguments.text("--unit") : "auto");
         write_particle_csv(measured, passing_particles(measured, filter), scale, [](std::string_view text) {
             if (std::fwrite(text.data(), 1, text.size(), stdout) == text.size()) return;
             throw FileError("standard output cannot be written. Is the disk full?");

@@ -7,8 +7,8 @@
 
 #include "engine/ops/analysis/window.hpp"
 #include "engine/ops/fourier/filtering.hpp"
-#include "engine/ops/particles/table.hpp"
 #include "engine/ops/statistics.hpp"
+#include "engine/ops/unit_scale.hpp"
 
 namespace wavelens {
 namespace {
@@ -148,7 +148,7 @@ std::string describe_shift(const MeasuredShift& found, const Calibration& calibr
     const auto tidy = [](double pixels) { return std::round(pixels * 1000) / 1000 + 0.0; };
     const Point shift{tidy(found.shift.x), tidy(found.shift.y)};
     std::string text = fmt::format("Shift x={:.3f} y={:.3f} px", shift.x, shift.y);
-    if (const ParticleScale scale = particle_scale(calibration, "auto"); scale.unit != "px") {
+    if (const UnitScale scale = unit_scale(calibration, "auto"); scale.unit != "px") {
         text += fmt::format(" (x={:.5g} y={:.5g} {})", shift.x * scale.pixel.x, shift.y * scale.pixel.y, scale.unit);
     }
     return fmt::format("{}, match {:.3f}{}", text, found.match,

@@ -4,7 +4,7 @@
 #include <array>
 #include <cmath>
 
-#include "engine/ops/particles/table.hpp"
+#include "engine/ops/unit_scale.hpp"
 
 namespace wavelens {
 namespace {
@@ -18,7 +18,7 @@ constexpr double kLeastAngularCycles = 8;
 SpectrumProfile spectrum_profile(Device& device, const AreaSpectrum& area, const Calibration& calibration,
                                  const ProfileOptions& options) {
     const auto [width, height] = area.spectrum.size;
-    const ParticleScale scale = particle_scale(calibration, calibration.dpi && !calibration.pixel_size ? "mm" : "auto");
+    const UnitScale scale = unit_scale(calibration, calibration.dpi && !calibration.pixel_size ? "mm" : "auto");
     const double aspect = scale.pixel.x / scale.pixel.y;
     const double nyquist = 0.5 * std::min(1.0, aspect);
     const double coarsest_step = std::max(1.0 / area.size.width, aspect / area.size.height);

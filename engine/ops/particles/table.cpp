@@ -5,46 +5,44 @@
 #include <cmath>
 #include <numbers>
 
-#include "engine/base/error.hpp"
-
 namespace wavelens {
 namespace {
 
 template <auto Field>
-double as_measured(const Measurements& measured, int index, const ParticleScale& /*scale*/) {
+double as_measured(const Measurements& measured, int index, const UnitScale& /*scale*/) {
     return measured.particles[index].*Field;
 }
 
 template <auto Field>
-double as_length(const Measurements& measured, int index, const ParticleScale& scale) {
+double as_length(const Measurements& measured, int index, const UnitScale& scale) {
     return measured.particles[index].*Field * scale.pixel.x;
 }
 
 template <auto Field>
-double of_box(const Measurements& measured, int index, const ParticleScale& /*scale*/) {
+double of_box(const Measurements& measured, int index, const UnitScale& /*scale*/) {
     return measured.particles[index].box.*Field;
 }
 
-double id_of(const Measurements& /*measured*/, int index, const ParticleScale& /*scale*/) { return index + 1; }
+double id_of(const Measurements& /*measured*/, int index, const UnitScale& /*scale*/) { return index + 1; }
 
-double area_of(const Measurements& measured, int index, const ParticleScale& scale) {
+double area_of(const Measurements& measured, int index, const UnitScale& scale) {
     return measured.particles[index].area * scale.pixel.x * scale.pixel.y;
 }
 
-double centroid_x_of(const Measurements& measured, int index, const ParticleScale& scale) {
+double centroid_x_of(const Measurements& measured, int index, const UnitScale& scale) {
     return measured.particles[index].centroid.x * scale.pixel.x;
 }
 
-double centroid_y_of(const Measurements& measured, int index, const ParticleScale& scale) {
+double centroid_y_of(const Measurements& measured, int index, const UnitScale& scale) {
     return measured.particles[index].centroid.y * scale.pixel.y;
 }
 
-double diameter_of(const Measurements& measured, int index, const ParticleScale& scale) {
+double diameter_of(const Measurements& measured, int index, const UnitScale& scale) {
     const double area = measured.particles[index].area * pixel_aspect(measured.calibration);
     return std::sqrt(4 / std::numbers::pi * area) * scale.pixel.x;
 }
 
-double aspect_ratio_of(const Measurements& measured, int index, const ParticleScale& /*scale*/) {
+double aspect_ratio_of(const Measurements& measured, int index, const UnitScale& /*scale*/) {
     return measured.particles[index].major_axis / measured.particles[index].minor_axis;
 }
 
@@ -86,25 +84,8 @@ void append_cell(std::string& text, double value) {
 
 }  // namespace
 
-ParticleScale particle_scale(const Calibration& calibration, std::string_view unit) {
-    if (unit == "auto") {
-        if (!calibration.pixel_size) return {};
-        const double metres = calibration.pixel_size->x;
-        unit = metres < 1e-7 ? "nm" : metres < 1e-4 ? "um" : "mm";
-    }
-    if (unit == "px") return {};
-    if (!calibration.metres_per_pixel()) {
-        throw StepError(
-            "measuring in {} needs the image's dpi or pixel size, and it has neither. Measure in px, or set "
-            "the calibration",
-            unit);
-    }
-    const PerAxis pixels = Length{1, std::string(unit)}.in_pixels(calibration);
-    return {std::string(unit), {1 / pixels.x, 1 / pixels.y}};
-}
-
-std::string ParticleColumn::unit(const ParticleScale& scale) const {
-    std::string length = scale.unit == "um" ? "µm" : scale.unit;
+std::string ParticleColumn::unit(const UnitScale& scale) const {
+    std::string length = unit_symbol(scale.unit);
     if (quantity == Quantity::Length) return length;
     if (quantity == Quantity::Area) return length + "²";
     return quantity == Quantity::Pixels ? "px" : quantity == Quantity::Angle ? "°" : "";
@@ -112,7 +93,7 @@ std::string ParticleColumn::unit(const ParticleScale& scale) const {
 
 std::span<const ParticleColumn> particle_columns() { return kParticleColumns; }
 
-void write_particle_csv(const Measurements& measured, std::span<const int> rows, const ParticleScale& scale,
+void write_particle_csv(const Measurements& measured, std::span<const int> rows, const UnitScale& scale,
                         const std::function<void(std::string_view)>& write) {
     constexpr std::size_t kPieceBytes = 1 << 16;
     std::string text;

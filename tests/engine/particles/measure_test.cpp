@@ -181,7 +181,7 @@ TEST(ParticleFilter, TheStepRemovesTheRestFromThePicture) {
 TEST(ParticleTable, WritesCalibratedCsv) {
     const Measurements measured = measured_after(three_particles());
     std::string csv;
-    write_particle_csv(measured, std::vector{2}, particle_scale(measured.calibration, "auto"),
+    write_particle_csv(measured, std::vector{2}, unit_scale(measured.calibration, "auto"),
                        [&](std::string_view text) { csv += text; });
     EXPECT_THAT(
         split(csv, '\n'),
@@ -194,10 +194,10 @@ TEST(ParticleTable, WritesCalibratedCsv) {
 
 TEST(ParticleTable, UsesDpiOnlyWhenAskedAndInventsNoScale) {
     const Calibration scan{.dpi = PerAxis{254, 254}};
-    EXPECT_EQ(particle_scale(scan, "auto").unit, "px");
-    EXPECT_DOUBLE_EQ(particle_scale(scan, "mm").pixel.x, 0.1);
-    EXPECT_EQ(particle_scale({.pixel_size = PerAxis{3e-10, 3e-10}}, "auto").unit, "nm");
-    EXPECT_THAT(error_of([] { particle_scale({}, "mm"); }), HasSubstr("has neither"));
+    EXPECT_EQ(unit_scale(scan, "auto").unit, "px");
+    EXPECT_DOUBLE_EQ(unit_scale(scan, "mm").pixel.x, 0.1);
+    EXPECT_EQ(unit_scale({.pixel_size = PerAxis{3e-10, 3e-10}}, "auto").unit, "nm");
+    EXPECT_THAT(error_of([] { unit_scale({}, "mm"); }), HasSubstr("has neither"));
 }
 
 }  // namespace
