@@ -14,7 +14,6 @@
 #include <QToolButton>
 
 #include "engine/batch/carry_over.hpp"
-#include "engine/io/file_access.hpp"
 #include "engine/ops/custom/code.hpp"
 #include "gui/app/icons.hpp"
 #include "gui/app/notices.hpp"
@@ -23,6 +22,7 @@
 #include "gui/batch/output_form.hpp"
 #include "gui/batch/queue_delegate.hpp"
 #include "gui/batch/queue_model.hpp"
+#include "gui/files/export.hpp"
 #include "gui/files/file_dialogs.hpp"
 #include "gui/model/background.hpp"
 #include "gui/model/qt_text.hpp"
@@ -216,8 +216,7 @@ void BatchPanel::add(const std::vector<std::filesystem::path>& paths) {
     const std::shared_ptr<void> task = workbench_.show_progress(tr("Listing the pages"));
     const auto work = [paths] { return list_each(paths); };
     run_in_background(this, work, [this, task](const Outcome<DroppedPages>& outcome) {
-        if (const auto* failure = std::get_if<Failure>(&outcome))
-            return workbench_.show_message(Severity::Problem, as_sentence(failure->message));
+        if (const auto* failure = std::get_if<Failure>(&outcome)) return report_failure(workbench_, *failure);
         const auto& [listing, problems] = std::get<DroppedPages>(outcome);
         for (const std::string& problem : problems) workbench_.show_message(Severity::Problem, as_sentence(problem));
         constexpr int kLongestNote = 300;
@@ -370,20 +369,9 @@ void BatchPanel::set_up_again() {
 }
 
 void BatchPanel::save_report() {
-    const std::string text = report_csv(runner_->plan(), queue_->results());
-    const auto path = ask_file_to_save(this, tr("Save the report"), tr("CSV (*.csv)"),
-                                       path_text(runner_->plan().front().output.parent_path() / "report.csv"));
-    if (!path) return;
-    const auto write = [path = *path, text] {
-        write_file(path, text, true);
-        return path_text(path);
-    };
-    const std::shared_ptr<void> task = workbench_.show_progress(tr("Writing the report"));
-    run_in_background(this, write, [this, task](const Outcome<QString>& outcome) {
-        if (const auto* failure = std::get_if<Failure>(&outcome))
-            return workbench_.show_message(Severity::Problem, as_sentence(failure->message));
-        workbench_.show_message(Severity::Note, tr("Wrote %1.").arg(std::get<QString>(outcome)));
-    });
+    export_text(workbench_, tr("Save the report"), tr("CSV (*.csv)"),
+                path_text(runner_->plan().front().output.parent_path() / "report.csv"),
+                [plan = runner_->plan(), results = queue_->results()] { return report_csv(plan, results); });
 }
 
 TabRecipe BatchPanel::recipe() const {

@@ -9,6 +9,7 @@
 #include "engine/base/text.hpp"
 #include "engine/batch/plan.hpp"
 #include "engine/io/project/project_file.hpp"
+#include "gui/app/notices.hpp"
 #include "gui/app/workbench.hpp"
 #include "gui/files/file_dialogs.hpp"
 #include "gui/model/engine_bridge.hpp"
@@ -127,8 +128,7 @@ auto Opener::stage(const Then& then) {
     return [this, then, cancellations = cancellations_](Outcome<Result> outcome) {
         if (cancellations != cancellations_) return;
         if (auto* result = std::get_if<Result>(&outcome)) return then(std::move(*result));
-        const Failure& failure = std::get<Failure>(outcome);
-        if (!failure.cancelled) workbench_.show_message(Severity::Problem, as_sentence(failure.message));
+        report_failure(workbench_, std::get<Failure>(outcome));
         finish();
     };
 }
