@@ -110,7 +110,8 @@ TEST(Masks, PeriodsWithUnitsFollowEachAxisDpi) {
 }
 
 TEST(Masks, AnEmptyBandIsRefused) {
-    EXPECT_THAT(error_of<UsageError>([] { parse_step("bandpass:min-period=9,max-period=3"); }), HasSubstr("shorter"));
+    EXPECT_THAT(error_of<UsageError>([] { parse_step("bandpass:min-period=9,max-period=3"); }),
+                HasSubstr("step bandpass: min-period must be shorter"));
 }
 
 }  // namespace
