@@ -37,6 +37,13 @@ std::string naming_page(const InputPage& input, const std::string& message) {
     return input.name() + ": " + message.substr(message.starts_with(file) ? file.size() : 0);
 }
 
+/// For a file that could not be listed, and may have been mended since. The plan has room for one page of it.
+void look_again(InputPage& input) {
+    const std::vector<InputPage> pages = list_inputs({input.path}).pages;
+    const std::string several = fmt::format("{}: it now has {} pages. Add it afresh", input.name(), pages.size());
+    input.problem = pages.size() > 1 ? several : pages.front().problem;
+}
+
 /// Adds the time that `work` takes to the page's.
 template <typename Work>
 void timing(PageInFlight& page, const Work& work) {
@@ -76,8 +83,10 @@ public:
     void run() {
         std::deque<int> waiting;
         for (int index = 0; index < std::ssize(batch_.plan_); ++index) {
-            if (batch_.results_[index].state == PageState::Waiting) waiting.push_back(index);
+            if (batch_.results_[index].state != PageState::Waiting) continue;
+            waiting.push_back(index);
             batch_.outputs_[index]->given_up = batch_.outputs_[index]->rest.has_value();
+            if (InputPage& input = batch_.plan_[index].input; !input.problem.empty()) look_again(input);
         }
         // Last, so that whatever is thrown, the threads end before what they use does.
         std::deque<std::shared_future<void>> writing;
@@ -142,9 +151,11 @@ private:
             throw FileError("{}: the file already exists, and is the input. Choose another name, or use --overwrite",
                             name);
         }
-        if (options_.raw || output.is_book()) return;
-        if (const std::size_t pages = list_pages(planned.input.path).size(); pages > 1)
-            throw FileError("{}: one page would replace all {}. Choose another name", name, pages);
+        const int count = output.last - output.first;
+        if (const int all = options_.raw ? 1 : static_cast<int>(list_pages(planned.input.path).size()); all > count) {
+            throw FileError("{}: {} would replace all {}. Choose another name", name,
+                            count == 1 ? "one page" : fmt::format("{} pages", count), all);
+        }
     }
 
     /// For the FileError being handled.
@@ -196,6 +207,8 @@ private:
         } else {
             compute_on_device(document, page, true);
         }
+        if (page.picture && batch_.plan_.size() > 1)
+            page.result.traits->original_ink = ink_share(document.source.picture());
         largest_page_bytes_ = std::max({largest_page_bytes_, bytes_held_by(document.source.picture()),
                                         page.picture ? bytes_held_by(*page.picture) : 0});
     }
@@ -348,7 +361,6 @@ void Batch::retry_failures() {
         Output& output = *outputs_[index];
         if (results_[index].state != PageState::Failed && results_[index].state != PageState::Abandoned) continue;
         results_[index] = {};
-        plan_[index].input.problem.clear();
         output.rest.reset();
     }
 }

@@ -11,7 +11,12 @@ namespace wavelens {
 namespace {
 
 constexpr int kInkSamples = 1 << 15;
-/// Paper is the tone that a tenth of the page is lighter than, and ink is below this share of it.
+/// The paper's tone is found in each cell of a grid, so that shadows and stains are not taken for ink. A cell that is
+/// darker than kDeepestShade of the whole page's paper is not in shadow, but printed.
+constexpr int kPaperCells = 8;
+constexpr double kPaperQuantile = 0.9;
+constexpr float kDeepestShade = 0.5F;
+/// Ink is below this share of the paper's tone.
 constexpr float kInkLevel = 0.7F;
 
 constexpr std::size_t kLeastPagesCompared = 4;
@@ -61,17 +66,26 @@ std::optional<double> ink_in(const Bitmap& bitmap) {
 std::optional<double> ink_in(const Image& image) {
     const PixelFormat& format = image.format();
     if (format.complex) return std::nullopt;
+    const Size size = image.size();
     std::vector<float> tones;
-    visit_sample(image.size(), [&](int x, int y) {
+    std::vector<std::vector<float>> cells(kPaperCells * kPaperCells);
+    visit_sample(size, [&](int x, int y) {
         float sum = 0;
         for (int channel = 0; channel < format.channels; ++channel) sum += image.sample(x, y, channel);
-        if (std::isfinite(sum)) tones.push_back(sum / static_cast<float>(format.channels));
+        if (!std::isfinite(sum)) return;
+        tones.push_back(sum / static_cast<float>(format.channels));
+        cells[y * kPaperCells / size.height * kPaperCells + x * kPaperCells / size.width].push_back(tones.back());
     });
     if (tones.empty()) return std::nullopt;
     // A page that is dark all over shows no paper. Floats have no white to tell that by.
     const float darkest_paper = format.type == SampleType::F32 ? 0 : 0.4F * format.white();
-    const float level = kInkLevel * std::max(quantile_of(tones, 0.9), darkest_paper);
-    const auto dark = std::ranges::count_if(tones, [level](float tone) { return tone < level; });
+    const float paper = std::max(quantile_of(tones, kPaperQuantile), darkest_paper);
+    std::ptrdiff_t dark = 0;
+    for (const std::vector<float>& cell : cells) {
+        if (cell.empty()) continue;
+        const float level = kInkLevel * std::clamp(quantile_of(cell, kPaperQuantile), kDeepestShade * paper, paper);
+        dark += std::ranges::count_if(cell, [level](float tone) { return tone < level; });
+    }
     return static_cast<double>(dark) / static_cast<double>(tones.size());
 }
 
@@ -81,10 +95,12 @@ std::string percent_text(double share) { return fmt::format("{:.{}f}%", 100 * sh
 
 using PageFlags = std::vector<std::vector<Flag>>;
 
-void flag_ink(const std::vector<const PageTraits*>& pages, PageFlags& flags) {
+/// Passes over pages that have a flag already.
+void flag_ink(const std::vector<const PageTraits*>& pages, std::optional<double> PageTraits::*measure,
+              const char* where, PageFlags& flags) {
     std::vector<double> inks;
     for (const PageTraits* page : pages) {
-        if (page != nullptr && page->ink) inks.push_back(*page->ink);
+        if (page != nullptr && page->*measure) inks.push_back(*(page->*measure));
     }
     if (inks.size() < kLeastPagesCompared) return;
     const double usual = quantile_of(inks, 0.5);
@@ -93,13 +109,14 @@ void flag_ink(const std::vector<const PageTraits*>& pages, PageFlags& flags) {
     // The median distance, scaled to a standard deviation: pages that all differ have no norm to stand out from.
     const double deviation = 1.4826 * quantile_of(inks, 0.5);
     for (std::size_t i = 0; i < pages.size(); ++i) {
-        if (pages[i] == nullptr || !pages[i]->ink) continue;
-        const bool more = *pages[i]->ink > usual;
+        if (pages[i] == nullptr || !(pages[i]->*measure) || !flags[i].empty()) continue;
+        const double own = *(pages[i]->*measure);
+        const bool more = own > usual;
         const double limit = std::max(std::log(more ? kMoreInkRatio : kLessInkRatio), kInkDeviations * deviation);
-        if (std::abs(excess(*pages[i]->ink)) <= limit) continue;
+        if (std::abs(excess(own)) <= limit) continue;
         flags[i].push_back({more ? FlagKind::MoreInk : FlagKind::LessInk,
-                            fmt::format("Far {} ink than the rest: {} against {}", more ? "more" : "less",
-                                        percent_text(*pages[i]->ink), percent_text(usual))});
+                            fmt::format("Far {} ink than the rest{}: {} against {}", more ? "more" : "less", where,
+                                        percent_text(own), percent_text(usual))});
     }
 }
 
@@ -191,7 +208,9 @@ std::string_view name_of(FlagKind kind) {
 
 std::vector<std::vector<Flag>> flag_pages(const std::vector<const PageTraits*>& pages) {
     PageFlags flags(pages.size());
-    flag_ink(pages, flags);
+    flag_ink(pages, &PageTraits::ink, "", flags);
+    // A threshold can make a black page look like any other.
+    flag_ink(pages, &PageTraits::original_ink, ", in the original", flags);
     flag_screens(pages, flags);
     return flags;
 }

@@ -12,8 +12,9 @@
 namespace wavelens {
 
 struct PageTraits {
-    /// The share of the result that is ink, from 0 to 1. None for complex values.
+    /// The shares of the result and of the input that are ink, from 0 to 1. None for complex values.
     std::optional<double> ink;
+    std::optional<double> original_ink;
     /// Whether the recipe looked for patterns.
     bool searched = false;
     /// The strongest print screen that it found.

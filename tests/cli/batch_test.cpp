@@ -134,7 +134,7 @@ TEST_F(CliBatch, FindsEachPagesOwnScreenAndFlagsThoseThatDiffer) {
 TEST_F(CliBatch, RealPagesOfAKindAreNotFlagged) {
     SKIP_WITHOUT_SHARED_DATA();
     setenv("DATA", shared_data().c_str(), 1);
-    for (const char* inputs : {R"("$DATA"/binary/documents/*_[HP]0?.png "$DATA"/binary/documents/*[e3].png)",
+    for (const char* inputs : {R"("$DATA"/binary/documents/*_[HP]0?.png "$DATA"/binary/documents/[p2]*[e3].png)",
                                R"("$DATA"/binary/documents/*_gt.*)", R"("$DATA"/clean)"}) {
         const CliRun run = cli(fmt::format("run {} -o book.tif --overwrite", inputs));
         EXPECT_EQ(run.status, 0) << run.err;

@@ -86,6 +86,22 @@ TEST_F(Batches, ABadPageCostsItsBookUntilItIsMendedAndAllAreNamed) {
     expect_book("book.tif", 12);
 }
 
+TEST_F(Batches, PagesAreNeverLostUnsaid) {
+    Batch binding(plan_for({put_pages(3)}, {folder / "book.tif"}), {});
+    run(binding);
+    Plan fewer = plan_for({folder / "book.tif"}, {folder / "book.tif"});
+    fewer.pop_back();
+    Batch in_place(fewer, {.write = {.overwrite = true}});
+    run(in_place);
+    EXPECT_THAT(in_place.results()[0].error, HasSubstr("2 pages would replace all 3"));
+    expect_book("book.tif", 3);
+
+    Batch mended(plan_for({folder / "late.tif"}, {folder / "copy.tif"}), {});
+    std::filesystem::copy(folder / "book.tif", folder / "late.tif");
+    run(mended);
+    EXPECT_THAT(mended.results()[0].error, HasSubstr("it now has 3 pages"));
+}
+
 TEST_F(Batches, StoppingAnywhereLosesAndRepeatsNoFile) {
     const std::filesystem::path in = put_pages(30);
     make_folder(folder / "out");
@@ -185,6 +201,9 @@ TEST(PageFlags, InkIsEstimatedWithinHalfAPercentWhateverThePaperOrTheScreen) {
         const Image page = float_picture({400, 500}, [=](int, int y) { return y % 10 == 0 ? paper / 5 : paper; });
         EXPECT_NEAR(*ink_share(page), 0.1, 0.005) << paper;
     }
+    const Image shaded =
+        float_picture({400, 500}, [](int x, int y) { return (100 + x / 3.0) * (y % 10 == 0 ? 0.2 : 1); });
+    EXPECT_NEAR(*ink_share(shaded), 0.1, 0.005);
     EXPECT_EQ(ink_share(Image({30, 30}, {})), 1);
     EXPECT_EQ(ink_share(scanned_text({300, 300}, 1, 0)), 0);
 }
@@ -196,6 +215,13 @@ TEST(PageFlags, FarMoreOrLessInkStandsOut) {
     EXPECT_THAT(flags_among(pages_with_ink({0, 0, 0.002, 0, 0})), IsEmpty());
     EXPECT_THAT(flags_among(pages_with_ink({0.06, 0.9})), IsEmpty());
     EXPECT_THAT(flags_among(pages_with_ink({0.02, 0.1, 0.3, 0.6, 0.9})), IsEmpty());
+}
+
+TEST(PageFlags, AnOriginalStandsOutThoughItsResultDoesNot) {
+    std::vector<PageTraits> pages = pages_with_ink({0.06, 0.05, 0, 0.06, 0.07});
+    for (PageTraits& page : pages) page.original_ink = page.ink;
+    pages[1].original_ink = 0.8;
+    EXPECT_THAT(flags_among(pages), ElementsAre("1 more-ink", "2 less-ink"));
 }
 
 TEST(PageFlags, OrdinaryBooksHaveNone) {
