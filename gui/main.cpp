@@ -52,6 +52,7 @@ int main(int argc, char** argv) {
     wavelens::MainWindow window;
     window.window()->show();
     for (const QString& name : files) window.open_file(wavelens::to_path(name));
+    window.engine().warm_up();
     const int status = QApplication::exec();
     QThreadPool::globalInstance()->waitForDone();
     return status;

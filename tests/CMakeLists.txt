@@ -24,7 +24,7 @@ function(add_test_program name)
     endforeach()
 endfunction()
 
-foreach(part engine io cli lab gui reliability bench fuzz)
+foreach(part engine io cli lab gui reliability bench window-bench fuzz)
     add_subdirectory(${part})
 endforeach()
 if(WAVELENS_SANITIZE STREQUAL thread)

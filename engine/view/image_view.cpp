@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "engine/ops/fourier/filtering.hpp"
+#include "engine/view/bitmap_pyramid.hpp"
 #include "engine/view/colouring.hpp"
-#include "engine/view/preview.hpp"
+#include "engine/view/tone_pyramids.hpp"
 
 namespace wavelens {
 namespace {
@@ -13,22 +13,6 @@ namespace {
 constexpr double kMostAmplification = 64;
 /// Lets a grey picture show through the bitmap that was made from it.
 constexpr float kOverlayOpacity = 0.55F;
-
-/// A stage made ready to be looked at.
-struct TonePyramids {
-    Pyramid planes;
-    std::optional<Pyramid> alpha;
-    PixelFormat format;
-};
-
-TonePyramids tone_pyramids(Session& session, const Stage& stage) {
-    return session.context_of(stage).cached("view: tones", [&] {
-        const DeviceImage image = as_image(session.device(), stage.frame);
-        TonePyramids pyramids{{image.planes, Reduction::Average}, {}, image.format};
-        if (image.format.alpha) pyramids.alpha.emplace(image.alpha, Reduction::Average);
-        return pyramids;
-    });
-}
 
 std::vector<float> samples_of(Session& session, const Stage& stage) {
     return session.context_of(stage).cached("view: samples", [&] {
@@ -60,21 +44,24 @@ ToneRange shown_range(Session& session, const Document& document, const Stage& s
     return suits || (image->format.type != SampleType::F32 && !stretch) ? first : own;
 }
 
-/// `seen`, if given, is at the viewport's size and stands in for the stage's own values.
-Raster stage_raster(Session& session, const Document& document, const Stage& stage, const ImageRequest& request,
-                    const Planes& seen = {}) {
+Raster stage_raster(Session& session, const Document& document, const Stage& stage, const ImageRequest& request) {
     Device& device = session.device();
+    if (const auto* bitmap = std::get_if<DeviceBitmap>(&stage.frame); bitmap != nullptr && bitmap->layout.depth == 1) {
+        const auto pyramid = session.context_of(stage).cached("view: bits", [&] { return BitmapPyramid(*bitmap); });
+        return colour_tones(device, request.viewport, pyramid.view(device, request.viewport), {}, {}, {0, 255});
+    }
     const ToneRange range = shown_range(session, document, stage, request.stretch);
     const TonePyramids pyramids = tone_pyramids(session, stage);
-    return colour_tones(device, request.viewport, seen.buffer ? seen : pyramids.planes.view(device, request.viewport),
-                        pyramids.alpha ? pyramids.alpha->view(device, request.viewport) : Planes(), pyramids.format,
-                        range);
+    return colour_tones(device, request.viewport, pyramids.planes.view(device, request.viewport),
+                        pyramids.alpha ? pyramids.alpha->view(device, request.viewport) : Planes(),
+                        pyramids.image.format, range);
 }
 
 ImageView plain_view(Session& session, const Document& document, const Stage& stage, const ImageRequest& request,
                      ImageObstacle obstacle = ImageObstacle::None) {
     ImageView view{size_of(stage.frame), metadata_of(stage.frame), stage_raster(session, document, stage, request)};
     view.obstacle = obstacle;
+    view.threshold = threshold_choice(stage);
     if (const auto* bitmap = std::get_if<DeviceBitmap>(&stage.frame)) view.foreground = bitmap->foreground;
     return view;
 }
@@ -121,7 +108,7 @@ ImageView difference_view(Session& session, const Document& document, const Imag
     return {.size = size_of(source.frame),
             .metadata = {metadata_of(source.frame).calibration},
             .picture = colour_tones(device, request.viewport, before.planes.view(device, request.viewport), {},
-                                    before.format, {-reach, reach}, left),
+                                    before.image.format, {-reach, reach}, left),
             .amplification = amplification};
 }
 
@@ -150,37 +137,15 @@ int last_step_on(const Recipe& recipe) {
     return last;
 }
 
-/// Nothing where there is no quick way, or no need for one.
-std::optional<ImageView> preview_view(Session& session, const Document& document, const ImageRequest& request) {
-    const ImageMode mode = request.mode;
-    const int last = last_step_on(document.recipe);
-    if (mode != ImageMode::Result && mode != ImageMode::Split && mode != ImageMode::Removed) return std::nullopt;
-    if (last < 0 || document.recipe[last].operation().multiply_gain == nullptr) return std::nullopt;
-    const StepSpan masks = filter_run_around(document.recipe, last);
-    const Stage input = session.evaluate(document, masks.first);
-    const Size size = size_of(input.frame);
-    if (!worth_previewing(size, request.viewport)) return std::nullopt;
-    StageContext context = session.context_of(input);
-    const auto* image = std::get_if<DeviceImage>(&input.frame);
-    if (image != nullptr && (image->format.complex || finite_planes(context, *image).replaced > 0)) return std::nullopt;
-    const TonePyramids pyramids = tone_pyramids(session, input);
-    if (mode != ImageMode::Result && !matches_source(session, document, pyramids.planes.base())) return std::nullopt;
-
-    const Planes seen = preview_filter(context, pyramids.planes, session.gain_of(document, masks), request.viewport);
-    ImageView view =
-        mode == ImageMode::Removed
-            ? difference_view(session, document, request, seen, request.amplification)
-            : ImageView{size, metadata_of(input.frame), stage_raster(session, document, input, request, seen)};
-    if (mode == ImageMode::Split) view.second = stage_raster(session, document, session.evaluate(document, 0), request);
-    view.preview = true;
-    return view;
+Document with_trial_threshold(Document document) {
+    document.recipe.append(parse_step("threshold"));
+    return document;
 }
 
 ImageView bitmap_view(Session& session, const Document& document, const ImageRequest& request) {
     const Stage result = session.evaluate(document);
     if (std::holds_alternative<DeviceBitmap>(result.frame)) return plain_view(session, document, result, request);
-    Document trial = document;
-    trial.recipe.append(parse_step("threshold"));
+    const Document trial = with_trial_threshold(document);
     ImageView view = plain_view(session, trial, session.evaluate(trial), request);
     view.trial_threshold = true;
     return view;
@@ -207,6 +172,12 @@ Pyramid change_map(Device& device, const DeviceBitmap* before, const DeviceBitma
     return {changes, before != nullptr ? Reduction::Peak : Reduction::Average};
 }
 
+Colour added_colour(const DeviceBitmap* before) {
+    Colour added = kAddedColour;
+    if (before == nullptr) added.alpha = kOverlayOpacity;
+    return added;
+}
+
 ImageView changes_view(Session& session, const Document& document, const ImageRequest& request) {
     const std::optional<int> step = bitmap_step(session, document, request.step);
     if (!step) return plain_view(session, document, session.evaluate(document), request, ImageObstacle::NoBitmapStep);
@@ -220,11 +191,100 @@ ImageView changes_view(Session& session, const Document& document, const ImageRe
     ImageView view = plain_view(session, document, before != nullptr ? output : input, request);
     view.step = step;
     view.foreground = after.foreground;
-    Colour added = kAddedColour;
-    if (before == nullptr) added.alpha = kOverlayOpacity;
+    view.threshold = threshold_choice(output);
     const Pyramid changes =
         session.context_of(output).cached("view: changes", [&] { return change_map(session.device(), before, after); });
-    view.second = render_tint(session.device(), changes, view.size, request.viewport, added, kRemovedColour);
+    view.second =
+        render_tint(session.device(), changes, view.size, request.viewport, added_colour(before), kRemovedColour);
+    return view;
+}
+
+/// The viewport in the cells of a preview.
+Viewport in_cells(const Viewport& viewport, const Viewport& window) {
+    const Point scale{1 / window.step.x, 1 / window.step.y};
+    return viewport.mapped(scale, {-window.origin.x * scale.x, -window.origin.y * scale.y});
+}
+
+/// `frame` is one of the preview's two.
+Raster preview_raster(Session& session, const Document& document, const Preview& preview, const Frame& frame,
+                      const ImageRequest& request) {
+    Device& device = session.device();
+    const Viewport cells = in_cells(request.viewport, preview.window);
+    const auto* bitmap = std::get_if<DeviceBitmap>(&frame);
+    if (bitmap != nullptr && bitmap->layout.depth == 1)
+        return colour_tones(device, request.viewport, BitmapPyramid(*bitmap).view(device, cells), {}, {}, {0, 255});
+    const DeviceImage image = as_image(device, frame);
+    const Planes seen = resample(device, image.planes, Reduction::Average, cells);
+    if (bitmap != nullptr) return colour_tones(device, request.viewport, seen, {}, {}, {0, 255});
+    const TonePyramids input = tone_pyramids(session, preview.input);
+    if (image.format.type != input.image.format.type) {
+        const ToneRange range = tone_range(device.download<float>(seen.buffer), image.format, request.stretch);
+        return colour_tones(device, request.viewport, seen, {}, image.format, range);
+    }
+    const Planes alpha = input.alpha && preview.in_place ? input.alpha->view(device, request.viewport) : Planes();
+    return colour_tones(device, request.viewport, seen, alpha, image.format,
+                        shown_range(session, document, preview.input, request.stretch));
+}
+
+/// The steps that lie between the edited one and what the mode shows.
+StepSpan previewed_span(const Recipe& recipe, const ImageRequest& request) {
+    const int first = request.preview->first_edited;
+    if (request.mode == ImageMode::Original) return {};
+    if (request.mode == ImageMode::Removed) return {first, first_bitmap_step(recipe)};
+    const int last = last_step_on(recipe);
+    if (request.mode == ImageMode::Changes) {
+        const int chosen = request.step.value_or(last);
+        const bool usable = chosen >= first_bitmap_step(recipe) && chosen <= last && recipe[chosen].enabled;
+        return {first, (usable ? chosen : last) + 1};
+    }
+    // One comparison for each pixel is as quick as a preview.
+    return first == last && has_one_level(recipe[last]) ? StepSpan{} : StepSpan{first, last + 1};
+}
+
+/// Nothing where there is no quick way, or no need for one.
+std::optional<ImageView> preview_view(Session& session, const Document& edited, const ImageRequest& request) {
+    Device& device = session.device();
+    const ImageMode mode = request.mode;
+    const ViewBasis& basis = request.preview->basis;
+    const bool trial = mode == ImageMode::Bitmap && first_bitmap_step(edited.recipe) == edited.recipe.size();
+    const Document document = trial ? with_trial_threshold(edited) : edited;
+    const StepSpan span = previewed_span(document.recipe, request);
+    const std::optional<Preview> preview =
+        preview_steps(session, document, span, basis.size, request.viewport, basis.threshold);
+    if (!preview) return std::nullopt;
+
+    const auto* bitmap = std::get_if<DeviceBitmap>(&preview->after);
+    const Viewport cells = in_cells(request.viewport, preview->window);
+    ImageView view{.size = basis.size, .metadata = metadata_of(preview->after)};
+    if (mode == ImageMode::Removed) {
+        if (bitmap != nullptr ||
+            !matches_source(session, document, tone_pyramids(session, preview->input).image.planes) ||
+            basis.size != size_of(document.source.picture())) {
+            return std::nullopt;
+        }
+        const Planes left = resample(device, std::get<DeviceImage>(preview->after).planes, Reduction::Average, cells);
+        view = difference_view(session, document, request, left, basis.amplification);
+    } else if (mode == ImageMode::Changes) {
+        if (bitmap == nullptr || size_of(preview->before) != bitmap->size()) return std::nullopt;
+        const auto* before = std::get_if<DeviceBitmap>(&preview->before);
+        view.picture =
+            preview_raster(session, document, *preview, before != nullptr ? preview->after : preview->before, request);
+        view.second = render_tint(device, change_map(device, before, *bitmap), bitmap->size(), cells,
+                                  added_colour(before), kRemovedColour);
+        view.second.viewport = request.viewport;
+        view.step = span.last - 1;
+    } else {
+        view.picture = preview_raster(session, document, *preview, preview->after, request);
+    }
+    if (mode == ImageMode::Split && basis.size == size_of(document.source.picture())) {
+        view.second = stage_raster(session, document, session.evaluate(document, 0), request);
+    } else if (mode == ImageMode::Split) {
+        view.obstacle = ImageObstacle::ShapeDiffers;
+    }
+    if (bitmap != nullptr) view.foreground = bitmap->foreground;
+    view.trial_threshold = trial;
+    view.threshold = basis.threshold;
+    view.preview = true;
     return view;
 }
 
@@ -232,8 +292,13 @@ ImageView changes_view(Session& session, const Document& document, const ImageRe
 
 ImageView render_image(Session& session, const Document& document, const ImageRequest& request) {
     const Device::StepLabel label(session.device(), "image view");
-    if (std::optional<ImageView> view = request.preview ? preview_view(session, document, request) : std::nullopt)
-        return *std::move(view);
+    try {
+        if (std::optional<ImageView> view = request.preview ? preview_view(session, document, request) : std::nullopt)
+            return *std::move(view);
+    } catch (const Error& error) {
+        // If the step itself is at fault, the exact run fails too, and says so in the picture's own terms.
+        session.device().log({.name = "no preview", .start_ms = log_clock_ms(), .text = error.what()});
+    }
     switch (request.mode) {
         case ImageMode::Original: return plain_view(session, document, session.evaluate(document, 0), request);
         case ImageMode::Split: return split_view(session, document, request);

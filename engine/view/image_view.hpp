@@ -4,6 +4,7 @@
 #include <string>
 
 #include "engine/pipeline/session.hpp"
+#include "engine/view/preview.hpp"
 #include "engine/view/viewport.hpp"
 
 // What the image pane shows of a document.
@@ -25,6 +26,20 @@ enum class ImageMode {
 constexpr Colour kAddedColour{0.0F, 0.55F, 1.0F};
 constexpr Colour kRemovedColour{1.0F, 0.2F, 0.1F};
 
+/// What only the whole picture can tell. A preview takes it from the last exact view.
+struct ViewBasis {
+    /// Of the picture shown. The viewport may have been made for another size.
+    Size size;
+    /// Removed: by how much the difference is amplified.
+    double amplification = 1;
+    std::optional<ThresholdChoice> threshold;
+};
+
+struct PreviewRequest {
+    int first_edited = 0;
+    ViewBasis basis;
+};
+
 struct ImageRequest {
     ImageMode mode = ImageMode::Result;
     /// For Changes. Where it is absent or makes no bitmap, the last step is taken.
@@ -32,17 +47,14 @@ struct ImageRequest {
     /// Spread the values in use from black to white.
     bool stretch = false;
     Viewport viewport;
-    /// Allow a preview, where the recipe ends in masks and the picture is large.
-    bool preview = false;
-    /// For a preview of Removed, which cannot judge it.
-    double amplification = 1;
+    /// Allows a preview, where the picture is large and the steps from `first_edited` on have a quick way.
+    std::optional<PreviewRequest> preview;
 };
 
 /// Why a mode had to show the plain result.
 enum class ImageObstacle { None, ShapeDiffers, NoBitmapStep };
 
 struct ImageView {
-    /// Of the picture shown. The viewport may have been made for another size.
     Size size;
     Metadata metadata;
     Raster picture;
@@ -57,8 +69,10 @@ struct ImageView {
     bool trial_threshold = false;
     /// Changes: the step that they belong to.
     std::optional<int> step;
-    /// Removed: by how much the difference is amplified.
     double amplification = 1;
+    std::optional<ThresholdChoice> threshold;
+
+    ViewBasis basis() const { return {size, amplification, threshold}; }
 };
 
 /// Throws what Session::evaluate() does.

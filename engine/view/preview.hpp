@@ -1,19 +1,45 @@
 #pragma once
 
-#include "engine/ops/context.hpp"
-#include "engine/view/pyramid.hpp"
+#include <optional>
 
-// A quick stand-in for a filter's result, for the moves of a drag. Only what is on screen is transformed, with a margin
-// and at the screen's resolution, so a mask that is narrower than a bin of that small transform is not shown truly.
+#include "engine/pipeline/session.hpp"
+#include "engine/view/viewport.hpp"
+
+// A quick stand-in for a recipe's result, for the moves of a drag. The steps from the edited one on are run on a small
+// picture: what is on screen with a margin, at about the screen's resolution. Nothing of it enters a stage, so no
+// export can see it.
 namespace wavelens {
 
-/// Whether a preview is much less work than filtering the whole picture.
-bool worth_previewing(Size picture, const Viewport& viewport);
+/// What a threshold chose for the whole picture, which a part of it would choose otherwise.
+struct ThresholdChoice {
+    std::optional<double> level;
+    Foreground foreground = Foreground::Dark;
+};
 
-/// The same filter, for a transform of the cells of `window`.
-Gain gain_for_window(Device& device, const Gain& gain, const Viewport& window);
+/// That of the first threshold that led to the stage.
+std::optional<ThresholdChoice> threshold_choice(const Stage& stage);
 
-/// What `gain` makes of the stage's finite `planes`, as seen through `viewport`.
-Planes preview_filter(StageContext& context, const Pyramid& planes, const Gain& gain, const Viewport& viewport);
+/// The first step at or after `from` that turns tones into a bitmap, or else the recipe's size.
+int first_bitmap_step(const Recipe& recipe, int from = 0);
+
+/// Whether it is a threshold with the same level everywhere.
+bool has_one_level(const Step& step);
+
+struct Preview {
+    /// The last stage that is exact.
+    Stage input;
+    /// What went into the last step, and what came out.
+    Frame before;
+    Frame after;
+    /// Their cells, in the result's pixels.
+    Viewport window;
+    /// False where the steps may have moved pixels, so that the input's alpha no longer fits.
+    bool in_place = true;
+};
+
+/// Of the steps in `span`, whose input is taken exactly, for a result of `result_size` that is seen through `viewport`.
+/// Nothing where the steps need all of the picture's pixels, or where that is not much more work.
+std::optional<Preview> preview_steps(Session& session, const Document& document, StepSpan span, Size result_size,
+                                     const Viewport& viewport, const std::optional<ThresholdChoice>& threshold);
 
 }  // namespace wavelens

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 
 #include "engine/compute/device.hpp"
 
@@ -54,6 +55,17 @@ Planes resample(Device& device, const Planes& planes, Reduction reduction, const
     const auto [width, height] = viewport.size;
     const Planes turned = blended_rows(planes, {left, 0, right - left + 1, height}, 0, down.count);
     return blended_rows(turned, {0, 0, height, width}, height * down.count, across.count);
+}
+
+Rect area_under(const Viewport& viewport, Size picture, double margin) {
+    const auto span = [margin](double origin, double extent, int length) {
+        const auto first = static_cast<int>(std::clamp<double>(std::floor(origin - margin), 0, length - 1));
+        const auto end = static_cast<int>(std::clamp<double>(std::ceil(origin + extent + margin), first + 1, length));
+        return std::pair(first, end - first);
+    };
+    const auto [x, width] = span(viewport.origin.x, viewport.size.width * viewport.step.x, picture.width);
+    const auto [y, height] = span(viewport.origin.y, viewport.size.height * viewport.step.y, picture.height);
+    return {x, y, width, height};
 }
 
 Pyramid::Pyramid(Planes base, Reduction reduction)

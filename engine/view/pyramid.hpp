@@ -30,4 +30,7 @@ private:
 /// The same without a pyramid: it reads every value that the viewport covers.
 Planes resample(Device& device, const Planes& planes, Reduction reduction, const Viewport& viewport);
 
+/// The pixels of a picture that lie under the viewport or within `margin` of it: at least the nearest one.
+Rect area_under(const Viewport& viewport, Size picture, double margin);
+
 }  // namespace wavelens

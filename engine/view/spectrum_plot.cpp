@@ -135,7 +135,8 @@ SpectrumView render_plot(Device& device, const SpectrumPlot& plot, const Spectru
     const bool signed_levels = plot.quantity == SpectrumQuantity::Real || plot.quantity == SpectrumQuantity::Imaginary;
 
     const Size size = viewport.size;
-    const Planes values = plot.values.view(device, bins);
+    if (plot.seen->bins != bins) *plot.seen = {bins, plot.values.view(device, bins)};
+    const Planes& values = plot.seen->values;
     const Buffer table = device.upload(colour_table(map));
     const Buffer pixels = device.allocate(size.area() * 4);
     device.launch({"view/colour.cl", "colour_spectrum"}, device.cover(size), 2 * pixels.bytes() + removal.bytes(),

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -41,6 +42,13 @@ struct SpectrumPlot {
     /// The levels of the noise and of the strongest peaks.
     float low = 0;
     float high = 1;
+
+    /// The values that were last rendered, which stay the same while a mask is dragged. Copies share them.
+    struct Seen {
+        Viewport bins;
+        Planes values;
+    };
+    std::shared_ptr<Seen> seen = std::make_shared<Seen>();
 };
 
 /// Uses the style's quantity and channel.

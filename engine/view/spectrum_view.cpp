@@ -1,5 +1,9 @@
 #include "engine/view/spectrum_view.hpp"
 
+#include <algorithm>
+
+#include "engine/view/coarse_filter.hpp"
+
 namespace wavelens {
 namespace {
 
@@ -16,13 +20,27 @@ Stage shown_stage(Session& session, const Document& document, const SpectrumRequ
     return session.evaluate(document, request.after ? request.span.last : request.span.first);
 }
 
+/// A third of the time and memory that those of the three channels take.
+Spectrum luminance_spectrum(StageContext& context, const DeviceImage& image, Edge edge) {
+    const Planes grey = luminance(context.device, image.with(finite_planes(context, image).planes));
+    return edge == Edge::Wrap ? context.fft.forward(grey) : periodic_spectrum(context.device, context.fft, grey);
+}
+
+Gain shading_gain(Session& session, const Document& document, const SpectrumRequest& request) {
+    if (!request.in_motion) return session.gain_of(document, request.span);
+    const Size bins = size_of(session.evaluate(document, request.span.first).frame);
+    const auto shown = [](int length, double step) { return static_cast<int>(std::min<double>(length, 2 / step + 1)); };
+    const Size size{shown(bins.width, request.viewport.step.x), shown(bins.height, request.viewport.step.y)};
+    return gain_at_size(session, document, request.span, size);
+}
+
 /// Empty where nothing is removed.
 Planes removal_in_view(Session& session, const Document& document, const SpectrumRequest& request) {
     const StepSpan span = request.span;
     if (request.after || span.first == span.last) return {};
     Device& device = session.device();
     if (is_mask(document.recipe[span.first]))
-        return removal_by(device, session.gain_of(document, span), request.viewport);
+        return removal_by(device, shading_gain(session, document, request), request.viewport);
 
     // A step that adapts to the picture has no gain, so what it removed is measured.
     SpectrumRequest magnitudes = request;
@@ -51,13 +69,21 @@ StepSpan spectrum_span(const Recipe& recipe, std::optional<int> chosen) {
     return last_on && is_mask(recipe[*last_on]) ? filter_run_around(recipe, *last_on) : StepSpan{end, end};
 }
 
+bool follows_quickly(const Recipe& recipe, const SpectrumRequest& request, int first_edited) {
+    const StepSpan span = request.span;
+    return first_edited >= span.last || (first_edited >= span.first && !request.after && is_mask(recipe[span.first]));
+}
+
 SpectrumPlot stage_plot(Session& session, const Document& document, const SpectrumRequest& request) {
     const Stage stage = shown_stage(session, document, request);
     StageContext context = session.context_of(stage);
     const std::string name = fmt::format("view: plot {} {} {}", static_cast<int>(request.edge),
                                          static_cast<int>(request.style.quantity), request.style.channel.value_or(-1));
     return context.cached(name, [&] {
-        const Spectrum spectrum = spectrum_of(context, as_image(context.device, stage.frame), request.edge);
+        const DeviceImage image = as_image(context.device, stage.frame);
+        const bool one_channel = image.planes.count == 1 || request.style.channel;
+        const Spectrum spectrum =
+            one_channel ? spectrum_of(context, image, request.edge) : luminance_spectrum(context, image, request.edge);
         return plot_spectrum(context.device, spectrum, request.style);
     });
 }

@@ -22,7 +22,12 @@ struct SpectrumRequest {
     Edge edge = Edge::Auto;
     SpectrumStyle style;
     Viewport viewport;
+    /// For the moves of a drag: masks are worked out no finer than the screen shows them.
+    bool in_motion = false;
 };
+
+/// Whether the view can follow an edit of that step without a new transform.
+bool follows_quickly(const Recipe& recipe, const SpectrumRequest& request, int first_edited);
 
 /// The plot that the request shows, from the stage cache.
 SpectrumPlot stage_plot(Session& session, const Document& document, const SpectrumRequest& request);

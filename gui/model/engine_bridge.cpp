@@ -4,11 +4,16 @@
 #include <algorithm>
 
 #include "engine/io/picture_file.hpp"
+#include "engine/view/warm_up.hpp"
 
 namespace wavelens {
 namespace {
 
-constexpr int kNewsIntervalMs = 30;
+/// Each batch repaints the kernel log, on the cores that a drag needs.
+constexpr int kNewsIntervalMs = 100;
+/// A compilation cannot be stopped, so none is begun between the moves of a drag.
+constexpr int kWarmUpPauseMs = 100;
+constexpr const char* kWarmUpChannel = "warm-up";
 
 std::string channel_name(const QObject* context, const std::string& channel) {
     return fmt::format("{} {}", static_cast<const void*>(context), channel);
@@ -48,16 +53,46 @@ std::string EngineBridge::open_channel(QObject* context, const std::string& chan
     return name;
 }
 
+void EngineBridge::count_new_job() {
+    ++unfinished_jobs_;
+    if (warm_up_due_) thread_->cancel(kWarmUpChannel);
+}
+
 void EngineBridge::count_finished_job() {
-    QMetaObject::invokeMethod(
-        this, [this] { --unfinished_jobs_; }, Qt::QueuedConnection);
+    const auto count = [this] {
+        if (--unfinished_jobs_ == 0 && warm_up_due_)
+            QTimer::singleShot(kWarmUpPauseMs, this, &EngineBridge::resume_warm_up);
+    };
+    QMetaObject::invokeMethod(this, count, Qt::QueuedConnection);
+}
+
+void EngineBridge::warm_up() {
+    warm_up_due_ = true;
+    resume_warm_up();
+}
+
+void EngineBridge::resume_warm_up() {
+    if (!warm_up_due_ || unfinished_jobs_ > 0) return;
+    const auto work = [](Session& session) {
+        warm_up_views(session);
+        return true;
+    };
+    // Whatever failed here will fail for a real picture too, and be reported then.
+    const auto done = [this](const Outcome<bool>& outcome) {
+        const auto* failure = std::get_if<Failure>(&outcome);
+        if (failure == nullptr || !failure->cancelled) warm_up_due_ = false;
+    };
+    thread_->submit(kWarmUpChannel, Succession::Wait, work, delivering_to<bool>(this, done));
 }
 
 void EngineBridge::cancel(const QObject* context, const std::string& channel) {
     thread_->cancel(channel_name(context, channel));
 }
 
-void EngineBridge::cancel_all() { thread_->cancel_all(); }
+void EngineBridge::cancel_all() {
+    warm_up_due_ = false;
+    thread_->cancel_all();
+}
 
 void EngineBridge::forget(const Source& source) {
     const auto work = [source](Session& session) {

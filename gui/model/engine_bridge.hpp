@@ -32,12 +32,15 @@ public:
             deliver(std::move(outcome));
             count_finished_job();
         };
-        ++unfinished_jobs_;
+        count_new_job();
         thread_->submit(open_channel(context, channel), succession, std::move(work), counted);
     }
 
     void cancel(const QObject* context, const std::string& channel);
     void cancel_all();
+
+    /// Has the views' kernels compiled whenever there is nothing else to do, until they all are or the user cancels.
+    void warm_up();
 
     /// Frees what the device holds for a source.
     void forget(const Source& source);
@@ -50,7 +53,7 @@ public:
     bool idle() const { return unfinished_jobs_ == 0 && !status_.busy; }
 
 signals:
-    /// At most some thirty times a second, as is logged().
+    /// At most ten times a second, as is logged().
     void status_changed();
     void logged(const std::vector<wavelens::LogRecord>& records);
     /// Another device or FFT back end is at work. The window then has every document recomputed.
@@ -58,12 +61,15 @@ signals:
 
 private:
     std::string open_channel(QObject* context, const std::string& channel);
+    void count_new_job();
     void count_finished_job();
+    void resume_warm_up();
     void schedule_news();
     void publish_news();
 
     EngineStatus status_{.busy = true};
     int unfinished_jobs_ = 0;
+    bool warm_up_due_ = false;
     std::map<const QObject*, std::vector<std::string>> channels_;
 
     // Written by the engine's thread.

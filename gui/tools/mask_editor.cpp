@@ -136,10 +136,26 @@ std::optional<QCursor> MaskHandles::hover(Pane& pane, const PaneMouse& mouse) {
     return hold->grip.resizes ? Qt::SizeHorCursor : Qt::SizeAllCursor;
 }
 
-bool MaskHandles::key(Pane& /*pane*/, int key) {
+bool MaskHandles::point_at_next_handle(Pane& pane, int index) const {
+    const Step& step = editor_.model().recipe()[index];
+    const MaskShape shape = shape_at(index, pane);
+    std::vector<Point> places;
+    if (step.operation().name == "notch" && !shape.grips.empty()) places = {{step.number("fx"), step.number("fy")}};
+    for (const Grip& grip : shape.grips) {
+        if (grip.handle) places.push_back(*grip.handle);
+    }
+    if (places.empty()) return false;
+    const auto here = std::ranges::find_if(
+        places, [&](Point at) { return pane.mouse() && distance_between(at, pane.mouse()->at) * pane.scale() < 0.5; });
+    pane.point_at(places.end() - here > 1 ? here[1] : places.front());
+    return true;
+}
+
+bool MaskHandles::key(Pane& pane, int key) {
     const int chosen = editor_.model().selected_step();
-    if ((key != Qt::Key_Delete && key != Qt::Key_Backspace) || std::ranges::count(editor_.shown_masks(), chosen) == 0)
-        return false;
+    if (std::ranges::count(editor_.shown_masks(), chosen) == 0) return false;
+    if (key == Qt::Key_H) return point_at_next_handle(pane, chosen);
+    if (key != Qt::Key_Delete && key != Qt::Key_Backspace) return false;
     editor_.model().remove_step(chosen);
     return true;
 }

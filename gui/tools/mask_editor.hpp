@@ -60,6 +60,8 @@ private:
 
     MaskShape shape_at(int index, const Pane& pane) const;
     std::optional<Hold> hold_at(const Pane& pane, const PaneMouse& mouse) const;
+    /// False for a mask that has none.
+    bool point_at_next_handle(Pane& pane, int index) const;
 
     MaskEditor editor_;
     std::optional<Hold> hold_;

@@ -319,7 +319,7 @@ void add_paint_tool(MaskEditor editor, const QString& icon_name, const QString& 
     size->setRange(kSmallestBrush, kLargestBrush);
     size->setValue(kUsualBrush);
     size->setFixedWidth(80);
-    size->setToolTip(DocumentView::tr("Size"));
+    size->setToolTip(DocumentView::tr("Radius in screen pixels"));
     PaneFrame& frame = editor.view().spectrum_frame();
     frame.add_tool_option(frame.add_tool(icon_name, text, std::make_shared<PaintTool>(editor, size, erases), key),
                           size);

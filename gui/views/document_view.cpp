@@ -4,6 +4,7 @@
 #include <QSplitter>
 #include <algorithm>
 
+#include "engine/view/host_spectrum.hpp"
 #include "gui/app/workbench.hpp"
 #include "gui/model/document_model.hpp"
 #include "gui/model/engine_bridge.hpp"
@@ -15,6 +16,10 @@
 
 namespace wavelens {
 namespace {
+
+/// A larger picture's transform, made again at each move of a drag, would hold up the image's preview.
+constexpr std::size_t kMostPixelsToFollow = 1 << 20;
+constexpr int kEstimateAfterMs = 400;
 
 std::vector<Caption> spectrum_captions(const SpectrumRequest& request, const Recipe& recipe) {
     std::vector<Caption> captions;
@@ -55,12 +60,16 @@ DocumentView::DocumentView(DocumentModel& model, EngineBridge& engine, QWidget* 
 
     connect(&model, &DocumentModel::changed, this, &DocumentView::show_spectrum);
     connect(&model, &DocumentModel::selection_changed, this, &DocumentView::show_spectrum);
+    connect(&model, &DocumentModel::dragging_changed, this, [this](bool dragging) {
+        if (!dragging) show_spectrum();
+    });
     connect(&model, &DocumentModel::view_value_changed, this, [this](const QString& key) {
         apply_image_settings();
         if (affects_spectrum(key)) show_spectrum();
     });
     apply_image_settings();
     show_spectrum();
+    QTimer::singleShot(kEstimateAfterMs, this, &DocumentView::estimate_spectrum);
 
     // A position means something only once the pane has its size, and the spectrum its number of bins.
     const auto resume = [this](Pane& pane, const QString& name) {
@@ -91,8 +100,16 @@ void DocumentView::apply_image_settings() {
 }
 
 void DocumentView::show_spectrum() {
-    const SpectrumRequest wanted = spectrum_request();
-    spectrum_pane_->set_captions(spectrum_captions(wanted, model_.recipe()));
+    SpectrumRequest wanted = spectrum_request();
+    std::vector<Caption> captions = spectrum_captions(wanted, model_.recipe());
+    const std::optional<int> edited = image_pane_->first_edited();
+    const bool waits = edited && !follows_quickly(model_.recipe(), wanted, *edited) &&
+                       size_of(model_.source().picture()).area() > kMostPixelsToFollow;
+    if (waits) captions.push_back({tr("Follows when you let go")});
+    spectrum_pane_->set_captions(std::move(captions));
+    const bool same_span = std::exchange(shown_span_, wanted.span) == wanted.span;
+    if (waits || (edited && *edited >= wanted.span.last && same_span)) return;
+    wanted.in_motion = edited.has_value();
     // Never interrupting keeps a transform that is under way, which the next request is likely to need as well.
     spectrum_pane_->show_spectrum(
         [document = model_.document(), wanted](Session& session, const Viewport& viewport) {
@@ -101,6 +118,22 @@ void DocumentView::show_spectrum() {
             return render_spectrum(session, document, request);
         },
         Succession::Wait);
+}
+
+void DocumentView::estimate_spectrum() {
+    if (spectrum_pane_->shown() != nullptr || spectrum_pane_->settled()) return;
+    // While the engine is computing, and not compiling, an estimate would only take a core from it.
+    if (engine_.status().device && !engine_.status().activity.starts_with("Compiling"))
+        return QTimer::singleShot(kEstimateAfterMs, this, &DocumentView::estimate_spectrum);
+    const SpectrumRequest wanted = spectrum_request();
+    const bool of_source = (wanted.after ? wanted.span.last : wanted.span.first) == 0;
+    if (!of_source || wanted.style.quantity != SpectrumQuantity::Magnitude || wanted.style.channel) return;
+    const auto work = [source = model_.source(), map = wanted.style.map.value_or(ColourMap::Grey)] {
+        return Tile(estimate_spectrum_on_host(source.picture(), map), true);
+    };
+    run_in_background(this, work, [this](Outcome<Tile> outcome) {
+        if (auto* tile = std::get_if<Tile>(&outcome)) spectrum_pane_->show_estimate(std::move(*tile));
+    });
 }
 
 }  // namespace wavelens

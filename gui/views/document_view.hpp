@@ -3,6 +3,7 @@
 #include <QWidget>
 
 #include "engine/base/registry.hpp"
+#include "engine/pipeline/recipe.hpp"
 
 namespace wavelens {
 
@@ -43,6 +44,7 @@ public:
 private:
     void apply_image_settings();
     void show_spectrum();
+    void estimate_spectrum();
 
     DocumentModel& model_;
     EngineBridge& engine_;
@@ -50,6 +52,7 @@ private:
     SpectrumPane* spectrum_pane_;
     PaneFrame* image_frame_;
     PaneFrame* spectrum_frame_;
+    StepSpan shown_span_;
 };
 
 /// Adds overlays and tools to each new view. A file adds one with

@@ -6,6 +6,7 @@
 
 #include "engine/io/display_profile.hpp"
 #include "engine/view/colouring.hpp"
+#include "engine/view/warm_up.hpp"
 #include "gui/model/document_model.hpp"
 #include "gui/model/engine_bridge.hpp"
 #include "gui/model/qt_text.hpp"
@@ -39,6 +40,8 @@ namespace {
 
 constexpr int kChequerSide = 8;
 constexpr int kRestMs = 200;
+constexpr int kIdleMs = 100;
+constexpr std::size_t kLeastPixelsToPrepare = 4 << 20;
 /// How near the pane's edge the divider may come.
 constexpr double kDividerMargin = 12;
 
@@ -120,27 +123,76 @@ ImagePane::ImagePane(DocumentModel& model, EngineBridge& engine, QWidget* parent
     add_overlay(std::make_shared<Divider>(*this));
     calibration_ = model.calibration();
     set_picture_size(size_of(model.source().picture()));
-    connect(&model, &DocumentModel::changed, this, [this] {
-        // What follows a preview is slow, and worth nothing once the mouse moves on.
-        interrupt_ |= !model_.dragging() || std::exchange(exact_under_way_, false);
-        edit_in_motion_ = model_.dragging();
-        rest_timer_.stop();
-        request_render();
-    });
-    const auto come_to_rest = [this] {
-        rest_timer_.stop();
-        if (std::exchange(edit_in_motion_, false)) request_render();
-    };
+    basis_.size = size_of(model.source().picture());
+    connect(&model, &DocumentModel::changed, this, &ImagePane::follow_edit);
+    connect(&model, &DocumentModel::dragging_changed, this, &ImagePane::follow_drag);
+    idle_timer_.setSingleShot(true);
+    idle_timer_.setInterval(kIdleMs);
+    connect(&idle_timer_, &QTimer::timeout, this, &ImagePane::prepare_when_idle);
     rest_timer_.setSingleShot(true);
     rest_timer_.setInterval(kRestMs);
-    connect(&rest_timer_, &QTimer::timeout, this, [this, come_to_rest] {
+    connect(&rest_timer_, &QTimer::timeout, this, [this] {
         exact_under_way_ = true;
         come_to_rest();
     });
-    connect(&model, &DocumentModel::dragging_changed, this, come_to_rest);
     connect(&model, &DocumentModel::selection_changed, this, [this] {
         if (mode_ == ImageMode::Changes) request_render();
+        preparation_due_ = true;
+        idle_timer_.start();
     });
+}
+
+void ImagePane::follow_edit() {
+    // What follows a preview is slow, and worth nothing once the mouse moves on.
+    interrupt_ |= !model_.dragging() || std::exchange(exact_under_way_, false);
+    edit_in_motion_ = model_.dragging();
+    preparation_due_ = true;
+    if (edit_in_motion_) {
+        const std::vector<Step>& steps = model_.recipe().steps();
+        const auto same = static_cast<int>(std::ranges::mismatch(steps, before_drag_.steps()).in1 - steps.begin());
+        first_edited_ = std::min(first_edited_.value_or(same), same);
+    }
+    rest_timer_.stop();
+    request_render();
+}
+
+void ImagePane::follow_drag(bool dragging) {
+    first_edited_.reset();
+    if (!dragging) return come_to_rest();
+    before_drag_ = model_.recipe();
+    // A hand takes a moment to start moving.
+    QTimer::singleShot(0, this, [this] {
+        if (model_.dragging() && !first_edited_) prepare_preview();
+    });
+}
+
+void ImagePane::prepare_preview() {
+    const int step = model_.selected_step();
+    if (step < 0 || viewport().size.area() == 0) return;
+    const bool is_mask = model_.recipe()[step].operation().multiply_gain != nullptr;
+    const auto work = [render = renderer(step), visible = viewport(), document = model_.document(), step,
+                       reserves = is_mask && !model_.dragging()](Session& session) {
+        render(session, visible);
+        if (!reserves) return true;
+        const Device::StepLabel label(session.device(), "image view");
+        reserve_for_filter(session.device(),
+                           session.evaluate(document, filter_run_around(document.recipe, step).first));
+        return true;
+    };
+    // Whatever fails here fails again when it is needed, and is reported then.
+    engine_.submit(this, "prepare", Succession::Wait, work, [](const Outcome<bool>& /*unseen*/) {});
+}
+
+void ImagePane::prepare_when_idle() {
+    const int step = model_.selected_step();
+    if (model_.dragging() || !settled() || step < 0 || basis_.size.area() < kLeastPixelsToPrepare) return;
+    if (model_.recipe()[step].operation().multiply_gain == nullptr || !std::exchange(preparation_due_, false)) return;
+    prepare_preview();
+}
+
+void ImagePane::come_to_rest() {
+    rest_timer_.stop();
+    if (std::exchange(edit_in_motion_, false)) request_render();
 }
 
 void ImagePane::set_mode(ImageMode mode) {
@@ -169,8 +221,9 @@ double ImagePane::divider() const {
 
 void ImagePane::set_picture_size(Size size) { set_content(QRectF(0, 0, size.width, size.height), 1); }
 
-std::function<ImageTiles(Session&, const Viewport&)> ImagePane::renderer(bool preview) const {
-    ImageRequest wanted{.mode = mode_, .stretch = stretch_, .preview = preview, .amplification = amplification_};
+std::function<ImageTiles(Session&, const Viewport&)> ImagePane::renderer(std::optional<int> first_edited) const {
+    ImageRequest wanted{.mode = mode_, .stretch = stretch_};
+    if (first_edited) wanted.preview = {*first_edited, basis_};
     if (model_.selected_step() >= 0) wanted.step = model_.selected_step();
     return [document = model_.document(), wanted, profiles = profiles_](Session& session, const Viewport& viewport) {
         ImageRequest request = wanted;
@@ -191,7 +244,9 @@ std::function<ImageTiles(Session&, const Viewport&)> ImagePane::renderer(bool pr
 
 void ImagePane::render(const Viewport& viewport) {
     if (!engine_shows_) render_source_on_host();
-    const auto work = [render = renderer(edit_in_motion_), viewport](Session& session) {
+    // Only a drag is served by what is being prepared.
+    if (!edit_in_motion_) engine_.cancel(this, "prepare");
+    const auto work = [render = renderer(edit_in_motion_ ? first_edited_ : std::nullopt), viewport](Session& session) {
         return render(session, viewport);
     };
     const auto done = [this, ticket = begin_render()](Outcome<ImageTiles> outcome) {
@@ -199,6 +254,7 @@ void ImagePane::render(const Viewport& viewport) {
         const auto* failure = std::get_if<Failure>(&outcome);
         if (failure == nullptr) {
             engine_shows_ = true;
+            idle_timer_.start();
             if (newest && edit_in_motion_ && std::get<ImageTiles>(outcome).view.preview) rest_timer_.start();
             return accept(std::get<ImageTiles>(std::move(outcome)));
         }
@@ -259,9 +315,11 @@ void ImagePane::accept(ImageTiles tiles) {
         // The tiles were cut for the former size. The new fit asks for others.
         picture_.clear();
         second_.clear();
+        basis_.size = tiles.view.size;
         return set_picture_size(tiles.view.size);
     }
-    amplification_ = tiles.view.amplification;
+    basis_ = tiles.view.basis();
+    previewing_ = tiles.view.preview;
     set_captions(captions_for(tiles));
     if (!tiles.failure.empty()) {
         set_notice(as_sentence(tiles.failure) + '\n' + tr("This is the picture before that step."));

@@ -55,8 +55,14 @@ public:
     /// Of the picture on show.
     const Calibration& calibration() const { return calibration_; }
 
-    /// Renders what is on show through any viewport, on the engine's thread.
-    std::function<ImageTiles(Session&, const Viewport&)> renderer(bool preview = false) const;
+    /// Renders what is on show through any viewport, on the engine's thread. With the first step that a drag is
+    /// editing, it may give a preview.
+    std::function<ImageTiles(Session&, const Viewport&)> renderer(std::optional<int> first_edited = {}) const;
+    /// While a drag is under way and has changed the recipe: the first step that it has touched.
+    std::optional<int> first_edited() const { return first_edited_; }
+    bool shows_picture() const { return !picture_.empty(); }
+    /// Whether the picture on show is only close to the result.
+    bool previewing() const { return previewing_; }
     /// In the image's pixels: the line between the original and the result.
     double divider() const;
 
@@ -72,6 +78,12 @@ private:
         RasterLayer layer;
     };
 
+    void follow_edit();
+    void follow_drag(bool dragging);
+    void come_to_rest();
+    /// The first preview of the chosen step has transforms to make that later ones reuse.
+    void prepare_preview();
+    void prepare_when_idle();
     void render_source_on_host();
     void render_tint_layer(const std::string& name, const Viewport& viewport);
     void accept(ImageTiles tiles);
@@ -89,7 +101,12 @@ private:
     QTimer rest_timer_;
     bool edit_in_motion_ = false;
     bool exact_under_way_ = false;
-    double amplification_ = 1;
+    bool previewing_ = false;
+    QTimer idle_timer_;
+    bool preparation_due_ = true;
+    Recipe before_drag_;
+    std::optional<int> first_edited_;
+    ViewBasis basis_;
 
     bool engine_shows_ = false;
     bool host_busy_ = false;

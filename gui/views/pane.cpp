@@ -15,6 +15,7 @@ constexpr double kZoomPerNotch = 1.25;
 constexpr int kFitMargin = 6;
 constexpr int kArrowKeyPixels = 60;
 constexpr int kPatienceMs = 300;
+constexpr double kLongLine = 100;
 constexpr int kLabelMargin = 10;
 constexpr int kLabelPadding = 6;
 /// Neutral whatever the theme, since a picture's surroundings change how its tones are judged.
@@ -37,8 +38,27 @@ void draw_label_ground(QPainter& painter, const QRectF& box) {
 }  // namespace
 
 void draw_outline(QPainter& painter, const QPainterPath& path, const QColor& colour, double width) {
-    painter.strokePath(path, QPen(QColor(0, 0, 0, colour.alpha() / 2), width + 1.6));
-    painter.strokePath(path, QPen(colour, width));
+    // Qt draws a long line eight times as fast on its own as within a path.
+    QPainterPath rest;
+    QList<QLineF> long_lines;
+    for (int i = 0; i < path.elementCount(); ++i) {
+        const QPainterPath::Element to = path.elementAt(i);
+        if (to.isCurveTo()) {
+            rest.cubicTo(to, path.elementAt(i + 1), path.elementAt(i + 2));
+        } else if (to.isLineTo() && QLineF(path.elementAt(i - 1), to).length() < kLongLine) {
+            rest.lineTo(to);
+        } else if (to.type != QPainterPath::CurveToDataElement) {
+            if (to.isLineTo()) long_lines << QLineF(path.elementAt(i - 1), to);
+            rest.moveTo(to);
+        }
+    }
+    painter.save();
+    for (const QPen& pen : {QPen(QColor(0, 0, 0, colour.alpha() / 2), width + 1.6), QPen(colour, width)}) {
+        painter.strokePath(rest, pen);
+        painter.setPen(pen);
+        painter.drawLines(long_lines);
+    }
+    painter.restore();
 }
 
 void draw_handle(QPainter& painter, QPointF position, const QColor& colour) {
@@ -61,14 +81,11 @@ Pane::Pane(QWidget* parent) : QWidget(parent) {
     setFocusPolicy(Qt::StrongFocus);
     setAttribute(Qt::WA_OpaquePaintEvent);
     setContextMenuPolicy(Qt::PreventContextMenu);
+    setAccessibleDescription(
+        tr("Arrows pan, plus and minus zoom. Shift and arrows move a pointer, Enter clicks with it, "
+           "and Space starts and ends a drag."));
     setMinimumSize(120, 120);
     setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
-    render_timer_.setSingleShot(true);
-    connect(&render_timer_, &QTimer::timeout, this, [this] {
-        if (!isVisible()) return;
-        render_due_ = false;
-        if (const Viewport visible = viewport(); visible.size.area() > 0) render(visible);
-    });
     patience_timer_.setSingleShot(true);
     patience_timer_.setInterval(kPatienceMs);
     connect(&patience_timer_, &QTimer::timeout, this, qOverload<>(&QWidget::update));
@@ -105,6 +122,7 @@ void Pane::place(double scale, QPointF origin) {
     origin = {kept_in_sight(origin.x(), scaled.x(), scaled.width(), width()),
               kept_in_sight(origin.y(), scaled.y(), scaled.height(), height())};
     scale_ = scale;
+    placed_ratio_ = ratio;
     origin_ = QPointF((origin * ratio).toPoint()) / ratio;
     if (mouse_) mouse_->at = to_content(mouse_->position);
     request_render();
@@ -179,17 +197,31 @@ void Pane::set_notice(const QString& notice) {
 }
 
 void Pane::request_render() {
+    ++changes_;
     render_due_ = true;
-    render_timer_.start();
+    post_render();
+}
+
+void Pane::post_render() {
+    if (std::exchange(render_posted_, true)) return;
+    // Unlike a timer's, this event comes before the window is painted, so the engine is at work meanwhile.
+    const auto render_now = [this] {
+        render_posted_ = false;
+        if (!isVisible()) return;
+        render_due_ = false;
+        if (const Viewport visible = viewport(); visible.size.area() > 0) render(visible);
+    };
+    QMetaObject::invokeMethod(this, render_now, Qt::QueuedConnection);
 }
 
 int Pane::begin_render() {
     if (renders_awaited_++ == 0) patience_timer_.start();
-    return ++newest_render_;
+    return newest_render_ = changes_;
 }
 
 bool Pane::end_render(int ticket, bool answered) {
     if (--renders_awaited_ > 0 && answered) patience_timer_.start();
+    if (answered) changes_shown_ = ticket;
     update();
     return ticket == newest_render_;
 }
@@ -214,6 +246,16 @@ void Pane::choose_cursor() {
     setCursor(fitted_ ? Qt::ArrowCursor : Qt::OpenHandCursor);
 }
 
+bool Pane::begin_grab() {
+    const PaneMouse mouse = *mouse_;
+    for (const auto& listener : listeners()) {
+        if (!listener->press(*this, mouse)) continue;
+        grabber_ = listener;
+        return true;
+    }
+    return false;
+}
+
 void Pane::end_grab() {
     if (const std::shared_ptr<PaneOverlay> grabber = std::exchange(grabber_, nullptr)) {
         grabber->release(*this, mouse_.value_or(PaneMouse()));
@@ -231,6 +273,8 @@ bool Pane::event(QEvent* event) {
 }
 
 void Pane::paintEvent(QPaintEvent* /*event*/) {
+    // The window has moved to a screen of another scale.
+    if (placed_ratio_ != devicePixelRatioF() && !content_.isEmpty()) place(scale_, origin_);
     QPainter painter(this);
     painter.fillRect(rect(), kSurround);
     paint_content(painter);
@@ -242,6 +286,7 @@ void Pane::paintEvent(QPaintEvent* /*event*/) {
     };
     for (const auto& overlay : overlays_) paint_overlay(*overlay);
     if (tool_) paint_overlay(*tool_);
+    paint_pointer(painter);
     paint_labels(painter);
 }
 
@@ -276,7 +321,7 @@ void Pane::resizeEvent(QResizeEvent* event) {
 }
 
 void Pane::showEvent(QShowEvent* /*event*/) {
-    if (render_due_) render_timer_.start();
+    if (render_due_) post_render();
 }
 
 void Pane::hideEvent(QHideEvent* /*event*/) {
@@ -292,21 +337,23 @@ void Pane::wheelEvent(QWheelEvent* event) {
 void Pane::mousePressEvent(QMouseEvent* event) {
     if (grabber_ || pan_grip_) return;
     track(event->position(), event->modifiers());
-    if (event->button() == Qt::LeftButton) {
-        const PaneMouse mouse = *mouse_;
-        for (const auto& listener : listeners()) {
-            if (!listener->press(*this, mouse)) continue;
-            grabber_ = listener;
-            return update();
-        }
-    }
+    keys_point_ = focus_shown_ = false;
+    update();
+    if (event->button() == Qt::LeftButton && begin_grab()) return;
     pan_grip_ = event->position() - origin_;
     choose_cursor();
 }
 
 void Pane::mouseMoveEvent(QMouseEvent* event) {
     if (pan_grip_ && !fitted_) place(scale_, event->position() - *pan_grip_);
-    track(event->position(), event->modifiers());
+    // A nudge to the desk must not throw what the keyboard holds across the pane.
+    if (keys_point_ && grabber_) return;
+    if (std::exchange(keys_point_, false)) update();
+    move_pointer(event->position(), event->modifiers());
+}
+
+void Pane::move_pointer(QPointF position, Qt::KeyboardModifiers modifiers) {
+    track(position, modifiers);
     if (const std::shared_ptr<PaneOverlay> grabber = grabber_) {
         grabber->drag(*this, PaneMouse(*mouse_));
         update();
@@ -323,13 +370,13 @@ void Pane::mouseReleaseEvent(QMouseEvent* event) {
 }
 
 void Pane::leaveEvent(QEvent* /*event*/) {
-    if (!grabber_) mouse_.reset();
+    if (!grabber_ && !keys_point_) mouse_.reset();
     update();
     emit readout_changed();
 }
 
 void Pane::keyPressEvent(QKeyEvent* event) {
-    if (grabber_) return;
+    if (steer_pointer(*event) || grabber_) return;
     for (const auto& listener : listeners()) {
         if (listener->key(*this, event->key())) return update();
     }

@@ -21,7 +21,8 @@ struct Caption {
 };
 
 /// A view that zooms and pans over content in units of its own, under overlays and a tool. Subclasses render what is
-/// visible. The wheel zooms at the cursor, and the middle or right button always pans.
+/// visible. The wheel zooms at the cursor, and the middle or right button always pans. The keyboard has a pointer of
+/// its own, which overlays and tools take for the mouse.
 class Pane : public QWidget {
     Q_OBJECT
 
@@ -56,7 +57,9 @@ public:
     /// Null leaves the left button to the overlays and to panning.
     void set_tool(std::shared_ptr<PaneTool> tool);
     PaneTool* tool() const { return tool_.get(); }
-    /// Where the mouse is, while it is over the pane.
+    /// Puts the keyboard's pointer on a point, and brings that into sight.
+    void point_at(Point point);
+    /// Where the mouse is, while it is over the pane; or else the keyboard's pointer, which stands in for it.
     const std::optional<PaneMouse>& mouse() const { return mouse_; }
 
     /// About the point under the mouse, or else the tool's hint.
@@ -64,7 +67,10 @@ public:
     const std::vector<Caption>& captions() const { return captions_; }
     const QString& notice() const { return notice_; }
     /// Whether what is painted is up to date.
-    bool settled() const { return !render_timer_.isActive() && !(render_due_ && isVisible()) && renders_awaited_ == 0; }
+    bool settled() const { return !render_posted_ && !(render_due_ && isVisible()) && renders_awaited_ == 0; }
+    /// Counts the edits and moves that called for another picture. The one on show takes in the first changes_shown().
+    int changes() const { return changes_; }
+    int changes_shown() const { return changes_shown_; }
 
 signals:
     void view_changed();
@@ -102,8 +108,11 @@ protected:
     void mouseReleaseEvent(QMouseEvent* event) override;
     void leaveEvent(QEvent* event) override;
     void keyPressEvent(QKeyEvent* event) override;
+    void focusInEvent(QFocusEvent* event) override;
+    void focusOutEvent(QFocusEvent* event) override;
 
 private:
+    void post_render();
     double fitting_scale() const;
     /// Keeps the content in sight and on whole pixels of the screen.
     void place(double scale, QPointF origin);
@@ -111,7 +120,13 @@ private:
     std::vector<std::shared_ptr<PaneOverlay>> listeners() const;
     void track(QPointF position, Qt::KeyboardModifiers modifiers);
     void choose_cursor();
+    /// Whether something took the press.
+    bool begin_grab();
     void end_grab();
+    void move_pointer(QPointF position, Qt::KeyboardModifiers modifiers);
+    /// Whether the key was the pointer's.
+    bool steer_pointer(const QKeyEvent& event);
+    void paint_pointer(QPainter& painter) const;
     void paint_labels(QPainter& painter) const;
 
     QRectF content_;
@@ -120,19 +135,27 @@ private:
     /// Where (0, 0) is in the widget.
     QPointF origin_;
     bool fitted_ = true;
+    /// The screen's, when the view was placed.
+    double placed_ratio_ = 0;
 
     std::vector<std::shared_ptr<PaneOverlay>> overlays_;
     std::shared_ptr<PaneTool> tool_;
     std::shared_ptr<PaneOverlay> grabber_;
     std::optional<PaneMouse> mouse_;
+    bool keys_point_ = false;
+    bool focus_shown_ = false;
+    /// How often the key that is down has repeated.
+    int key_repeats_ = 0;
     /// While panning: the mouse's position less the origin.
     std::optional<QPointF> pan_grip_;
 
     std::vector<Caption> captions_;
     QString notice_;
-    QTimer render_timer_;
     QTimer patience_timer_;
     bool render_due_ = false;
+    bool render_posted_ = false;
+    int changes_ = 0;
+    int changes_shown_ = 0;
     int newest_render_ = 0;
     int renders_awaited_ = 0;
 };

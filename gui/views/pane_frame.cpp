@@ -20,6 +20,7 @@ QToolButton* zoom_button(const QString& name, const QString& text, const QString
     button->setObjectName(name);
     button->setText(text);
     button->setToolTip(tool_tip);
+    button->setAccessibleName(tool_tip);
     button->setAutoRaise(true);
     button->setFocusPolicy(Qt::TabFocus);
     return button;
@@ -28,11 +29,13 @@ QToolButton* zoom_button(const QString& name, const QString& text, const QString
 QLayout* footer_for(Pane* pane) {
     auto* readout = new QLabel;
     readout->setObjectName("readout");
+    readout->setAccessibleDescription(PaneFrame::tr("What is under the pointer"));
     readout->setTextFormat(Qt::PlainText);
     readout->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     QObject::connect(pane, &Pane::readout_changed, readout, [=] { readout->setText(pane->readout()); });
 
     auto* zoom = new QLabel;
+    zoom->setAccessibleDescription(PaneFrame::tr("Zoom"));
     zoom->setForegroundRole(QPalette::PlaceholderText);
     const auto show_zoom = [=] { zoom->setText(significant(100 * pane->zoom(), pane->zoom() < 1 ? 2 : 3) + '%'); };
     QObject::connect(pane, &Pane::view_changed, zoom, show_zoom);
@@ -59,6 +62,7 @@ QLayout* footer_for(Pane* pane) {
 PaneFrame::PaneFrame(Pane* pane, QWidget* parent)
     : QWidget(parent), pane_(pane), tool_bar_(new QToolBar), tools_(new QActionGroup(this)) {
     tool_bar_->setIconSize(kToolIconSize);
+    tool_bar_->setAccessibleName(tr("%1 tools").arg(pane->accessibleName()));
     // Bars of text and bars of icons stand side by side, and their panes should start level.
     tool_bar_->setFixedHeight(std::max(kToolIconSize.height(), fontMetrics().height()) + 16);
     tools_->setExclusionPolicy(QActionGroup::ExclusionPolicy::ExclusiveOptional);
@@ -93,11 +97,14 @@ QAction* PaneFrame::add_tool(const QString& icon_name, const QString& text, std:
     });
     connect(action, &QAction::triggered, pane_, qOverload<>(&QWidget::setFocus));
     tool_bar_->insertAction(end_of_tools_, action);
+    if (shortcut.isEmpty()) tool_bar_->widgetForAction(action)->setFocusPolicy(Qt::TabFocus);
     return action;
 }
 
 void PaneFrame::add_tool_option(QAction* tool, QWidget* option) {
     QAction* holder = tool_bar_->insertWidget(end_of_options_, option);
+    if (option->accessibleName().isEmpty())
+        option->setAccessibleName(tr("%1: %2").arg(tool->text(), option->toolTip()));
     holder->setVisible(tool->isChecked());
     connect(tool, &QAction::toggled, holder, &QAction::setVisible);
 }

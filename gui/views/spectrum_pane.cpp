@@ -36,6 +36,12 @@ void SpectrumPane::show_spectrum(Render render, Succession succession) {
     update();
 }
 
+void SpectrumPane::show_estimate(Tile estimate) {
+    if (!layer_.empty() || settled()) return;
+    estimate_.set(std::move(estimate), *this);
+    set_notice(tr("Preview. The exact spectrum and its tools follow when the device is ready."));
+}
+
 void SpectrumPane::render(const Viewport& viewport) {
     if (!render_) return;
     const auto work = [render = render_, viewport](Session& session) {
@@ -47,6 +53,7 @@ void SpectrumPane::render(const Viewport& viewport) {
         const bool newest = end_render(ticket, std::holds_alternative<SpectrumTile>(outcome));
         if (const auto* failure = std::get_if<Failure>(&outcome)) {
             if (!newest) return;
+            estimate_.clear();
             if (failure->cancelled) return set_notice(tr("Cancelled: the spectrum is not up to date."));
             layer_.clear();
             return set_notice(engine_.status().device ? as_sentence(failure->message)
@@ -54,6 +61,7 @@ void SpectrumPane::render(const Viewport& viewport) {
         }
         if (!render_) return;
         auto& [view, tile] = std::get<SpectrumTile>(outcome);
+        estimate_.clear();
         shown_ = std::move(view);
         layer_.set(std::move(tile), *this);
         set_content(kAllFrequencies, std::max(shown_.size.width, shown_.size.height));
@@ -67,6 +75,7 @@ void SpectrumPane::render(const Viewport& viewport) {
 
 void SpectrumPane::paint_content(QPainter& painter) {
     if (layer_.empty()) painter.fillRect(transform().mapRect(content()) & QRectF(rect()), QColor(30, 30, 32));
+    estimate_.paint(painter, *this);
     layer_.paint(painter, *this);
 }
 

@@ -29,6 +29,9 @@ public:
 
     /// An empty `render` shows nothing.
     void show_spectrum(Render render, Succession succession);
+    /// Paints a raster of all frequencies, marked as a preview, until the engine's first answer comes.
+    void show_estimate(Tile estimate);
+    bool shows_estimate() const { return !estimate_.empty(); }
     const Render& renderer() const { return render_; }
     using Pane::set_captions;
     using Pane::set_notice;
@@ -50,6 +53,7 @@ private:
     bool interrupt_ = false;
     SpectrumView shown_;
     RasterLayer layer_;
+    RasterLayer estimate_;
 };
 
 }  // namespace wavelens

@@ -43,6 +43,8 @@ public:
         area_->addItems({tr("Everything"), tr("The visible part")});
         area_->setCurrentIndex(view.image_pane().fitted() && view.spectrum_pane().fitted() ? 0 : 1);
         height_->setRange(kLowestFigure, kHighestFigure);
+        height_->setAccessibleName(tr("Height"));
+        height_->setToolTip(tr("The height of the figure, in pixels"));
         height_->setValue(FigureOptions().height);
         height_->setSingleStep(100);
         height_->setSuffix(tr(" px"));

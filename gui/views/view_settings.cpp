@@ -124,6 +124,7 @@ QSlider* contrast_slider(DocumentModel& model) {
     auto* slider = new QSlider(Qt::Horizontal);
     slider->setObjectName(kContrastKey);
     slider->setRange(-kContrastSteps, kContrastSteps);
+    slider->setToolTip(DocumentView::tr("To the right sinks the noise into black. It has no unit"));
     slider->setTickInterval(kContrastSteps);
     slider->setTickPosition(QSlider::TicksBelow);
     follow_settings(model, slider, [&model, slider] { slider->setValue(qRound(contrast_of(model) * kContrastSteps)); });
@@ -197,6 +198,7 @@ void add_image_controls(QToolBar& bar, DocumentModel& model) {
     QAction* stretch = bar.addAction(icon("contrast"), DocumentView::tr("Stretch contrast"));
     stretch->setObjectName(kStretchKey);
     stretch->setCheckable(true);
+    bar.widgetForAction(stretch)->setFocusPolicy(Qt::TabFocus);
     stretch->setToolTip(DocumentView::tr("Stretch the contrast on screen. The picture itself is not changed"));
     follow_settings(model, stretch, [&model, stretch] { stretch->setChecked(stretches_contrast(model)); });
     QObject::connect(stretch, &QAction::triggered, &model,
@@ -215,7 +217,11 @@ void add_spectrum_controls(QToolBar& bar, DocumentModel& model) {
     button->setToolTip(DocumentView::tr("Phase, channel, colours and contrast"));
     button->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
     button->setPopupMode(QToolButton::InstantPopup);
+    button->setFocusPolicy(Qt::TabFocus);
     button->setMenu(menu);
+    QObject::connect(menu, &QMenu::aboutToShow, menu, [page] {
+        QTimer::singleShot(0, page, [page] { page->defaultWidget()->findChild<QComboBox*>()->setFocus(); });
+    });
     bar.addWidget(button);
 }
 

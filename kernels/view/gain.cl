@@ -22,15 +22,11 @@ kernel void sample_removal(global float* restrict removal, global const float* r
     }
 }
 
-// The same filter for a transform of another size, each of whose bins spans `step` of the gain's. A work-item for
-// each row of each panel.
-kernel void resize_gain(global float* restrict resized, global const float* restrict gain, int new_width,
-                        int new_height, float2 step, int width, int height) {
+// The bins that a smaller transform has too. A work-item for each row of each of its panels.
+kernel void centre_of_gain(global float* restrict centre, global const float* restrict gain, int new_width,
+                           int new_height, int width, int height) {
     const int y = get_global_id(0), panel = get_global_id(1);
     if (y >= new_height || panel >= panel_count(new_width)) return;
-    const int row = nearest_bin((2 * y > new_height ? y - new_height : y) * step.y, height);
-    for (int x = panel * LANES; x < (panel + 1) * LANES; ++x) {
-        resized[gain_index(x, y, new_width, new_height)] =
-            gain[gain_index(nearest_bin(x * step.x, width), row, width, height)];
-    }
+    const int row = 2 * y > new_height ? y - new_height + height : y;
+    store_gains(load_gains(gain, panel, row, width, height), centre, panel, y, new_width, new_height);
 }

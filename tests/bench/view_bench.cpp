@@ -20,7 +20,9 @@ void race_views(Session& bench_session) {
     const SpectrumRequest spectrum{.span = {0, 1}, .viewport = {{800, 800}, {-0.5, -0.5}, {1.0 / 800, 1.0 / 800}}};
 
     const auto show = [&](const Viewport& viewport, bool preview = false) {
-        render_image(session, document, {.viewport = viewport, .preview = preview});
+        ImageRequest request{.viewport = viewport};
+        if (preview) request.preview = {.basis = {size}};
+        render_image(session, document, request);
     };
     race("A frame of a pan, 24 megapixels of colour",
          {{"image, fitted", [&] { show(whole); }},

@@ -116,32 +116,16 @@ Frame run_descreen(StepContext& context, const Frame& input) {
     const double strength = context.step.number("strength");
     if (strength == 0 || std::ranges::count(finding.removed, true) == 0) return input;
 
-    const double eagerness = std::max(strength, 1.0);
-    const auto remove = [&] {
-        Planes planes = remove_patterns(context, image, finding, eagerness);
-        restore_non_finite(context, image, planes);
-        return planes;
-    };
-    const std::vector<StrokeSegment> segments = protected_segments(context.step);
-    if (strength >= 1 && segments.empty()) return image.with(remove());
-
     // Painting and weakening change only the blend, so they follow the mouse.
-    const std::string choice =
-        fmt::format("descreen {} keep {} add {}", eagerness, frequencies_text(frequencies_in(context.step, "keep")),
-                    frequencies_text(frequencies_in(context.step, "add")));
-    const Planes restored = context.cached(choice, [&] { return remove_patterns(context, image, finding, eagerness); });
-    const Planes blended = copy_of(device, restored);
-    const Buffer strokes = segments.empty() ? Buffer{} : device.upload(segments);
-    for (const Band& band : bands_of(device, blended)) {
-        const Planes part = band.read(blended);
-        device.launch({"restore/blend.cl", "keep_unprotected"}, cover_runs(device, part.size), 3 * part.bytes(),
-                      {part, band.read(image.planes), part.size.width, part.size.height, band.top, part.count,
-                       static_cast<float>(std::min(strength, 1.0)), strokes, static_cast<int>(segments.size()),
-                       kProtectionFeather});
-        band.store(blended, part);
-    }
-    restore_non_finite(context, image, blended);
-    return image.with(blended);
+    const auto remove = [&] { return remove_patterns(context, image, finding, std::max(strength, 1.0)); };
+    const bool protects = !protected_segments(context.step).empty();
+    Planes planes = strength <= 1 ? context.cached(descreen_choice(context.step), remove)
+                    : protects
+                        ? context.cached(fmt::format("{} at {}", descreen_choice(context.step), strength), remove)
+                        : remove();
+    if (strength < 1 || protects) planes = blend_descreened(device, context.step, planes, image.planes);
+    restore_non_finite(context, image, planes);
+    return image.with(planes);
 }
 
 void check_descreen(const Step& step) {
@@ -179,6 +163,34 @@ Operation declare_descreen() {
 const Registered<Operation> kDescreen(declare_descreen);
 
 }  // namespace
+
+Planes fully_descreened(StepContext& context, const DeviceImage& image) {
+    return context.cached(descreen_choice(context.step), [&] {
+        const DescreenFinding finding = choose_patterns(context, image);
+        return std::ranges::count(finding.removed, true) == 0 ? image.planes
+                                                              : remove_patterns(context, image, finding, 1);
+    });
+}
+
+std::string descreen_choice(const Step& step) {
+    return fmt::format("descreen keep {} add {}", frequencies_text(frequencies_in(step, "keep")),
+                       frequencies_text(frequencies_in(step, "add")));
+}
+
+Planes blend_descreened(Device& device, const Step& step, const Planes& restored, const Planes& image, double cell) {
+    const std::vector<StrokeSegment> segments = protected_segments(step);
+    Planes blended = copy_of(device, restored);
+    const Buffer strokes = segments.empty() ? Buffer{} : device.upload(segments);
+    for (const Band& band : bands_of(device, blended)) {
+        const Planes part = band.read(blended);
+        device.launch({"restore/blend.cl", "keep_unprotected"}, cover_runs(device, part.size), 3 * part.bytes(),
+                      {part, band.read(image), part.size.width, part.size.height, band.top, part.count,
+                       static_cast<float>(std::min(step.number("strength"), 1.0)), strokes,
+                       static_cast<int>(segments.size()), static_cast<float>(kProtectionFeather / cell)});
+        band.store(blended, part);
+    }
+    return blended;
+}
 
 std::vector<Point> parse_frequencies(std::string_view text) {
     std::vector<Point> frequencies;

@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "engine/ops/context.hpp"
 #include "engine/ops/patterns/pattern.hpp"
 
 // The `descreen` step, as the window sees it. Its parameters:
@@ -20,6 +21,13 @@ struct DescreenFinding {
     /// For each pattern.
     std::vector<bool> removed;
 };
+
+/// The step's input with its patterns removed at strength 1 and nothing protected. Cached under descreen_choice().
+Planes fully_descreened(StepContext& context, const DeviceImage& image);
+std::string descreen_choice(const Step& step);
+
+/// From `image` towards `restored`, as far as the step's strength and strokes allow. A sample stands for `cell` pixels.
+Planes blend_descreened(Device& device, const Step& step, const Planes& restored, const Planes& image, double cell = 1);
 
 /// Reads "FX FY; FX FY", as `keep` and `add` are spelt. Throws UsageError.
 std::vector<Point> parse_frequencies(std::string_view text);

@@ -7,8 +7,6 @@
 #include <gtest/gtest.h>
 
 #include "engine/view/colouring.hpp"
-#include "engine/view/preview.hpp"
-#include "engine/view/spectrum_plot.hpp"
 #include "tests/support/device.hpp"
 #include "tests/support/images.hpp"
 
@@ -115,46 +113,6 @@ TEST(ImageView, ColoursWhatTheChosenStepAddedAndRemoved) {
     }
     EXPECT_EQ(rgba_at(view_of(bitmap, {"or:with=@0"}, ImageMode::Changes).second, 33, 1)[3], 0);
     EXPECT_EQ(view_of(bitmap, {}, ImageMode::Changes).obstacle, ImageObstacle::NoBitmapStep);
-}
-
-TEST(ImageView, APreviewIsCloseToTheResultAtAnyZoom) {
-    SKIP_IF_SIMULATED();
-    const Image image = grey_picture({1201, 1003}, [](int x, int y) {
-        return 120 + 30 * wave(x, y, {0.2, 0.1}) + 30 * wave(x, y, {0.04, -0.03}) + 30 * wave(x, y, {0.04, 0.03});
-    });
-    const Document document =
-        document_of(image, {"notch:fx=0.2,fy=0.1,radius=0.03", "notch:fx=0.04,fy=-0.03,radius=0.02"});
-    for (const ImageMode mode : {ImageMode::Result, ImageMode::Split, ImageMode::Removed}) {
-        for (const double step : {0.3, 1.0, 2.7}) {
-            ImageRequest request{.mode = mode, .viewport = {{301, 203}, {200.4, 300.1}, {step, step}}};
-            const ImageView exact = render_image(test_session(), document, request);
-            request.preview = true;
-            request.amplification = exact.amplification;
-            const ImageView preview = render_image(test_session(), document, request);
-            ASSERT_TRUE(preview.preview);
-            EXPECT_EQ(preview.second.rgba, exact.second.rgba);
-            // Zoomed out, the first wave is just too fine for the screen. A sixth of it gets through the averaging at
-            // another frequency, where a preview's notch cannot reach it.
-            const double tolerance = 3 + (step > 1 ? 30.0 / 6 * exact.amplification : 0);
-            for (std::size_t i = 0; i < exact.picture.rgba.size(); ++i)
-                ASSERT_NEAR(preview.picture.rgba[i], exact.picture.rgba[i], tolerance) << step;
-        }
-    }
-    const ImageRequest request{.viewport = {{30, 20}}, .preview = true};
-    EXPECT_FALSE(render_image(test_session(), document_of(image, {"lowpass", "threshold"}), request).preview);
-}
-
-TEST(ImageView, APreviewsGainIsTheSameAtEachFrequency) {
-    Device& device = test_device();
-    const Size size{40, 30};
-    const Gain gain =
-        test_session().gain_of(document_of(Image(size, {}), {"notch:fx=0.1,fy=-0.2,radius=0.12"}), {0, 1});
-    // Half as many cells of twice the width: the same bins, as far as they reach.
-    const Gain resized = gain_for_window(device, gain, {{20, 15}, {}, {2, 2}});
-    const Viewport bins{{19, 15}, {-9.5 / 40, -7.5 / 30}, {1.0 / 40, 1.0 / 30}};
-    const auto wanted = device.download<float>(removal_by(device, gain, bins).buffer);
-    EXPECT_EQ(device.download<float>(removal_by(device, resized, bins.mapped({2, 2})).buffer), wanted);
-    EXPECT_EQ(std::ranges::max(wanted), 1);
 }
 
 TEST(ImageView, StretchesATintOverThePicture) {

@@ -3,7 +3,9 @@
 
 #include <gtest/gtest.h>
 
+#include "engine/view/bitmap_pyramid.hpp"
 #include "engine/view/pyramid.hpp"
+#include "tests/support/bitmaps.hpp"
 #include "tests/support/device.hpp"
 #include "tests/support/images.hpp"
 
@@ -117,6 +119,37 @@ TEST(Resample, IsExactAtActualSizeAndKeepsANanToItself) {
     EXPECT_EQ(std::ranges::count_if(seen, [](float value) { return std::isnan(value); }), 1);
     EXPECT_EQ(seen.front(), planes.at(3, 2, 0));
     EXPECT_EQ(seen.back(), planes.at(17, 6, 0));
+}
+
+/// Halving twice repeats the first level's edge and not the picture's, so `edge` pixels of such a view are left out.
+void expect_bitmap_seen(Device& device, Size size, const Viewport& viewport, int edge = 0) {
+    const Frame frame = upload(device, random_bitmap({size}, size.width));
+    const auto wanted = device.download<float>(
+        Pyramid(as_image(device, frame).planes, Reduction::Average).view(device, viewport).buffer);
+    const auto seen =
+        device.download<float>(BitmapPyramid(std::get<DeviceBitmap>(frame)).view(device, viewport).buffer);
+    const auto [width, height] = viewport.size;
+    for (int y = edge; y < height - edge; ++y) {
+        for (int x = edge; x < width - edge; ++x)
+            ASSERT_NEAR(seen[y * width + x], wanted[y * width + x], 1e-3) << x << ", " << y << " of " << size.width;
+    }
+}
+
+TEST(BitmapPyramid, MatchesThatOfTheTonesInATinyCase) {
+    expect_bitmap_seen(test_device(), {37, 3}, {{19, 2}, {}, {2, 2}});
+}
+
+TEST(BitmapPyramid, MatchesThatOfTheTonesAtAnySizeAndZoom) {
+    SKIP_IF_SIMULATED();
+    for (const bool gpu_shape : {false, true}) {
+        Device& device = device_shaped(gpu_shape);
+        for (const int width : kAwkwardWidths) {
+            for (const int step : {1, 2})
+                expect_bitmap_seen(device, {width, 7}, {{divide_up(width, step), 4}, {}, {1.0 * step, 1.0 * step}});
+        }
+        for (const double step : {0.37, 1.61, 3.3, 4.0, 9.1})
+            expect_bitmap_seen(device, {401, 307}, {{37, 29}, {61.3, 40.7}, {step, step}}, step < 4 ? 0 : 2);
+    }
 }
 
 TEST(Pyramid, ShowsNoMoireWhereAScreenIsTooFineToSee) {

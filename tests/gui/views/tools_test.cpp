@@ -3,6 +3,7 @@
 #include <QTest>
 
 #include "tests/gui/views/view_test.hpp"
+#include "tests/support/bitmaps.hpp"
 
 namespace wavelens {
 namespace {
@@ -82,6 +83,62 @@ TEST_F(Tools, ALargePictureIsPreviewedUntilTheMouseRests) {
     release_mouse(spectrum(), at({0.3, 0}));
     settle();
     EXPECT_FALSE(previewing());
+}
+
+TEST_F(Tools, ASliderIsPreviewedThroughLaterStepsButNeverExported) {
+    const Image picture = float_picture({1400, 1200}, [](int x, int y) { return wave(x, y, kWave) + x / 900.0; });
+    open(picture, {"lowpass:period=3", "threshold"});
+    model().select_step(0);
+    image().centre_on({700, 600}, 2);
+    settle();
+    auto& slider = find("period slider");
+    press_mouse(slider, {slider.width() * 0.4, 5});
+    ASSERT_TRUE(wait_until([&] { return image().previewing(); }));
+    EXPECT_EQ(image().captions().front().text, "Preview");
+    const std::vector<std::string> steps = {to_text(model().recipe()[0]), "threshold"};
+    EXPECT_TRUE(same_bitmap(std::get<Bitmap>(result()), bitmap_after(picture, steps)));
+    release_mouse(slider, {slider.width() * 0.4, 5});
+    settle();
+    EXPECT_FALSE(image().previewing());
+}
+
+TEST_F(Tools, TheSpectrumOfALargePictureWaitsForTheEndOfASlowDrag) {
+    open(float_picture({1400, 1200}, [](int x, int y) { return wave(x, y, kWave); }), {"window"});
+    const int changes = spectrum().changes();
+    model().begin_drag();
+    model().set_step_enabled(0, false);
+    model().set_step_enabled(0, true);
+    EXPECT_EQ(spectrum().captions().back().text, "Follows when you let go");
+    EXPECT_LE(spectrum().changes(), changes + 1);
+    model().end_drag();
+    settle();
+    EXPECT_EQ(spectrum().captions().size(), 1U);
+    EXPECT_EQ(spectrum().changes_shown(), spectrum().changes());
+}
+
+TEST_F(Tools, ANotchIsPlacedMovedAndResizedWithoutAMouse) {
+    open(patterned_picture(kWave));
+    const auto steer = [&](Qt::Key key, const std::function<bool()>& arrived) {
+        for (int presses = 0; presses < 200 && (presses == 0 || !arrived()); ++presses)
+            QTest::keyClick(&spectrum(), key, Qt::ShiftModifier);
+    };
+    steer(Qt::Key_Right, [&] { return spectrum().mouse()->at.x > kWave.x; });
+    steer(Qt::Key_Up, [&] { return spectrum().mouse()->at.y < kWave.y; });
+    QTest::keyClick(&spectrum(), Qt::Key_Return);
+    settle();
+    ASSERT_EQ(model().recipe().size(), 1);
+    EXPECT_NEAR(last_step().number("fx"), kWave.x, 1e-4);
+    EXPECT_LT(painted_swing(), 6);
+
+    const double radius = last_step().number("radius");
+    for (const Qt::Key key : {Qt::Key_H, Qt::Key_Space, Qt::Key_Down, Qt::Key_Down, Qt::Key_Space})
+        QTest::keyClick(&spectrum(), key);
+    EXPECT_NEAR(last_step().number("fy"), kWave.y + 8 / spectrum().scale(), 1e-4);
+    for (const Qt::Key key : {Qt::Key_H, Qt::Key_Space, Qt::Key_Left, Qt::Key_Escape})
+        QTest::keyClick(&spectrum(), key);
+    EXPECT_NEAR(last_step().number("radius"), radius + 4 / spectrum().scale(), 1e-4);
+    EXPECT_FALSE(model().dragging());
+    EXPECT_EQ(model().undo_stack().count(), 3);
 }
 
 TEST_F(Tools, ANotchIsSizedByDraggingResizedByItsHandleAndDeletedByKey) {
