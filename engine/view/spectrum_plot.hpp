@@ -73,6 +73,8 @@ struct SpectrumView {
     /// Of the image that was transformed. render_plot() leaves these to its caller.
     Calibration calibration;
     int channels = 1;
+    /// Whether only the middle of the picture was transformed, since the whole is too large for the device.
+    bool of_middle = false;
 
     /// What is shown at a frequency: the phase in radians, or else the amplitude of the wave in the image's units.
     std::optional<double> reading_at(Point frequency) const;

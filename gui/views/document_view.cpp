@@ -37,6 +37,16 @@ std::vector<Caption> spectrum_captions(const SpectrumRequest& request, const Rec
     return captions;
 }
 
+/// Only a rendered spectrum knows whether it is the whole picture's.
+void caption_partial_spectrum(SpectrumPane& pane) {
+    const QString text = DocumentView::tr("Of the middle: the whole picture is too large for the device");
+    std::vector<Caption> captions = pane.captions();
+    const bool had = std::erase_if(captions, [&](const Caption& caption) { return caption.text == text; }) > 0;
+    const bool needs = pane.shown() != nullptr && pane.shown()->of_middle;
+    if (needs) captions.push_back({text});
+    if (had != needs) pane.set_captions(std::move(captions));
+}
+
 }  // namespace
 
 DocumentView::DocumentView(DocumentModel& model, EngineBridge& engine, QWidget* parent)
@@ -67,6 +77,7 @@ DocumentView::DocumentView(DocumentModel& model, EngineBridge& engine, QWidget* 
         apply_image_settings();
         if (affects_spectrum(key)) show_spectrum();
     });
+    connect(spectrum_pane_, &SpectrumPane::rendered, this, [this] { caption_partial_spectrum(*spectrum_pane_); });
     apply_image_settings();
     show_spectrum();
     QTimer::singleShot(kEstimateAfterMs, this, &DocumentView::estimate_spectrum);
@@ -107,6 +118,7 @@ void DocumentView::show_spectrum() {
                        size_of(model_.source().picture()).area() > kMostPixelsToFollow;
     if (waits) captions.push_back({tr("Follows when you let go")});
     spectrum_pane_->set_captions(std::move(captions));
+    caption_partial_spectrum(*spectrum_pane_);
     const bool same_span = std::exchange(shown_span_, wanted.span) == wanted.span;
     if (waits || (edited && *edited >= wanted.span.last && same_span)) return;
     wanted.in_motion = edited.has_value();

@@ -9,6 +9,9 @@
 #include "engine/compute/bands.hpp"
 #include "engine/ops/patterns/find_patterns.hpp"
 #include "engine/pipeline/measure_document.hpp"
+#include "engine/pipeline/memory_budget.hpp"
+#include "engine/view/image_view.hpp"
+#include "engine/view/spectrum_view.hpp"
 #include "tests/engine/patterns/scenes.hpp"
 #include "tests/support/device.hpp"
 #include "tests/support/errors.hpp"
@@ -230,6 +233,48 @@ TEST_F(PanelsTest, ASmallDeviceWorksInPanelsAndSaysSo) {
         // Rounding may move a pixel that lies on the level.
         EXPECT_LT(rms_difference(as_grey_image(download(session.device(), stage.frame)), expected, {0, 0, 900, 800}),
                   1);
+    }
+}
+
+TEST_F(PanelsTest, TheViewsShowAPagedPictureAsTheyDoAWholeOne) {
+    const Document document = document_of(noise_image({301, 215}, kDeepColour, 18), {"flip"});
+    for (const Viewport& viewport :
+         {Viewport::covering({301, 215}, {35, 25}), Viewport{{40, 30}, {280.5, -3}, {0.75, 0.75}}}) {
+        const ImageRequest request{.mode = ImageMode::Removed, .viewport = viewport};
+        const Raster split = render_image(splitting_session(), document, request).picture;
+        const Raster whole = render_image(test_session(), document, request).picture;
+        EXPECT_TRUE(std::ranges::equal(split.rgba, whole.rgba, [](int a, int b) { return std::abs(a - b) <= 1; }));
+    }
+}
+
+TEST_F(PanelsTest, TheSpectrumViewOfAPagedPictureIsThatOfItsMiddle) {
+    SessionOptions options = small_device(8 << 20);
+    options.interactive = true;
+    Session session(options, {});
+    const Point frequency{0.125, 0.25};
+    const Image image = float_picture({900, 800}, [&](int x, int y) { return 7 * wave(x, y, frequency); });
+    const SpectrumView view =
+        render_spectrum(session, document_of(image, {"lowpass"}),
+                        {.span = {0, 1}, .viewport = {{64, 64}, {-0.505, -0.505}, {1.0 / 64, 1.0 / 64}}});
+    EXPECT_TRUE(view.of_middle);
+    EXPECT_EQ(view.size, (Size{256, 256}));
+    EXPECT_NEAR(view.reading_at(frequency).value(), 7, 0.1);
+}
+
+TEST_F(PanelsTest, StepsThatCanBeSplitTakeNoMoreThanIsBudgeted) {
+    const Image image = eight_bit(with_added(text_page({1200, 1000}, 30, 19), [](int x, int) { return x % 7; }));
+    Session session({.choice = {.device = 0}, .cache_bytes = 0}, {});
+    const MemoryBudget budget(session.device().info(), false, {});
+    for (const char* step :
+         {"lowpass", "spectrum", "destripe:angle=90", "threshold:method=document", "flatten", "rotate"}) {
+        const Document document = document_of(image, {step});
+        session.device().take_peak_bytes();
+        session.evaluate(document);
+        session.forget(document.source);
+        const MemoryPlan plan =
+            budget.place(document.recipe[0].operation(), extent_of(document.source.picture()), false);
+        EXPECT_LE(session.device().take_peak_bytes(), plan.whole_bytes * 5 / 4)
+            << step << ", with spare buffers a quarter too long";
     }
 }
 
