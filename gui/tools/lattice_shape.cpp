@@ -6,13 +6,13 @@
 
 namespace wavelens {
 
-MaskShape lattice_shape(const Step& step, double handle_gap) {
+EditableShape lattice_shape(const Step& step, double handle_gap) {
     // The shading shows the rest, where a thousand outlines would hide it.
     constexpr int kOutlinedOrders = 2;
     const Point a{step.number("fx1"), step.number("fy1")}, b{step.number("fx2"), step.number("fy2")};
     const double radius = step.number("radius");
 
-    MaskShape shape;
+    EditableShape shape;
     for (int k = 0; k <= kOutlinedOrders; ++k) {
         for (int h = k == 0 ? 1 : -kOutlinedOrders; h <= kOutlinedOrders; ++h) {
             const Point centre = frequency::sum(frequency::scaled(a, h), b, k);

@@ -58,7 +58,7 @@ void MaskEditor::replace(int index, Step step) const {
         model().replace_step(index, std::move(step));
 }
 
-MaskShape MaskHandles::shape_at(int index, const Pane& pane) const {
+EditableShape MaskHandles::shape_at(int index, const Pane& pane) const {
     const SpectrumView* shown = editor_.view().spectrum_pane().shown();
     if (shown == nullptr) return {};
     return shape_of(editor_.model().recipe()[index], shown->calibration, kHandleGap / pane.scale());
@@ -66,7 +66,7 @@ MaskShape MaskHandles::shape_at(int index, const Pane& pane) const {
 
 void MaskHandles::paint(QPainter& painter, const Pane& pane) {
     for (const int index : editor_.shown_masks()) {
-        const MaskShape shape = shape_at(index, pane);
+        const EditableShape shape = shape_at(index, pane);
         const bool chosen = index == editor_.model().selected_step();
         painter.setClipRect(pane.transform().mapRect(pane.content()) & QRectF(pane.rect()));
         for (const double side : {1, -1}) {

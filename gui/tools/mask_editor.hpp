@@ -58,7 +58,7 @@ private:
         bool moved = false;
     };
 
-    MaskShape shape_at(int index, const Pane& pane) const;
+    EditableShape shape_at(int index, const Pane& pane) const;
     std::optional<Hold> hold_at(const Pane& pane, const PaneMouse& mouse) const;
     /// False for a mask that has none.
     bool point_at_next_handle(Pane& pane, int index) const;

@@ -32,7 +32,7 @@ void add_half_ellipse(QPainterPath& path, double across, double down) {
 
 double outwards(Point from, Point to) { return distance_between(to) - distance_between(from); }
 
-MaskShape notch_shape(const Step& step, double handle_gap) {
+EditableShape notch_shape(const Step& step, double handle_gap) {
     const Point centre{step.number("fx"), step.number("fy")};
     const double radius = step.number("radius");
     const auto move = [=](Step& edited, Point from, Point to) {
@@ -45,7 +45,7 @@ MaskShape notch_shape(const Step& step, double handle_gap) {
     };
     // Towards the middle, so that it stays in sight at the spectrum's edge.
     const double offset = std::max(radius, handle_gap) * (centre.x > 0 ? -1 : 1);
-    MaskShape shape;
+    EditableShape shape;
     shape.outline.addEllipse(to_qpoint(centre), radius, radius);
     shape.grips = {{.handle = Point{centre.x + offset, centre.y}, .move = resize},
                    {.distance = [=](Point at) { return std::max(distance_between(at, centre) - radius, 0.0); },
@@ -54,7 +54,7 @@ MaskShape notch_shape(const Step& step, double handle_gap) {
     return shape;
 }
 
-MaskShape ring_shape(const Step& step, double handle_gap) {
+EditableShape ring_shape(const Step& step, double handle_gap) {
     const double frequency = step.number("frequency");
     const double width = step.number("width");
     const auto move = [=](Step& edited, Point from, Point to) {
@@ -63,7 +63,7 @@ MaskShape ring_shape(const Step& step, double handle_gap) {
     const auto widen = [=](Step& edited, Point from, Point to) {
         set_by_mouse(edited, "width", std::max(width + 2 * outwards(from, to), std::min(width, handle_gap / 10)));
     };
-    MaskShape shape;
+    EditableShape shape;
     for (const double edge : {frequency - width / 2, frequency + width / 2}) {
         if (edge > 0) add_half_ellipse(shape.outline, edge, edge);
     }
@@ -74,7 +74,7 @@ MaskShape ring_shape(const Step& step, double handle_gap) {
     return shape;
 }
 
-MaskShape wedge_shape(const Step& step, double handle_gap) {
+EditableShape wedge_shape(const Step& step, double handle_gap) {
     const double angle = step.number("angle");
     const double width = step.number("width");
     const double least = step.number("min-frequency");
@@ -93,7 +93,7 @@ MaskShape wedge_shape(const Step& step, double handle_gap) {
         return distance_between(at) * std::abs(off_axis(at) - width / 2) * std::numbers::pi / 180;
     };
     const double handle_turn = std::max(width / 2, handle_gap / kWedgeHandleFrequency * 180 / std::numbers::pi);
-    MaskShape shape;
+    EditableShape shape;
     shape.outline.moveTo(to_qpoint(polar(kCornerFrequency, angle - width / 2)));
     shape.outline.lineTo(to_qpoint(polar(least, angle - width / 2)));
     shape.outline.arcTo(-least, -least, 2 * least, 2 * least, angle - width / 2, width);
@@ -106,7 +106,7 @@ MaskShape wedge_shape(const Step& step, double handle_gap) {
 }
 
 /// The circle of one period, which is an ellipse where the period has a unit and the pixels are not square.
-void add_period_limit(MaskShape& shape, const Step& step, const Calibration& calibration, const std::string& name) {
+void add_period_limit(EditableShape& shape, const Step& step, const Calibration& calibration, const std::string& name) {
     const Length length = step.length(name);
     const PerAxis period = length.in_pixels(calibration);
     const Parameter& declared = step.operation().parameter(name);
@@ -141,14 +141,14 @@ void set_by_mouse(Step& step, std::string_view parameter, double value) {
     step.set(parameter, std::clamp(rounded, declared.minimum, declared.maximum));
 }
 
-MaskShape shape_of(const Step& step, const Calibration& calibration, double handle_gap) {
+EditableShape shape_of(const Step& step, const Calibration& calibration, double handle_gap) {
     const std::string& name = step.operation().name;
     try {
         if (name == "notch") return notch_shape(step, handle_gap);
         if (name == "ring") return ring_shape(step, handle_gap);
         if (name == "wedge") return wedge_shape(step, handle_gap);
         if (name == "lattice") return lattice_shape(step, handle_gap);
-        MaskShape shape;
+        EditableShape shape;
         if (name == "lowpass" || name == "highpass") add_period_limit(shape, step, calibration, "period");
         if (name == "bandpass") {
             for (const char* limit : {"min-period", "max-period"}) add_period_limit(shape, step, calibration, limit);

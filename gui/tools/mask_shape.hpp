@@ -22,14 +22,14 @@ struct Grip {
     bool resizes = true;
 };
 
-struct MaskShape {
+struct EditableShape {
     QPainterPath outline;
     /// Earlier ones win where two are equally near.
     std::vector<Grip> grips;
 };
 
 /// `handle_gap` is how far apart handles must lie to be told apart. Steps without an outline give an empty shape.
-MaskShape shape_of(const Step& step, const Calibration& calibration, double handle_gap);
+EditableShape shape_of(const Step& step, const Calibration& calibration, double handle_gap);
 
 /// Sets a number within its parameter's range, rounded to the digits that a mouse can mean.
 void set_by_mouse(Step& step, std::string_view parameter, double value);
