@@ -46,7 +46,7 @@ public:
         QPainterPath path(pane.to_widget({}));
         path.lineTo(pane.to_widget(*first_));
         for (const Point at : {*first_, mirrored(*first_)}) path.addEllipse(pane.to_widget(at), kPeakReach, kPeakReach);
-        draw_outline(painter, path, QColor(255, 214, 64));
+        draw_outline(painter, path, kChosenColour);
     }
 
     bool press(Pane& pane, const PaneMouse& mouse) override {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 
 #include "engine/base/error.hpp"
+#include "engine/ops/patterns/frequency.hpp"
 #include "gui/tools/lattice_shape.hpp"
 #include "gui/views/readout.hpp"
 
@@ -18,7 +18,7 @@ constexpr double kWedgeHandleFrequency = 0.4;
 constexpr double kLeastBandRatio = 1.02;
 
 Point polar(double frequency, double degrees) {
-    const double radians = degrees * std::numbers::pi / 180;
+    const double radians = to_radians(degrees);
     return {frequency * std::cos(radians), -frequency * std::sin(radians)};
 }
 
@@ -79,9 +79,10 @@ EditableShape wedge_shape(const Step& step, double handle_gap) {
     const double width = step.number("width");
     const double least = step.number("min-frequency");
     const auto turn = [=](Step& edited, Point from, Point to) {
-        set_by_mouse(edited, "angle", std::fmod(angle + turn_between(screen_angle(to), screen_angle(from)) + 180, 180));
+        set_by_mouse(edited, "angle",
+                     std::fmod(angle + turn_between(frequency::angle_deg(to), frequency::angle_deg(from)) + 180, 180));
     };
-    const auto off_axis = [=](Point at) { return std::abs(turn_between(screen_angle(at), angle)); };
+    const auto off_axis = [=](Point at) { return std::abs(turn_between(frequency::angle_deg(at), angle)); };
     const auto open = [=](Step& edited, Point from, Point to) {
         set_by_mouse(edited, "width", std::max(width + 2 * (off_axis(to) - off_axis(from)), std::min(width, 0.2)));
     };
@@ -90,9 +91,9 @@ EditableShape wedge_shape(const Step& step, double handle_gap) {
     };
     const auto to_edges = [=](Point at) {
         if (distance_between(at) < least) return kCornerFrequency;
-        return distance_between(at) * std::abs(off_axis(at) - width / 2) * std::numbers::pi / 180;
+        return distance_between(at) * to_radians(std::abs(off_axis(at) - width / 2));
     };
-    const double handle_turn = std::max(width / 2, handle_gap / kWedgeHandleFrequency * 180 / std::numbers::pi);
+    const double handle_turn = std::max(width / 2, to_degrees(handle_gap / kWedgeHandleFrequency));
     EditableShape shape;
     shape.outline.moveTo(to_qpoint(polar(kCornerFrequency, angle - width / 2)));
     shape.outline.lineTo(to_qpoint(polar(least, angle - width / 2)));

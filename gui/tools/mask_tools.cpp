@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "engine/ops/patterns/frequency.hpp"
 #include "engine/view/snap.hpp"
 #include "engine/view/spectrum_view.hpp"
 #include "gui/model/document_model.hpp"
@@ -15,7 +16,6 @@
 #include "gui/tools/mask_editor.hpp"
 #include "gui/views/document_view.hpp"
 #include "gui/views/pane_frame.hpp"
-#include "gui/views/readout.hpp"
 #include "gui/views/spectrum_pane.hpp"
 
 namespace wavelens {
@@ -183,9 +183,9 @@ Step ring_between(Point from, std::optional<Point> to, double pixel) {
 }
 
 Step wedge_between(Point from, std::optional<Point> to, double /*pixel*/) {
-    const double turn = turn_between(screen_angle(to.value_or(from)), screen_angle(from));
+    const double turn = turn_between(frequency::angle_deg(to.value_or(from)), frequency::angle_deg(from));
     Step step(find_operation("wedge"));
-    set_by_mouse(step, "angle", std::fmod(screen_angle(from) + turn / 2 + 180, 180));
+    set_by_mouse(step, "angle", std::fmod(frequency::angle_deg(from) + turn / 2 + 180, 180));
     if (to) set_by_mouse(step, "width", std::max(std::abs(turn), 1.0));
     return step;
 }

@@ -3,7 +3,8 @@
 #include <QCoreApplication>
 #include <QStringList>
 #include <cmath>
-#include <numbers>
+
+#include "engine/ops/patterns/frequency.hpp"
 
 namespace wavelens {
 
@@ -33,10 +34,6 @@ QString length_text(double metres) {
     return significant(metres / unit.metres) + ' ' + unit.name;
 }
 
-double screen_angle(Point frequency) {
-    return std::fmod(std::atan2(-frequency.y, frequency.x) * 180 / std::numbers::pi + 360, 180);
-}
-
 QString frequency_text(Point frequency, const Calibration& calibration) {
     const double cycles = std::hypot(frequency.x, frequency.y);
     if (cycles == 0) return QCoreApplication::translate("readout", "Mean");
@@ -46,7 +43,7 @@ QString frequency_text(Point frequency, const Calibration& calibration) {
     } else if (const auto& dpi = calibration.dpi) {
         parts << significant(std::hypot(frequency.x * dpi->x, frequency.y * dpi->y)) + " lpi";
     }
-    parts << QString::number(screen_angle(frequency), 'f', 1) + "°";
+    parts << QString::number(frequency::angle_deg(frequency), 'f', 1) + "°";
     return parts.join(" · ");
 }
 

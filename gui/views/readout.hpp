@@ -28,7 +28,4 @@ QString length_text(double metres);
 /// "Period 9.023 px · 133 lpi · 45.0°", or "Mean" at zero frequency.
 QString frequency_text(Point frequency, const Calibration& calibration);
 
-/// The wave vector's angle in degrees, anticlockwise on screen, from 0 up to 180.
-double screen_angle(Point frequency);
-
 }  // namespace wavelens

@@ -2,7 +2,6 @@
 
 #include <QPainter>
 #include <cmath>
-#include <numbers>
 
 #include "gui/model/engine_bridge.hpp"
 #include "gui/model/qt_text.hpp"
@@ -90,7 +89,7 @@ QString SpectrumPane::describe(Point point) const {
     if (!reading) return text;
     text += " · ";
     switch (shown_.quantity) {
-        case SpectrumQuantity::Phase: return text + tr("phase %1°").arg(qRound(*reading * 180 / std::numbers::pi));
+        case SpectrumQuantity::Phase: return text + tr("phase %1°").arg(qRound(to_degrees(*reading)));
         case SpectrumQuantity::Real: return text + tr("real %1").arg(significant(*reading, 3));
         case SpectrumQuantity::Imaginary: return text + tr("imaginary %1").arg(significant(*reading, 3));
         case SpectrumQuantity::Magnitude: break;
