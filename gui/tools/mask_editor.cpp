@@ -138,7 +138,7 @@ std::optional<QCursor> MaskHandles::hover(Pane& pane, const PaneMouse& mouse) {
 
 bool MaskHandles::point_at_next_handle(Pane& pane, int index) const {
     const Step& step = editor_.model().recipe()[index];
-    const MaskShape shape = shape_at(index, pane);
+    const EditableShape shape = shape_at(index, pane);
     std::vector<Point> places;
     if (step.operation().name == "notch" && !shape.grips.empty()) places = {{step.number("fx"), step.number("fy")}};
     for (const Grip& grip : shape.grips) {

@@ -20,7 +20,9 @@ set(ENV{PKG_CONFIG_LIBDIR} ${CMAKE_SYSROOT}/usr/lib/${triplet}/pkgconfig:${CMAKE
 set(libraries ${CMAKE_SYSROOT}/usr/lib/${triplet})
 set(library_path ${libraries}:${libraries}/blas:${libraries}/lapack:${CMAKE_SYSROOT}/lib/${triplet})
 set(CMAKE_EXE_LINKER_FLAGS_INIT -Wl,-rpath-link,${library_path})
-set(CMAKE_CROSSCOMPILING_EMULATOR ${emulator} -L ${CMAKE_SYSROOT} -E LD_LIBRARY_PATH=${library_path})
+# PoCL is named, because under qemu a 32-bit program cannot list the folder of drivers on ext4.
+set(CMAKE_CROSSCOMPILING_EMULATOR
+    ${emulator} -L ${CMAKE_SYSROOT} -E LD_LIBRARY_PATH=${library_path} -E OCL_ICD_VENDORS=libpocl.so.2)
 
 # The first silences notes on calling conventions of old compilers. The second lets 32 bits reach files over 2 GB.
 set(CMAKE_CXX_FLAGS_INIT "-Wno-psabi -D_FILE_OFFSET_BITS=64")
