@@ -37,11 +37,16 @@ std::string naming_page(const InputPage& input, const std::string& message) {
     return input.name() + ": " + message.substr(message.starts_with(file) ? file.size() : 0);
 }
 
-/// For a file that could not be listed, and may have been mended since. The plan has room for one page of it.
-void look_again(InputPage& input) {
-    const std::vector<InputPage> pages = list_inputs({input.path}).pages;
-    const std::string several = fmt::format("{}: it now has {} pages. Add it afresh", input.name(), pages.size());
-    input.problem = pages.size() > 1 ? several : pages.front().problem;
+/// A file may have been mended or saved anew since it was listed, which moves its pages. `now` is its listing today.
+void look_again(InputPage& input, const std::vector<InputPage>& now) {
+    if (!now.front().problem.empty()) {
+        input.problem = now.front().problem;
+    } else if (now.front().last_page != input.last_page) {
+        input.problem = fmt::format("{}: it now has {} page{}. Add it afresh", input.path.string(), now.size(),
+                                    now.size() == 1 ? "" : "s");
+    } else {
+        input = now[input.place.page - 1];
+    }
 }
 
 /// Adds the time that `work` takes to the page's.
@@ -82,11 +87,15 @@ public:
 
     void run() {
         std::deque<int> waiting;
+        std::vector<InputPage> listing;
         for (int index = 0; index < std::ssize(batch_.plan_); ++index) {
             if (batch_.results_[index].state != PageState::Waiting) continue;
             waiting.push_back(index);
             batch_.outputs_[index]->given_up = batch_.outputs_[index]->rest.has_value();
-            if (InputPage& input = batch_.plan_[index].input; !input.problem.empty()) look_again(input);
+            InputPage& input = batch_.plan_[index].input;
+            if (input.problem.empty() && input.place.offset == 0) continue;
+            if (listing.empty() || listing.front().path != input.path) listing = list_inputs({input.path}).pages;
+            look_again(input, listing);
         }
         // Last, so that whatever is thrown, the threads end before what they use does.
         std::deque<std::shared_future<void>> writing;
@@ -152,7 +161,7 @@ private:
                             name);
         }
         const int count = output.last - output.first;
-        if (const int all = options_.raw ? 1 : static_cast<int>(list_pages(planned.input.path).size()); all > count) {
+        if (const int all = options_.raw ? 1 : count_pictures(planned.input.picture_file()); all > count) {
             throw FileError("{}: {} would replace all {}. Choose another name", name,
                             count == 1 ? "one page" : fmt::format("{} pages", count), all);
         }
@@ -251,15 +260,14 @@ private:
     }
 
     static void evaluate(Session& session, const Document& document, PageInFlight& page) {
-        if (std::optional<Image> image = filter_directly(session, document)) {
-            page.picture = std::move(*image);
-            return;
+        try {
+            page.picture = filter_directly(session, document);
+            if (page.picture) return;
+        } catch (const OutOfDeviceMemory&) {
+            page.result.notes.emplace_back("The device ran out of memory, so the filter was run again, step by step.");
         }
         const Stage stage = session.evaluate(document);
-        for (const auto& [step, report] : stage.reports) {
-            for (const std::string& note : report.notes)
-                page.result.notes.push_back(fmt::format("{}: {}", document.recipe[step].operation().name, note));
-        }
+        std::ranges::copy(notes_of(stage, document.recipe), std::back_inserter(page.result.notes));
         page.result.traits = traits_found(stage.reports);
         session.forget(document.source);
         const Device::StepLabel label(session.device(), "result");

@@ -6,6 +6,8 @@
 
 #include "engine/base/error.hpp"
 #include "engine/base/text.hpp"
+#include "engine/io/file_access.hpp"
+#include "engine/io/project/operand_files.hpp"
 #include "engine/io/project/project_file.hpp"
 
 namespace wavelens {
@@ -38,9 +40,9 @@ std::vector<fs::path> files_in(const fs::path& folder, bool any_file, std::vecto
 }
 
 void add_pages_of(const fs::path& file, const ListingOptions& options, std::vector<InputPage>& pages) {
-    if (options.page || options.raw || is_project_name(file))
-        return pages.push_back({file, {options.page.value_or(1)}});
     try {
+        if (is_project_name(file)) return pages.push_back({.path = file, .source = read_project(file).source.path});
+        if (options.page || options.raw) return pages.push_back({file, {options.page.value_or(1)}});
         const std::vector<PagePlace> places = list_pages(file);
         for (const PagePlace& place : places)
             pages.push_back({file, place, places.size() > 1 ? places.back().page : 0});
@@ -62,7 +64,15 @@ fs::path output_name(const InputPage& page, const Destination& destination) {
     return fmt::format("{}-{:0{}}{}", name.stem().string(), page.place.page, digits, name.extension().string());
 }
 
-void check_collisions(const Plan& plan, bool one_file) {
+std::vector<fs::path> files_read_by(const Recipe& recipe) {
+    std::vector<fs::path> files;
+    for (const Step& step : recipe.steps()) {
+        if (step.enabled) with_operand_files(step, {}, [&](const fs::path& file) { return files.emplace_back(file); });
+    }
+    return files;
+}
+
+void check_collisions(const Plan& plan, bool one_file, const Recipe& recipe) {
     // The first page of each output, and whether another file has pages in it too.
     struct Writer {
         const PlannedPage* first;
@@ -72,21 +82,31 @@ void check_collisions(const Plan& plan, bool one_file) {
     for (const PlannedPage& page : plan) {
         const auto [entry, is_new] = writers.emplace(file_identity_of(page.output), Writer{&page});
         if (is_new) continue;
-        const InputPage& before = (&page - 1)->input;
-        if (before.path == page.input.path && before.place.page < page.input.place.page) continue;
+        const auto& [before, output_before] = *(&page - 1);
+        if (output_before == page.output && before.path == page.input.path && before.place.page < page.input.place.page)
+            continue;
         entry->second.shared = true;
         if (one_file) continue;
         throw UsageError("{} and {} would both be written to {}. Rename one, or run them apart",
                          entry->second.first->input.name(), page.input.name(), page.output.string());
     }
     for (const PlannedPage& page : plan) {
-        const auto found = writers.find(file_identity_of(page.input.path));
+        const auto found = writers.find(file_identity_of(page.input.picture_file()));
         if (found == writers.end()) continue;
         const auto [first, shared] = found->second;
         if (!shared && first->input.path == page.input.path) continue;
         throw UsageError("the result of {} would replace the input {}. Choose another {}",
-                         shared ? "all the files" : first->input.name(), page.input.path.string(),
+                         shared ? "all the files" : first->input.name(), page.input.picture_file().string(),
                          one_file ? "name" : "folder");
+    }
+    // A lone output is written after all reading is over.
+    if (writers.size() == 1) return;
+    for (const fs::path& file : files_read_by(recipe)) {
+        const auto found = writers.find(file_identity_of(file));
+        if (found == writers.end()) continue;
+        throw UsageError(
+            "the result of {} would replace {}, which the recipe reads for each page. Choose another folder",
+            found->second.first->input.name(), file.string());
     }
 }
 
@@ -105,40 +125,22 @@ Listing list_inputs(const std::vector<fs::path>& inputs, const ListingOptions& o
     return listing;
 }
 
-Plan plan_outputs(const std::vector<InputPage>& pages, const Destination& destination, const WriteOptions& options) {
+Plan plan_outputs(const std::vector<InputPage>& pages, const Destination& destination, const WriteOptions& options,
+                  const Recipe& recipe) {
     Plan plan;
     for (const InputPage& page : pages) {
         plan.push_back(
             {page, destination.folder ? destination.path / output_name(page, destination) : destination.path});
         check_write_options(plan.back().output, options);
     }
-    if (!destination.folder && pages.size() > 1 && !names_book(destination.path)) {
-        throw UsageError("{}: only TIFF holds several pages. End the name in .tif", destination.path.string());
-    }
-    check_collisions(plan, !destination.folder);
+    if (!destination.folder && pages.size() > 1) check_book_name(destination.path);
+    check_collisions(plan, !destination.folder, recipe);
     return plan;
 }
 
 bool replaces_input(const PlannedPage& page) {
     std::error_code missing;
-    return fs::equivalent(page.input.path, page.output, missing);
-}
-
-fs::path file_identity_of(const fs::path& path) {
-    std::error_code error;
-    const fs::path resolved = fs::weakly_canonical(fs::absolute(path, error), error);
-    return error ? path : resolved;
-}
-
-bool is_folder(const fs::path& path) {
-    std::error_code missing;
-    return fs::is_directory(path, missing);
-}
-
-void make_folder(const fs::path& folder) {
-    std::error_code error;
-    fs::create_directories(folder, error);
-    if (error) throw FileError("{}: the folder cannot be made: {}", folder.string(), error.message());
+    return fs::equivalent(page.input.picture_file(), page.output, missing);
 }
 
 }  // namespace wavelens

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "engine/io/picture_file.hpp"
+#include "engine/pipeline/recipe.hpp"
 
 // Which pages a batch has, and where each goes. Both are settled before any work is done.
 namespace wavelens {
@@ -17,7 +18,10 @@ struct InputPage {
     int last_page = 0;
     /// Why the file cannot be read, where that is known already.
     std::string problem;
+    /// Where `path` is a project, the file that it takes its picture from.
+    std::filesystem::path source;
 
+    const std::filesystem::path& picture_file() const { return source.empty() ? path : source; }
     /// "scans/a.png", "book.tif, page 3".
     std::string name() const;
 };
@@ -57,18 +61,12 @@ struct PlannedPage {
 
 using Plan = std::vector<PlannedPage>;
 
-/// Throws UsageError where one output would replace another or another's input, or cannot be written with `options`.
-Plan plan_outputs(const std::vector<InputPage>& pages, const Destination& destination, const WriteOptions& options);
+/// Throws UsageError where one output would replace another, another's input or a file that `recipe` reads for the
+/// other pages, or cannot be written with `options`.
+Plan plan_outputs(const std::vector<InputPage>& pages, const Destination& destination, const WriteOptions& options,
+                  const Recipe& recipe = {});
 
 /// Whether the result would take the place of the file that it is made from.
 bool replaces_input(const PlannedPage& page);
-
-/// The same for all names of a file, whether or not it exists yet.
-std::filesystem::path file_identity_of(const std::filesystem::path& path);
-
-bool is_folder(const std::filesystem::path& path);
-
-/// With its parents. Throws FileError.
-void make_folder(const std::filesystem::path& folder);
 
 }  // namespace wavelens

@@ -1,43 +1,59 @@
 #include "engine/cli/interruption.hpp"
 
+#include <chrono>
 #include <csignal>
-#include <ctime>
+#include <thread>
 
 namespace wavelens {
 namespace {
 
+/// timeout and GNU parallel send a signal twice in a moment, which is no sign of impatience.
+constexpr std::chrono::seconds kImpatience{2};
+
 std::atomic<bool> stop_asked = false;
 std::atomic<int> caught_signal = 0;
-std::atomic<int> first_caught_s = 0;
 
-void on_interruption(int number) {
-    timespec now{};
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    caught_signal = number;
-    if (!stop_asked.exchange(true)) first_caught_s = static_cast<int>(now.tv_sec);
-    // timeout and GNU parallel send a signal twice in a moment, which is no sign of impatience.
-    if (first_caught_s != 0 && now.tv_sec - first_caught_s >= 2) end_if_interrupted();
+int next_signal(const sigset_t& signals) {
+    int number = 0;
+    sigwait(&signals, &number);
+    return number;
+}
+
+void take_signals(const sigset_t& signals) {
+    caught_signal = next_signal(signals);
+    stop_asked = true;
+    const auto first = std::chrono::steady_clock::now();
+    while (std::chrono::steady_clock::now() - first < kImpatience) caught_signal = next_signal(signals);
+    end_if_interrupted();
 }
 
 }  // namespace
 
 void catch_interruptions() {
+    sigset_t signals;
+    sigemptyset(&signals);
     for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
         struct sigaction action {};
         sigaction(number, nullptr, &action);
-        if (action.sa_handler == SIG_IGN) continue;  // As under nohup.
-        action.sa_handler = on_interruption;
-        action.sa_flags = SA_RESTART;
-        sigaction(number, &action, nullptr);
+        if (action.sa_handler != SIG_IGN) sigaddset(&signals, number);  // As under nohup.
     }
+    // Blocked, not handled: a terminal signals our children too, which inherit the mask, and PoCL aborts if the linker
+    // that it has started dies.
+    pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+    std::thread(take_signals, signals).detach();
 }
 
 const std::atomic<bool>& interrupted() { return stop_asked; }
 
 void end_if_interrupted() {
-    if (caught_signal == 0) return;
-    std::signal(caught_signal, SIG_DFL);
-    std::raise(caught_signal);
+    const int number = caught_signal;
+    if (number == 0) return;
+    sigset_t caught;
+    sigemptyset(&caught);
+    sigaddset(&caught, number);
+    std::signal(number, SIG_DFL);
+    pthread_sigmask(SIG_UNBLOCK, &caught, nullptr);
+    std::raise(number);
 }
 
 }  // namespace wavelens

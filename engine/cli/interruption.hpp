@@ -6,6 +6,7 @@
 namespace wavelens {
 
 /// From now on such a signal only sets interrupted(). Another, two seconds or more later, ends the program at once.
+/// Call it before any other thread is started.
 void catch_interruptions();
 
 const std::atomic<bool>& interrupted();

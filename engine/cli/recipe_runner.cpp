@@ -164,11 +164,7 @@ Stage RecipeRunner::evaluate(const fs::path& input, const Document& document) {
     Session& opened = session();
     try {
         Stage stage = opened.evaluate(document);
-        for (const auto& [index, report] : stage.reports) {
-            for (const std::string& note : report.notes) {
-                print_notes(input, {fmt::format("{}: {}", document.recipe[index].operation().name, note)});
-            }
-        }
+        print_notes(input, notes_of(stage, document.recipe));
         return stage;
     } catch (const Error& error) {
         throw StepError("{}: {}", input.string(), error.what());

@@ -162,4 +162,22 @@ void write_file(const std::filesystem::path& path, std::string_view text, bool o
     write_file(path, std::as_bytes(std::span(text)), overwrite);
 }
 
+std::filesystem::path file_identity_of(const std::filesystem::path& path) {
+    std::error_code error;
+    const std::filesystem::path resolved =
+        std::filesystem::weakly_canonical(std::filesystem::absolute(path, error), error);
+    return error ? path : resolved;
+}
+
+bool is_folder(const std::filesystem::path& path) {
+    std::error_code missing;
+    return std::filesystem::is_directory(path, missing);
+}
+
+void make_folder(const std::filesystem::path& folder) {
+    std::error_code error;
+    std::filesystem::create_directories(folder, error);
+    if (error) throw FileError("{}: the folder cannot be made: {}", folder.string(), error.message());
+}
+
 }  // namespace wavelens

@@ -75,4 +75,12 @@ inline void check_writable(const std::filesystem::path& path, bool overwrite) { 
 void write_file(const std::filesystem::path& path, std::span<const std::byte> content, bool overwrite);
 void write_file(const std::filesystem::path& path, std::string_view text, bool overwrite);
 
+/// The same for all names of a file, whether or not it exists yet.
+std::filesystem::path file_identity_of(const std::filesystem::path& path);
+
+bool is_folder(const std::filesystem::path& path);
+
+/// With its parents.
+void make_folder(const std::filesystem::path& folder);
+
 }  // namespace wavelens

@@ -44,6 +44,10 @@ const Codec& codec_for_suffix(const std::filesystem::path& path) {
         join(writable, ", "));
 }
 
+int count_pages(const Codec& codec, Bytes content) {
+    return codec.count_pages == nullptr ? 1 : std::max(codec.count_pages(content), 1);
+}
+
 /// Runs `read`, and gives its failure the file's name.
 template <typename Read>
 auto naming_read_failure(const std::string& name, const Read& read) {
@@ -92,9 +96,17 @@ std::vector<PagePlace> list_pages(const std::filesystem::path& path) {
     return naming_read_failure(path.string(), [content = as_octets(file.bytes())] {
         const Codec& codec = codec_for_content(content);
         if (codec.decode == decode_tiff) return list_tiff_pages(content);
-        std::vector<PagePlace> places(codec.count_pages == nullptr ? 1 : std::max(codec.count_pages(content), 1));
+        std::vector<PagePlace> places(count_pages(codec, content));
         for (int index = 0; index < std::ssize(places); ++index) places[index].page = index + 1;
         return places;
+    });
+}
+
+int count_pictures(const std::filesystem::path& path) {
+    const MappedFile file(path);
+    return naming_read_failure(path.string(), [content = as_octets(file.bytes())] {
+        const Codec& codec = codec_for_content(content);
+        return codec.decode == decode_tiff ? count_tiff_pictures(content) : count_pages(codec, content);
     });
 }
 
@@ -148,7 +160,7 @@ struct BookWriter::State {
 
 BookWriter::BookWriter(const std::filesystem::path& path, int page_count, const WriteOptions& options) {
     check_write_options(path, options);
-    if (!names_book(path)) throw UsageError("{}: only TIFF holds several pages. End the name in .tif", path.string());
+    check_book_name(path);
     state_ = std::make_unique<State>(path, page_count, options);
 }
 
@@ -199,6 +211,10 @@ const FileFormat* format_with_suffix(const std::filesystem::path& path) {
 
 bool names_book(const std::filesystem::path& path) {
     return format_with_suffix(path) == format_with_suffix("book.tif");
+}
+
+void check_book_name(const std::filesystem::path& path) {
+    if (!names_book(path)) throw UsageError("{}: only TIFF holds several pages. End the name in .tif", path.string());
 }
 
 }  // namespace wavelens

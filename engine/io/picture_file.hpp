@@ -45,6 +45,9 @@ struct PagePlace {
 /// Every page of a file, but not the thumbnails and reduced copies that a TIFF may hold beside them.
 std::vector<PagePlace> list_pages(const std::filesystem::path& path);
 
+/// Its pages, or more: a large ImageJ stack has one page for all of its pictures.
+int count_pictures(const std::filesystem::path& path);
+
 /// For reading one page after another: neither the notes nor `page_count` say anything of the others.
 LoadedPicture read_page(const std::filesystem::path& path, const PagePlace& place);
 
@@ -100,5 +103,7 @@ const FileFormat* format_with_suffix(const std::filesystem::path& path);
 
 /// Whether a BookWriter can write a file of this name.
 bool names_book(const std::filesystem::path& path);
+/// Throws UsageError if not.
+void check_book_name(const std::filesystem::path& path);
 
 }  // namespace wavelens

@@ -52,6 +52,7 @@ struct Operation {
     /// For a pure frequency filter: multiplies `gain` in place. Neighbouring steps of this kind share one pair of
     /// transforms. They have the parameters of filter_parameters().
     void (*multiply_gain)(StepContext& context, const Gain& gain) = nullptr;
+    bool is_filter() const { return multiply_gain != nullptr; }
 
     /// Optional. Throws UsageError for values that are wrong together.
     void (*check)(const Step& step) = nullptr;

@@ -88,6 +88,15 @@ DeviceImage paged_image(Device& device, const Frame& frame) {
 
 }  // namespace
 
+std::vector<std::string> notes_of(const Stage& stage, const Recipe& recipe) {
+    std::vector<std::string> notes;
+    for (const auto& [index, report] : stage.reports) {
+        for (const std::string& note : report.notes)
+            notes.push_back(fmt::format("{}: {}", recipe[index].operation().name, note));
+    }
+    return notes;
+}
+
 Session::Session(SessionOptions options, const Monitor& monitor)
     : options_(std::move(options)),
       open_(open_working_device(options_.choice, options_.device, monitor)),
@@ -126,9 +135,8 @@ Gain Session::gain_of(const Document& document, StepSpan run) {
         .cached(fmt::format("gain from {}", run.first), [&] {
             std::vector<StepContext> steps = step_contexts(document, run, input);
             std::vector<StepContext> filters;
-            std::ranges::copy_if(steps, std::back_inserter(filters), [](const StepContext& context) {
-                return context.step.operation().multiply_gain != nullptr;
-            });
+            std::ranges::copy_if(steps, std::back_inserter(filters),
+                                 [](const StepContext& context) { return context.step.operation().is_filter(); });
             const Size size = size_of(input.frame);
             return filters.empty() ? unit_gain(device(), size) : combined_gain(filters, size);
         });

@@ -37,6 +37,9 @@ struct Stage {
     std::map<int, StepReport> reports;
 };
 
+/// What the steps that led to the stage had to say, each after its step's name.
+std::vector<std::string> notes_of(const Stage& stage, const Recipe& recipe);
+
 /// A step that failed, and which. The step's own error is nested in it.
 struct FailedStep : StepError, std::nested_exception {
     FailedStep(int step_index, const Step& step, const std::string& cause)

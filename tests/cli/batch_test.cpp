@@ -2,6 +2,7 @@
 #include <set>
 
 #include "engine/base/text.hpp"
+#include "engine/io/project/project_file.hpp"
 #include "tests/cli/cli_test.hpp"
 #include "tests/support/bitmaps.hpp"
 #include "tests/support/images.hpp"
@@ -117,6 +118,26 @@ TEST_F(CliBatch, NoInputOrOtherFileIsReplacedUnasked) {
     EXPECT_FALSE(has("out/1.png"));
 }
 
+TEST_F(CliBatch, KeepsAProjectsSourceAndAStepsSecondPicture) {
+    put_pages(3);
+    ASSERT_EQ(cli("run in -o book.tif").status, 0);
+    write_project(folder / "book.wavelens", {.source = {.path = folder / "book.tif", .page = 2}}, false);
+    EXPECT_THAT(cli("run book.wavelens -o ./ --overwrite").err, HasSubstr("one page would replace all 3"));
+    EXPECT_THAT(cli("run book.wavelens -o ./ --skip-existing").err, HasSubstr("is the input"));
+    EXPECT_EQ(list_pages(folder / "book.tif").size(), 3);
+
+    const CliRun run = cli("run in -o in/ --overwrite -s threshold -s xor:with=in/1.png");
+    EXPECT_EQ(run.status, 2);
+    EXPECT_THAT(run.err, HasSubstr("would replace in/1.png, which the recipe reads"));
+}
+
+TEST_F(CliBatch, ARunThatCannotGoOnStillReplacesTheReport) {
+    put_pages(2);
+    ASSERT_EQ(cli("run in -o out/ --report r.csv").status, 0);
+    EXPECT_NE(cli("run in -o other/ -s transpose --device 99 --report r.csv").status, 0);
+    EXPECT_THAT(column("r.csv", 3), ElementsAre("status", "stopped", "stopped"));
+}
+
 TEST_F(CliBatch, FindsEachPagesOwnScreenAndFlagsThoseThatDiffer) {
     for (int number = 1; number <= 6; ++number) {
         put(fmt::format("in/{}.png", number), scanned_halftone({256, 256}, number, number == 4 ? 7.5 : 5, 42 + number));
@@ -171,6 +192,7 @@ TEST_F(CliBatch, ASignalLeavesOnlyWholeFilesAndTheRunResumes) {
     const CliRun run = interrupt("INT", "test -e out/2.png", "out/ --format png --compression best");
     EXPECT_EQ(run.status, 128 + SIGINT) << run.err;
     EXPECT_THAT(run.err, HasSubstr("Stopped, with"));
+    EXPECT_THAT(run.err, HasSubstr("With --skip-existing"));
     const std::set<std::string> written = names_in("out");
     EXPECT_LT(written.size(), kPages);
     EXPECT_EQ(std::ranges::count(column("r.csv", 3), "done"), written.size());
@@ -180,10 +202,24 @@ TEST_F(CliBatch, ASignalLeavesOnlyWholeFilesAndTheRunResumes) {
     EXPECT_EQ(names_in("out").size(), kPages);
 
     std::filesystem::create_directory(folder / "books");
-    const CliRun book = interrupt("TERM", "test $(grep -cs result log) -gt 5", "books/book.tif --compression lzw");
+    const CliRun book =
+        interrupt("TERM", "test $(grep -cs result log) -gt 5", "books/book.tif --compression lzw --overwrite");
+    EXPECT_THAT(book.err, HasSubstr("The first that is left is in/0.tif"));
     EXPECT_EQ(book.status, 128 + SIGTERM) << book.err;
     EXPECT_THAT(book.err, HasSubstr("book.tif: Not written"));
     EXPECT_TRUE(names_in("books").empty());
+}
+
+TEST_F(CliBatch, CtrlCSparesTheLinkerThatTheDriverHasStarted) {
+    put_pages(2);
+    // PoCL finds this `ld` first. It signals the whole process group, as a terminal does.
+    put_file(folder / "ld", "#!/usr/bin/env perl\nkill 'INT', 0;\nexec '/usr/bin/ld', @ARGV;\n");
+    std::filesystem::permissions(folder / "ld", std::filesystem::perms::owner_all);
+    const CliRun run = cli("run in -o out/ -s transpose --report r.csv",
+                           R"(COMPILER_PATH="$FOLDER" POCL_CACHE_DIR="$FOLDER/cache" setsid env --default-signal)");
+    if (run.status == 0) GTEST_SKIP() << "this driver starts no linker";
+    EXPECT_EQ(run.status, 128 + SIGINT) << run.err;
+    EXPECT_THAT(column("r.csv", 3), ElementsAre("status", "stopped", "stopped"));
 }
 
 TEST_F(CliBatch, ProcessesShareAColdKernelCacheAndRaceForTheSameOutputs) {

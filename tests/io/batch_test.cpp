@@ -102,6 +102,25 @@ TEST_F(Batches, PagesAreNeverLostUnsaid) {
     EXPECT_THAT(mended.results()[0].error, HasSubstr("it now has 3 pages"));
 }
 
+TEST_F(Batches, ABookThatIsSavedAnewAfterListingIsReadAsItIsNow) {
+    const auto bind = [&](const std::vector<Image>& pages) {
+        BookWriter book(folder / "book.tif", static_cast<int>(pages.size()), {.overwrite = true});
+        for (const Image& image : pages) book.append(image);
+        book.commit();
+    };
+    bind({page(70), page(80)});
+    Batch moved(plan_for({folder / "book.tif"}, {folder / "copy.tif"}), {});
+    Batch grown(plan_for({folder / "book.tif"}, {folder / "short.tif"}), {});
+    bind({page(1), page(2)});
+    run(moved);
+    expect_book("copy.tif", 2);
+
+    bind({page(70), page(80), page(3)});
+    run(grown);
+    EXPECT_THAT(grown.results()[0].error, HasSubstr("it now has 3 pages"));
+    EXPECT_FALSE(std::filesystem::exists(folder / "short.tif"));
+}
+
 TEST_F(Batches, StoppingAnywhereLosesAndRepeatsNoFile) {
     const std::filesystem::path in = put_pages(30);
     make_folder(folder / "out");
@@ -132,6 +151,7 @@ TEST_F(Batches, NamesPagesWhereTheFormatHasNoneAndCatchesTheirCollisions) {
         return error_of<UsageError>([&] { plan_for(inputs, destination); });
     };
     EXPECT_THAT(refusal({film, folder / "film-0002.png"}, {"out", true, "png"}), HasSubstr("film.gif, page 2 and"));
+    EXPECT_THAT(refusal({folder / "film-0002.png", film}, {"out", true, "png"}), HasSubstr("film.gif, page 2 would"));
     EXPECT_THAT(refusal({film, film}, {"out", true}), HasSubstr("would both be written"));
     EXPECT_THAT(refusal({folder / "other.tif", film}, {folder / "other.tif"}), HasSubstr("would replace the input"));
     EXPECT_THAT(refusal({film}, {"one.png"}), HasSubstr("only TIFF holds several pages"));

@@ -316,10 +316,30 @@ TEST(Tiff, ListsPagesWithoutThumbnailsAndReadsEachAtItsPlace) {
                  tiff_with_pages({{.mode = mode, .codes = {1}}, {.more_tags = reduced, .codes = {2}}, {.codes = {3}}}));
         const std::vector<PagePlace> places = list_pages(folder / "book.tif");
         ASSERT_EQ(places.size(), 2) << mode;
-        EXPECT_EQ(places[1].page, 3);
+        EXPECT_EQ(places[1].page, 2);
+        const LoadedPicture second = read_picture(folder / "book.tif", {.page = 2});
+        EXPECT_EQ(second.page_count, 2);
+        EXPECT_THAT(samples_of(second.picture), ElementsAre(3));
         EXPECT_THAT(samples_of(read_page(folder / "book.tif", places[0]).picture), ElementsAre(1));
         EXPECT_THAT(samples_of(read_page(folder / "book.tif", places[1]).picture), ElementsAre(3));
     }
+}
+
+TEST(Tiff, AThumbnailThatComesFirstIsNotThePicture) {
+    const auto reduced = [](TIFF* tiff) { TIFFSetField(tiff, TIFFTAG_SUBFILETYPE, FILETYPE_REDUCEDIMAGE); };
+    const TemporaryFolder folder;
+    put_file(folder / "a.tif", tiff_with_pages({{.more_tags = reduced, .codes = {1}}, {.codes = {2}}}));
+    const LoadedPicture loaded = read_picture(folder / "a.tif");
+    EXPECT_EQ(loaded.page_count, 1);
+    EXPECT_THAT(samples_of(loaded.picture), ElementsAre(2));
+}
+
+TEST(Tiff, CountsThePicturesOfAStackThatHasOnePage) {
+    const auto stack = [](TIFF* tiff) { TIFFSetField(tiff, TIFFTAG_IMAGEDESCRIPTION, "ImageJ=1.54\nimages=3\n"); };
+    const TemporaryFolder folder;
+    put_file(folder / "stack.tif", tiff_with_pages({{.more_tags = stack, .codes = {1}}}));
+    EXPECT_EQ(list_pages(folder / "stack.tif").size(), 1);
+    EXPECT_EQ(count_pictures(folder / "stack.tif"), 3);
 }
 
 TEST(Tiff, EachPageOfABookHasItsOwnKindAndCalibration) {

@@ -93,8 +93,28 @@ void print_flags(const Batch& batch) {
     }
 }
 
+/// Whether --skip-existing tells finished pages from the others. Not if older files are being replaced, nor if the
+/// results would be listed as inputs.
+bool can_resume(const Arguments& arguments, const Destination& destination) {
+    const std::filesystem::path folder =
+        destination.folder ? destination.path : file_identity_of(destination.path).parent_path();
+    return !arguments.has("--overwrite") && std::ranges::none_of(arguments.all("IN"), [&](const std::string& input) {
+        std::error_code missing;
+        return std::filesystem::equivalent(input, folder, missing);
+    });
+}
+
+std::string advice_after_stopping(const Batch& batch, bool resumable) {
+    if (resumable) return " With --skip-existing, the command goes on from there.";
+    const auto next = std::ranges::find_if(batch.results(), [](const PageResult& result) {
+        return result.state == PageState::Waiting || result.state == PageState::Held;
+    });
+    if (next == batch.results().end()) return {};
+    return fmt::format(" The first that is left is {}.", batch.plan()[next - batch.results().begin()].input.name());
+}
+
 /// Throws where some of several pages failed.
-ExitStatus sum_up(const Batch& batch) {
+ExitStatus sum_up(const Batch& batch, bool resumable) {
     const Plan& plan = batch.plan();
     const auto count = [&](PageState state) { return count_in_state(batch.results(), state); };
     const bool paged = std::ranges::any_of(plan, [](const PlannedPage& page) { return page.input.last_page != 0; });
@@ -104,17 +124,19 @@ ExitStatus sum_up(const Batch& batch) {
         const PageState state = batch.results()[i].state;
         const bool unwritten = state == PageState::Abandoned || state == PageState::Held;
         if (unwritten && std::exchange(named, plan[i].output) != named)
-            print_notes(named, {"Not written, since it would lack pages."});
+            print_notes(named, {"Not written: a book is written whole or not at all."});
     }
     if (count(PageState::Skipped) > 0)
         print_line(fmt::format("wavelens-cli: Skipped {} of {}: the output exists.", count(PageState::Skipped), total));
     if (interrupted()) {
-        print_line(fmt::format(
-            "wavelens-cli: Stopped, with {} of {} done. With --skip-existing, the command goes on from there.",
-            count(PageState::Done) + count(PageState::Skipped), total));
+        print_line(fmt::format("wavelens-cli: Stopped, with {} of {} done.{}",
+                               count(PageState::Done) + count(PageState::Skipped), total,
+                               advice_after_stopping(batch, resumable)));
         return ExitStatus::Failed;
     }
     if (count(PageState::Failed) == 0) return ExitStatus::Done;
+    if (const int abandoned = count(PageState::Abandoned); abandoned > 0)
+        throw Error("{} of {} are not written", count(PageState::Failed) + abandoned, total);
     if (plan.size() > 1) throw Error("{} of {} failed", count(PageState::Failed), total);
     return ExitStatus::Failed;
 }
@@ -125,7 +147,7 @@ ExitStatus run_batch(const Arguments& arguments) {
     const Destination destination = destination_from(arguments);
     const Listing listing = listing_from(arguments, destination);
     for (const std::string& note : listing.notes) print_line(note);
-    Batch batch(plan_outputs(listing.pages, destination, options.write), options);
+    Batch batch(plan_outputs(listing.pages, destination, options.write, options.recipe), options);
     const std::filesystem::path report = arguments.text("--report");
     if (arguments.has("--report")) check_report_collision(report, batch.plan());
     if (destination.folder) make_folder(destination.path);
@@ -136,10 +158,19 @@ ExitStatus run_batch(const Arguments& arguments) {
     // It may change the environment, which the threads that decode pages read.
     if (!options.recipe.empty()) prepare_kernel_cache();
     catch_interruptions();
-    run_with_progress(batch, runner);
+    const auto write_report = [&] {
+        if (arguments.has("--report")) write_file(report, report_csv(batch.plan(), batch.results()), true);
+    };
+    try {
+        run_with_progress(batch, runner);
+    } catch (const std::exception&) {
+        // Or an earlier run's would pass for this one's.
+        write_report();
+        throw;
+    }
     print_flags(batch);
-    if (arguments.has("--report")) write_file(report, report_csv(batch.plan(), batch.results()), true);
-    return sum_up(batch);
+    write_report();
+    return sum_up(batch, can_resume(arguments, destination));
 }
 
 Command declare_run() {

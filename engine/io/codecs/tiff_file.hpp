@@ -75,6 +75,7 @@ private:
 
 LoadedPicture decode_tiff(Bytes content, int page);
 std::vector<PagePlace> list_tiff_pages(Bytes content);
+int count_tiff_pictures(Bytes content);
 /// The page whose directory is at `offset`.
 LoadedPicture decode_tiff_at(Bytes content, std::uint64_t offset);
 void encode_tiff(const Picture& picture, const WriteOptions& options, AtomicFile& file, Notes& notes);

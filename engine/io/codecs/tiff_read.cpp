@@ -376,13 +376,13 @@ bool check_tags(TiffFile& file) {
 }
 
 /// A file is cut off at its last page, whichever one is wanted. Other faults there do not block the earlier pages.
-void check_last_page(TiffFile& file, int page_count) {
-    const bool readable = TIFFSetDirectory(file.handle(), page_count - 1) != 0;
+void check_last_page(TiffFile& file, int directory_count) {
+    const bool readable = TIFFSetDirectory(file.handle(), directory_count - 1) != 0;
     check_tags(file);
     if (readable) check_blocks_are_there(file);
 }
 
-int count_pages(TiffFile& file) {
+int count_directories(TiffFile& file) {
     const int count = static_cast<int>(TIFFNumberOfDirectories(file.handle()));
     for (const TiffFile::Message& message : file.take_messages()) {
         if (message.is_error && mentions(message, {"fetching directory"})) throw_cut_off();
@@ -427,21 +427,40 @@ private:
     std::uint64_t offset_;
 };
 
+struct PageDirectory {
+    /// Among all of the file's directories, from 0.
+    int index = 0;
+    std::uint64_t offset = 0;
+};
+
+/// Thumbnails and reduced copies are no pages, unless the file holds nothing else.
+std::vector<PageDirectory> page_directories(Bytes content, int directory_count) {
+    if (directory_count == 1) return {PageDirectory()};
+    std::vector<PageDirectory> pages;
+    DirectoryChain chain(content);
+    for (int index = 0; index < directory_count; ++index) {
+        if (index > 0) chain.advance();
+        if (!chain.is_reduced_copy()) pages.push_back({index, chain.offset()});
+    }
+    return pages.empty() ? std::vector{PageDirectory()} : pages;
+}
+
 }  // namespace
 
 std::vector<PagePlace> list_tiff_pages(Bytes content) {
     TiffFile file(content);
     check_tags(file);
-    const int count = count_pages(file);
-    if (count == 1) return {PagePlace()};
-    check_last_page(file, count);
+    const int count = count_directories(file);
+    if (count > 1) check_last_page(file, count);
     std::vector<PagePlace> places;
-    DirectoryChain chain(content);
-    for (int page = 1; page <= count; ++page) {
-        if (page > 1) chain.advance();
-        if (!chain.is_reduced_copy()) places.push_back({page, chain.offset()});
-    }
-    return places.empty() ? std::vector{PagePlace()} : places;
+    for (const PageDirectory& page : page_directories(content, count))
+        places.push_back({static_cast<int>(places.size()) + 1, page.offset});
+    return places;
+}
+
+int count_tiff_pictures(Bytes content) {
+    const int described = imagej_image_count(TiffFile(content).field<const char*>(TIFFTAG_IMAGEDESCRIPTION, ""));
+    return std::max(described, static_cast<int>(list_tiff_pages(content).size()));
 }
 
 LoadedPicture decode_tiff_at(Bytes content, std::uint64_t offset) {
@@ -460,12 +479,14 @@ LoadedPicture decode_tiff(Bytes content, int page) {
     TiffFile file(content);
     bool lacks_extra_samples = check_tags(file);
     LoadedPicture loaded;
-    loaded.page_count = count_pages(file);
+    const int directory_count = count_directories(file);
+    const std::vector<PageDirectory> pages = page_directories(content, directory_count);
+    loaded.page_count = static_cast<int>(pages.size());
     check_page(page, loaded.page_count);
     std::string description = file.field<const char*>(TIFFTAG_IMAGEDESCRIPTION, "");
-    if (loaded.page_count > 1) {
-        check_last_page(file, loaded.page_count);
-        if (TIFFSetDirectory(file.handle(), page - 1) == 0) file.throw_unreadable();
+    if (directory_count > 1) {
+        check_last_page(file, directory_count);
+        if (TIFFSetDirectory(file.handle(), pages[page - 1].index) == 0) file.throw_unreadable();
         lacks_extra_samples = check_tags(file);
         description = description_of_page(file, description);
     }
