@@ -6,8 +6,9 @@
 
 #include "engine/base/version.hpp"
 #include "gui/app/application.hpp"
-#include "gui/app/main_window.hpp"
+#include "gui/files/opener.hpp"
 #include "gui/model/qt_text.hpp"
+#include "gui/window/main_window.hpp"
 
 namespace {
 
@@ -17,7 +18,9 @@ QStringList files_to_open() {
     parser.setApplicationDescription(QObject::tr("A workbench for an image's frequencies."));
     parser.addHelpOption();
     parser.addVersionOption();
-    parser.addPositionalArgument("file", QObject::tr("Images or projects to open, a tab each."), "[file...]");
+    parser.addPositionalArgument(
+        "file", QObject::tr("Images or projects to open, a tab each. Many files or a folder go to the batch."),
+        "[file...]");
     parser.process(QCoreApplication::arguments());
     return parser.positionalArguments();
 }
@@ -51,7 +54,7 @@ int main(int argc, char** argv) {
 
     wavelens::MainWindow window;
     window.window()->show();
-    for (const QString& name : files) window.open_file(wavelens::to_path(name));
+    window.opener().open_all(wavelens::to_paths(files));
     window.engine().warm_up();
     const int status = QApplication::exec();
     QThreadPool::globalInstance()->waitForDone();

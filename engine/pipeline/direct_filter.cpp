@@ -15,8 +15,8 @@ bool is_plain_circular_mask(const Step& step) {
     const auto has_unit = [&](const Parameter& parameter) {
         return parameter.type == ParameterType::Length && !step.length(parameter.name).unit.empty();
     };
-    return step.enabled && operation.family == Family::Mask && operation.multiply_gain != nullptr &&
-           edge_of(step) == Edge::Wrap && std::ranges::none_of(operation.parameters, has_unit);
+    return step.enabled && operation.family == Family::Mask && operation.is_filter() && edge_of(step) == Edge::Wrap &&
+           std::ranges::none_of(operation.parameters, has_unit);
 }
 
 }  // namespace

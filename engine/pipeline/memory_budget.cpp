@@ -96,7 +96,7 @@ MemoryPlan MemoryBudget::place(const Operation& operation, const Extent& input, 
                         input.size.width, input.size.height, format_bytes(paged_bytes),
                         format_bytes(host_memory_bytes()));
     }
-    const std::uint64_t limit = operation.multiply_gain != nullptr ? whole_filter_bytes_ : whole_bytes_;
+    const std::uint64_t limit = operation.is_filter() ? whole_filter_bytes_ : whole_bytes_;
     const bool preferred = plan.whole_bytes > limit || (input.paged && !interactive_);
     plan.in_panels = host_has_room && (plan.shortage || split || preferred);
     return plan;

@@ -156,7 +156,7 @@ std::optional<int> bitmap_step(Session& session, const Document& document, std::
     const int last = last_step_on(document.recipe);
     for (const int index : {chosen.value_or(last), last}) {
         if (index < 0 || index > last || !document.recipe[index].enabled) continue;
-        if (document.recipe[index].operation().multiply_gain != nullptr) continue;
+        if (document.recipe[index].operation().is_filter()) continue;
         if (std::holds_alternative<DeviceBitmap>(session.evaluate(document, index + 1).frame)) return index;
     }
     return std::nullopt;

@@ -69,7 +69,7 @@ public:
     /// The first steps, which have the stage itself to work from.
     Frame run_first(StepSpan span) {
         const Step& step = document_.recipe[span.first];
-        if (step.operation().multiply_gain != nullptr) return frame_of(filter_input(span));
+        if (step.operation().is_filter()) return frame_of(filter_input(span));
         if (step.operation().name == "descreen" && (step.number("strength") <= 1 || reduced()))
             return frame_of(blend_input(span.first));
         return run_next(span, input());
@@ -77,7 +77,7 @@ public:
 
     Frame run_next(StepSpan span, const Frame& frame) {
         const Step& step = document_.recipe[span.first];
-        if (step.operation().multiply_gain != nullptr) {
+        if (step.operation().is_filter()) {
             const DeviceImage image = as_image(device_, frame);
             const Gain gain = gain_for_window(session_, document_, span, {image.size(), {}, window_.step});
             return image.with(session_.fft().filter(image.planes, gain, image.size()));
@@ -221,7 +221,7 @@ std::optional<Preview> preview_steps(Session& session, const Document& document,
     const Step& first = document.recipe[runs.front().first];
     // Steps on packed bits are quick as they are, and mean little on a few of them.
     const auto* image = std::get_if<DeviceImage>(&input.frame);
-    if (image == nullptr && first.operation().multiply_gain == nullptr) return std::nullopt;
+    if (image == nullptr && !first.operation().is_filter()) return std::nullopt;
     const int cut = first_bitmap_step(document.recipe, span.first);
     const bool sampled = cut < span.last;
     const Viewport window = reach == Reach::Outline ? whole_window(size)

@@ -10,8 +10,6 @@
 namespace wavelens {
 namespace {
 
-bool is_mask(const Step& step) { return step.operation().multiply_gain != nullptr; }
-
 /// Whether a mask would make no sense after the step.
 bool ends_tones(const Step& step) {
     const Operation& operation = step.operation();
@@ -59,7 +57,7 @@ Planes removal_in_view(Session& session, const Document& document, const Spectru
     const StepSpan span = request.span;
     if (request.after || span.first == span.last) return {};
     Device& device = session.device();
-    if (is_mask(document.recipe[span.first]))
+    if (document.recipe[span.first].operation().is_filter())
         return removal_by(device, shading_gain(session, document, request), request.viewport);
 
     // A step that adapts to the picture has no gain, so what it removed is measured.
@@ -77,7 +75,7 @@ Planes removal_in_view(Session& session, const Document& document, const Spectru
 
 StepSpan spectrum_span(const Recipe& recipe, std::optional<int> chosen) {
     if (chosen && *chosen >= 0 && *chosen < recipe.size()) {
-        if (is_mask(recipe[*chosen])) return filter_run_around(recipe, *chosen);
+        if (recipe[*chosen].operation().is_filter()) return filter_run_around(recipe, *chosen);
         if (recipe[*chosen].operation().family == Family::Restore) return {*chosen, *chosen + 1};
     }
     int end = 0;
@@ -86,12 +84,14 @@ StepSpan spectrum_span(const Recipe& recipe, std::optional<int> chosen) {
         if (ends_tones(recipe[end])) break;
         if (recipe[end].enabled) last_on = end;
     }
-    return last_on && is_mask(recipe[*last_on]) ? filter_run_around(recipe, *last_on) : StepSpan{end, end};
+    return last_on && recipe[*last_on].operation().is_filter() ? filter_run_around(recipe, *last_on)
+                                                               : StepSpan{end, end};
 }
 
 bool follows_quickly(const Recipe& recipe, const SpectrumRequest& request, int first_edited) {
     const StepSpan span = request.span;
-    return first_edited >= span.last || (first_edited >= span.first && !request.after && is_mask(recipe[span.first]));
+    return first_edited >= span.last ||
+           (first_edited >= span.first && !request.after && recipe[span.first].operation().is_filter());
 }
 
 SpectrumPlot stage_plot(Session& session, const Document& document, const SpectrumRequest& request) {

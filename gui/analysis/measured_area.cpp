@@ -73,7 +73,7 @@ void follow_measured_area(Workbench& workbench, QObject* context, const std::fun
                          const auto refresh_if_current = [&workbench, model, refresh] {
                              if (workbench.current_document() == model) refresh();
                          };
-                         QObject::connect(model, &DocumentModel::changed, context, refresh_if_current);
+                         QObject::connect(model, &DocumentModel::changed_at_leisure, context, refresh_if_current);
                          QObject::connect(model, &DocumentModel::view_value_changed, context,
                                           [=, mode = image_mode_of(*model)](const QString& key) mutable {
                                               const bool mode_changed =

@@ -76,14 +76,16 @@ public:
         return bar;
     }
 
-protected:
-    void showEvent(QShowEvent* /*event*/) override { refresh(); }
+    void set_in_sight(bool in_sight) {
+        in_sight_ = in_sight;
+        refresh();
+    }
 
 private:
     void refresh() {
         const DocumentModel* model = workbench_.current_document();
         all_periods_->setEnabled(radial_->band().has_value());
-        if (model == nullptr || !isVisible()) return;
+        if (model == nullptr || !in_sight_) return;
 
         const MeasuredArea measured(*model);
         ProfileOptions angular{.kind = ProfileKind::Angular};
@@ -130,6 +132,7 @@ private:
     }
 
     Workbench& workbench_;
+    bool in_sight_ = false;
     ProfilePlot* radial_ = new ProfilePlot(ProfileKind::Radial);
     ProfilePlot* angular_ = new ProfilePlot(ProfileKind::Angular);
     QLabel* status_ = plain_label();
@@ -143,9 +146,10 @@ private:
 
 void install_profiles(Workbench& workbench) {
     auto* panel = new ProfilePanel(workbench);
-    add_to_title_bar(
-        workbench.add_panel(kProfilePanelName, ProfilePanel::tr("Profiles"), panel, Qt::BottomDockWidgetArea),
-        panel->make_controls());
+    QDockWidget* dock =
+        workbench.add_panel(kProfilePanelName, ProfilePanel::tr("Profiles"), panel, Qt::BottomDockWidgetArea);
+    add_to_title_bar(dock, panel->make_controls());
+    QObject::connect(dock, &QDockWidget::visibilityChanged, panel, &ProfilePanel::set_in_sight);
     workbench.add_command(
         Menu::Measure, ProfilePanel::tr("Radial and angular pro&files"), "chart",
         [&workbench](DocumentModel& /*model*/) { show_panel(workbench, kProfilePanelName, kReadableHeight); });

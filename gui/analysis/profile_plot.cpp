@@ -18,6 +18,7 @@ namespace {
 /// Below the highest point, the plot shows no more than this many decibels: the rest is rounding noise.
 constexpr double kDeepestDecibels = 120;
 constexpr double kLeastBandPixels = 6;
+constexpr int kKeyStepsAcross = 100;
 
 double decibels(double power) { return 10 * std::log10(std::max(power, 1e-38)); }
 
@@ -118,14 +119,9 @@ QString ProfilePlot::describe(const ProfilePoint& point) const {
     return period + " · " + power;
 }
 
-void ProfilePlot::mousePressEvent(QMouseEvent* event) {
-    if (kind_ != ProfileKind::Radial || event->button() != Qt::LeftButton || profile_.points.empty()) return;
-    band_start_ = position_at(event->position());
-}
-
-void ProfilePlot::mouseMoveEvent(QMouseEvent* event) {
+void ProfilePlot::point_at(double position) {
+    pointer_ = position;
     if (profile_.points.empty()) return;
-    const double position = position_at(event->position());
     const ProfilePoint nearest = std::ranges::min(
         profile_.points, {}, [&](const ProfilePoint& point) { return std::abs(point.position - position); });
     const QRectF plot = chart()->plotArea();
@@ -137,17 +133,46 @@ void ProfilePlot::mouseMoveEvent(QMouseEvent* event) {
     emit readout_changed();
 }
 
-void ProfilePlot::mouseReleaseEvent(QMouseEvent* event) {
+void ProfilePlot::begin_band(double position) {
+    if (kind_ == ProfileKind::Radial && !profile_.points.empty()) band_start_ = position;
+}
+
+void ProfilePlot::end_band(double position) {
     const std::optional<double> start = std::exchange(band_start_, std::nullopt);
     if (!start) return;
     marker_->hide();
-    const double end = position_at(event->position());
-    const Band band{std::min(*start, end), std::max(*start, end)};
+    const Band band{std::min(*start, position), std::max(*start, position)};
     const bool has_points = std::ranges::any_of(profile_.points, [&](const ProfilePoint& point) {
         return point.position >= band.lowest && point.position <= band.highest;
     });
     if (has_points && place_of(band.highest).x() - place_of(band.lowest).x() >= kLeastBandPixels) set_band(band);
 }
+
+void ProfilePlot::keyPressEvent(QKeyEvent* event) {
+    const int key = event->key();
+    if (key == Qt::Key_Left || key == Qt::Key_Right) {
+        const double step = (across_->max() - across_->min()) / axis_factor() / kKeyStepsAcross;
+        point_at(position_at(place_of(pointer_ + (key == Qt::Key_Left ? -step : step))));
+    } else if (key == Qt::Key_Space) {
+        band_start_ ? end_band(pointer_) : begin_band(pointer_);
+    } else {
+        event->ignore();
+    }
+}
+
+void ProfilePlot::focusOutEvent(QFocusEvent* event) {
+    QChartView::focusOutEvent(event);
+    band_start_.reset();
+    forget_mouse();
+}
+
+void ProfilePlot::mousePressEvent(QMouseEvent* event) {
+    if (event->button() == Qt::LeftButton) begin_band(position_at(event->position()));
+}
+
+void ProfilePlot::mouseMoveEvent(QMouseEvent* event) { point_at(position_at(event->position())); }
+
+void ProfilePlot::mouseReleaseEvent(QMouseEvent* event) { end_band(position_at(event->position())); }
 
 void ProfilePlot::mouseDoubleClickEvent(QMouseEvent* /*event*/) { set_band(std::nullopt); }
 

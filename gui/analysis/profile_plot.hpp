@@ -11,7 +11,8 @@ class QValueAxis;
 
 namespace wavelens {
 
-/// A profile's power in decibels. Dragging across a radial one zooms to those frequencies.
+/// A profile's power in decibels. Dragging across a radial one zooms to those frequencies. The arrows
+/// stand in for the mouse, and Space for pressing and releasing its button.
 class ProfilePlot : public QChartView {
     Q_OBJECT
 
@@ -40,6 +41,8 @@ signals:
     void readout_changed();
 
 protected:
+    void keyPressEvent(QKeyEvent* event) override;
+    void focusOutEvent(QFocusEvent* event) override;
     void mousePressEvent(QMouseEvent* event) override;
     void mouseMoveEvent(QMouseEvent* event) override;
     void mouseReleaseEvent(QMouseEvent* event) override;
@@ -52,6 +55,9 @@ private:
     double axis_factor() const;
     double position_at(QPointF place) const;
     QString describe(const ProfilePoint& point) const;
+    void point_at(double position);
+    void begin_band(double position);
+    void end_band(double position);
     void redraw();
     void forget_mouse();
     void follow_palette();
@@ -59,6 +65,8 @@ private:
     ProfileKind kind_;
     SpectrumProfile profile_;
     std::optional<Band> band_;
+    /// Where the mouse or the arrows last were.
+    double pointer_ = 0;
     /// While a band is dragged out.
     std::optional<double> band_start_;
     QString readout_;

@@ -87,13 +87,15 @@ public:
         follow_measured_area(workbench, this, [this] { refresh(); });
     }
 
-protected:
-    void showEvent(QShowEvent* /*event*/) override { refresh(); }
+    void set_in_sight(bool in_sight) {
+        in_sight_ = in_sight;
+        refresh();
+    }
 
 private:
     void refresh() {
         const DocumentModel* model = workbench_.current_document();
-        if (model == nullptr || !region_of(*model) || !isVisible()) {
+        if (model == nullptr || !region_of(*model) || !in_sight_) {
             workbench_.engine().cancel(this, "wave");
             ++generation_;
             pane_->show_spectrum({}, Succession::Wait);
@@ -136,6 +138,7 @@ private:
     }
 
     Workbench& workbench_;
+    bool in_sight_ = false;
     SpectrumPane* pane_;
     QLabel* reading_;
     std::shared_ptr<WaveMark> mark_ = std::make_shared<WaveMark>();
@@ -144,8 +147,9 @@ private:
 };
 
 void install_region_spectrum(Workbench& workbench) {
-    QDockWidget* dock = workbench.add_panel("region-panel", RegionPanel::tr("Region"), new RegionPanel(workbench),
-                                            Qt::RightDockWidgetArea);
+    auto* panel = new RegionPanel(workbench);
+    QDockWidget* dock = workbench.add_panel("region-panel", RegionPanel::tr("Region"), panel, Qt::RightDockWidgetArea);
+    QObject::connect(dock, &QDockWidget::visibilityChanged, panel, &RegionPanel::set_in_sight);
     QComboBox* chooser = make_window_chooser(workbench);
     chooser->setObjectName("region-window");
     auto* controls = new QHBoxLayout;

@@ -8,6 +8,12 @@ class QHeaderView;
 // Using the window without a mouse.
 namespace wavelens {
 
+/// Whether it is enabled and in sight.
+bool within_reach(const QWidget* widget);
+
+/// The controls in `parent` that Tab visits, in reading order.
+QWidgetList tab_stops(const QWidget& parent);
+
 /// Moves the focus on among the controls of `root`, and round from its last to its first. False if none has the focus.
 bool focus_next_in_reading_order(QWidget& root, bool forwards);
 

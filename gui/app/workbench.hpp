@@ -85,6 +85,8 @@ signals:
     /// Its view exists by now.
     void document_opened(wavelens::DocumentModel* document);
     void document_closed(wavelens::DocumentModel* document);
+    /// Add a sentence for any work, other than a tab's, that quitting would lose. The user is then asked.
+    void listing_losses_on_quit(QStringList& losses);
 };
 
 /// Adds commands and panels to each new window. A file adds one with

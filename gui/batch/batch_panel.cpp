@@ -120,6 +120,9 @@ BatchPanel::BatchPanel(Workbench& workbench)
 
     connect(all_edits_, &QCheckBox::toggled, this, &BatchPanel::refresh);
     connect(&workbench, &Workbench::current_document_changed, this, &BatchPanel::follow_tab);
+    connect(&workbench, &Workbench::listing_losses_on_quit, this, [this](QStringList& losses) {
+        if (queue_->count(PageState::Held) > 0) losses << tr("The batch's book is not whole, and would be given up.");
+    });
     refresh();
 }
 
@@ -202,9 +205,7 @@ void BatchPanel::choose_files() {
     const QStringList names =
         QFileDialog::getOpenFileNames(this, tr("Add files to the batch"), last_folder(), image_name_filters(), nullptr,
                                       QFileDialog::HideNameFilterDetails);
-    std::vector<std::filesystem::path> paths(names.size());
-    std::ranges::transform(names, paths.begin(), to_path);
-    if (!paths.empty()) add(paths);
+    if (!names.empty()) add(to_paths(names));
 }
 
 void BatchPanel::choose_folder() {
@@ -287,8 +288,8 @@ void BatchPanel::plan() {
     options.write.overwrite = output_->replaces();
     options.skip_existing = !output_->replaces();
     using Planned = std::pair<Plan, int>;
-    const auto work = [pages = queue_->pages(), destination = output_->destination()] {
-        const Plan plan = plan_outputs(pages, destination, {});
+    const auto work = [pages = queue_->pages(), destination = output_->destination(), steps = options.recipe] {
+        const Plan plan = plan_outputs(pages, destination, {}, steps);
         return Planned(plan, std::ranges::count_if(plan, replaces_input));
     };
     planning_ = true;
@@ -426,7 +427,7 @@ void BatchPanel::refresh() {
     } else {
         offer("play", tr("Start"), tr("Apply the steps to every page, and write the results"));
     }
-    go_->setEnabled(!runner_ || unfinished() || failures);
+    go_->setEnabled(!planning_ && (!runner_ || unfinished() || failures));
     show_progress();
 }
 

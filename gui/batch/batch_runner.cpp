@@ -1,5 +1,6 @@
 #include "gui/batch/batch_runner.hpp"
 
+#include "engine/io/file_access.hpp"
 #include "gui/batch/thumbnail.hpp"
 #include "gui/model/engine_bridge.hpp"
 #include "gui/model/qt_text.hpp"

@@ -92,7 +92,7 @@ public:
     }
 
     static void export_bitmap(Workbench& workbench, DocumentModel& model) {
-        if (!workbench.engine().idle() && !model.outcome().bitmap) {
+        if (!model.outcome_is_current() && !workbench.engine().idle() && !model.outcome().bitmap) {
             return workbench.show_message(Severity::Note,
                                           tr("The result is still being computed. Try again in a moment."));
         }

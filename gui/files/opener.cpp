@@ -7,7 +7,7 @@
 #include <cstring>
 
 #include "engine/base/text.hpp"
-#include "engine/batch/plan.hpp"
+#include "engine/io/file_access.hpp"
 #include "engine/io/project/project_file.hpp"
 #include "gui/app/notices.hpp"
 #include "gui/app/workbench.hpp"
@@ -335,7 +335,7 @@ void choose_and_open(Workbench& workbench) {
     const QStringList names =
         QFileDialog::getOpenFileNames(workbench.window(), Opener::tr("Open"), last_folder(), image_name_filters(true),
                                       nullptr, QFileDialog::HideNameFilterDetails);
-    for (const QString& name : names) workbench.open_file(to_path(name));
+    workbench.opener().open_all(to_paths(names));
 }
 
 QStringList recent_files() { return QSettings().value("files/recent").toStringList(); }

@@ -30,6 +30,8 @@ public:
 
     /// An image, a project, a recipe for the current tab, or a folder for the batch.
     void open(const std::filesystem::path& name);
+    /// Each of them, or, where they are too many for tabs, all into the batch.
+    void open_all(const std::vector<std::filesystem::path>& paths);
     /// A given page, or raw pixels. `prepare` may change what the tab starts with.
     void open_source(const SourceFile& file, const std::function<void(Work&)>& prepare = {});
     void open_project(const std::filesystem::path& path, const Adopt& adopt);
@@ -57,7 +59,6 @@ private:
     void check_sources(const ProjectRequest& request);
     void offer_to_locate(const ProjectRequest& request, const std::filesystem::path& missing);
     void read_sources(const ProjectRequest& request);
-    void open_all(const std::vector<std::filesystem::path>& paths);
     bool open_image_data(const QMimeData& data, const QString& title);
 
     Workbench& workbench_;

@@ -2,8 +2,10 @@
 #include <QApplication>
 #include <QClipboard>
 #include <QDrag>
+#include <QLabel>
 #include <QMimeData>
 #include <QMouseEvent>
+#include <QPlainTextEdit>
 #include <QTemporaryDir>
 #include <QTimer>
 #include <QToolBar>
@@ -87,6 +89,23 @@ void encode_result(Workbench& workbench, const DocumentModel& model, const char*
     workbench.engine().submit(&workbench, channel, Succession::Wait, make, unless_failed(start_encoding));
 }
 
+/// Qt lets only text that can be edited take a key away from the window's shortcut.
+class SelectedTextKeepsCopyKey : public QObject {
+public:
+    using QObject::QObject;
+
+    bool eventFilter(QObject* watched, QEvent* event) override {
+        if (event->type() != QEvent::ShortcutOverride || !static_cast<QKeyEvent*>(event)->matches(QKeySequence::Copy))
+            return false;
+        const auto* text = qobject_cast<const QPlainTextEdit*>(watched);
+        const auto* label = qobject_cast<const QLabel*>(watched);
+        const bool selected =
+            text != nullptr ? text->textCursor().hasSelection() : label != nullptr && label->hasSelectedText();
+        if (selected) event->accept();
+        return selected;
+    }
+};
+
 /// The tool bar's grip. A drag can start only with a whole file, so it waits for one while the mouse button is down.
 class ResultGrip : public QToolButton {
     Q_DECLARE_TR_FUNCTIONS(ResultGrip)
@@ -96,6 +115,7 @@ public:
         QAction* copy = workbench.add_command(Menu::Edit, tr("&Copy the result"), "copy",
                                               [this](const DocumentModel& model) { copy_picture(model); });
         copy->setShortcut(QKeySequence::Copy);
+        qApp->installEventFilter(new SelectedTextKeepsCopyKey(this));
         QAction* copy_file = workbench.add_command(Menu::Edit, tr("Copy the result as a &file"), "grip",
                                                    [this](const DocumentModel&) { ask_for_file(Wish::Copy); });
         copy_file->setShortcut(tr("Ctrl+Shift+C"));
@@ -154,23 +174,23 @@ private:
     }
 
     void forget_file() {
-        ++requests_;
+        ++changes_;
         file_.reset();
     }
 
     void ask_for_file(Wish wish) {
         wish_ = wish;
+        ++requests_;
         if (file_) return grant_wish(*file_);
         const DocumentModel& model = *workbench_.current_document();
         const auto write = [stem = QFileInfo(path_named_after(model, "-result")).fileName()](const Picture& picture) {
             return write_transfer_file(picture, stem + lossless_suffix(picture));
         };
         encode_result(workbench_, model, "drag the result", write,
-                      [this, request = ++requests_](const TransferFile& file) {
-                          // The program that takes the file may read it at any later time.
-                          given_.push_back(file.folder);
-                          if (request == requests_) file_ = file;
-                          if (request == requests_ || wish_ == Wish::Copy) grant_wish(file);
+                      [this, request = requests_, changes = changes_](const TransferFile& file) {
+                          if (changes == changes_) file_ = file;
+                          // A copy is of the result as it was when asked for.
+                          if (request == requests_ && (changes == changes_ || wish_ == Wish::Copy)) grant_wish(file);
                       });
     }
 
@@ -180,6 +200,8 @@ private:
         if (wish == Wish::DragLater) {
             return workbench_.show_message(Severity::Note, tr("The result was not ready yet. Drag it again."));
         }
+        // The program that takes the file may read it at any later time.
+        given_.push_back(file.folder);
         auto* data = new QMimeData;
         data->setUrls({QUrl::fromLocalFile(path_text(file.path))});
         if (wish == Wish::Copy) {
@@ -204,6 +226,8 @@ private:
     /// The current tab's result, as it is now.
     std::optional<TransferFile> file_;
     std::vector<std::shared_ptr<QTemporaryDir>> given_;
+    /// Of the current tab, or of its result.
+    int changes_ = 0;
     /// Only the newest of each counts.
     int requests_ = 0;
     int copies_ = 0;

@@ -86,9 +86,10 @@ void DocumentModel::commit(const QString& text, State next, const QString& merge
 void DocumentModel::restore(State state) {
     const State former = std::exchange(state_, std::move(state));
     const bool rearranged = !same_operations(former.document.recipe, recipe());
+    outcome_is_current_ = false;
     if (rearranged) outcome_ = {.bitmap = outcome_.bitmap};
     if (former.document.source.id() != source().id()) emit source_changed(former.document.source);
-    emit changed();
+    recompute();
     if (rearranged || former.selected_step != selected_step()) emit selection_changed(selected_step());
     if (rearranged) emit outcome_changed();
 }
@@ -183,6 +184,18 @@ void DocumentModel::begin_drag() {
 
 void DocumentModel::end_drag() {
     if (std::exchange(dragging_, false)) emit dragging_changed(false);
+    if (std::exchange(change_put_off_, false)) emit changed_at_leisure();
+}
+
+bool DocumentModel::dragging_large() const {
+    constexpr std::size_t kMostPixelsToFollow = 1 << 20;
+    return dragging_ && size_of(source().picture()).area() > kMostPixelsToFollow;
+}
+
+void DocumentModel::recompute() {
+    emit changed();
+    change_put_off_ = dragging_large();
+    if (!change_put_off_) emit changed_at_leisure();
 }
 
 void DocumentModel::select_step(int index) {
@@ -192,6 +205,7 @@ void DocumentModel::select_step(int index) {
 
 void DocumentModel::set_outcome(RecipeOutcome outcome) {
     outcome_ = std::move(outcome);
+    outcome_is_current_ = true;
     emit outcome_changed();
 }
 

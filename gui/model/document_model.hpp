@@ -82,6 +82,8 @@ public:
     void end_drag();
     /// While true, submit work with Succession::Wait, and put off whatever is slow until dragging_changed(false).
     bool dragging() const { return dragging_; }
+    /// A drag on a picture so large that running the whole recipe at each move would hold up the image's preview.
+    bool dragging_large() const;
 
     /// -1 for none.
     int selected_step() const { return state_.selected_step; }
@@ -91,6 +93,8 @@ public:
     /// emptied when steps are added, removed or moved.
     const RecipeOutcome& outcome() const { return outcome_; }
     void set_outcome(RecipeOutcome outcome);
+    /// False from an edit until its outcome is known.
+    bool outcome_is_current() const { return outcome_is_current_; }
     /// Null if the step had nothing to say.
     const StepReport* report(int index) const;
 
@@ -105,11 +109,13 @@ public:
     void set_project_path(std::filesystem::path path);
 
     /// Emits changed(), so that cancelled work is taken up again.
-    void recompute() { emit changed(); }
+    void recompute();
 
 signals:
     /// The result may differ: the source, recipe, attachments or calibration changed.
     void changed();
+    /// For slow work: as changed(), but while dragging_large() it waits for the end of the drag.
+    void changed_at_leisure();
     /// Before changed(), where the source has a new id: another page or calibration.
     void source_changed(const wavelens::Source& former);
     void selection_changed(int step);
@@ -131,9 +137,11 @@ private:
     State state_;
     Origins attached_origins_;
     RecipeOutcome outcome_;
+    bool outcome_is_current_ = false;
     QVariantMap view_state_;
     std::filesystem::path project_path_;
     bool dragging_ = false;
+    bool change_put_off_ = false;
     int drag_count_ = 0;
     QUndoStack undo_stack_;
 };

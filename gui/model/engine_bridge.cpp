@@ -110,7 +110,7 @@ void EngineBridge::switch_device(const DeviceChoice& choice) {
 
 /// With the mutex held.
 void EngineBridge::schedule_news() {
-    if (std::exchange(news_scheduled_, true)) return;
+    if (news_scheduled_.exchange(true)) return;
     QMetaObject::invokeMethod(
         this, [this] { QTimer::singleShot(kNewsIntervalMs, this, &EngineBridge::publish_news); }, Qt::QueuedConnection);
 }

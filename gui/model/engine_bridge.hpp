@@ -2,6 +2,7 @@
 
 #include <QObject>
 #include <memory>
+#include <atomic>
 #include <mutex>
 #include <vector>
 
@@ -49,8 +50,8 @@ public:
     void switch_device(const DeviceChoice& choice);
 
     const EngineStatus& status() const { return status_; }
-    /// Whether every job's `done` has run.
-    bool idle() const { return unfinished_jobs_ == 0 && !status_.busy; }
+    /// Whether every job's `done` has run, and its records have been passed on.
+    bool idle() const { return unfinished_jobs_ == 0 && !status_.busy && !news_scheduled_; }
 
 signals:
     /// At most ten times a second, as is logged().
@@ -76,7 +77,7 @@ private:
     std::mutex news_mutex_;
     std::vector<LogRecord> new_records_;
     std::optional<EngineStatus> new_status_;
-    bool news_scheduled_ = false;
+    std::atomic<bool> news_scheduled_ = false;
 
     std::unique_ptr<EngineThread> thread_;
 };

@@ -2,6 +2,12 @@
 
 namespace wavelens {
 
+std::vector<std::filesystem::path> to_paths(const QStringList& names) {
+    std::vector<std::filesystem::path> paths;
+    for (const QString& name : names) paths.push_back(to_path(name));
+    return paths;
+}
+
 QString as_sentence(std::string_view message) {
     // What follows a blank line, such as a compiler's whole log, is for a terminal.
     QString text = to_qt(message.substr(0, message.find("\n\n"))).trimmed();

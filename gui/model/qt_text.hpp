@@ -1,9 +1,10 @@
 #pragma once
 
 #include <QFile>
-#include <QString>
+#include <QStringList>
 #include <filesystem>
 #include <string_view>
+#include <vector>
 
 // The engine's text is UTF-8, and its paths are the system's bytes.
 namespace wavelens {
@@ -11,6 +12,7 @@ namespace wavelens {
 inline QString to_qt(std::string_view text) { return QString::fromUtf8(text.data(), std::ssize(text)); }
 inline QString path_text(const std::filesystem::path& path) { return QFile::decodeName(path.c_str()); }
 inline std::filesystem::path to_path(const QString& text) { return QFile::encodeName(text).toStdString(); }
+std::vector<std::filesystem::path> to_paths(const QStringList& names);
 
 /// The engine's messages start in lower case and have no full stop, to follow a program's name.
 QString as_sentence(std::string_view message);

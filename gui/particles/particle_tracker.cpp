@@ -34,7 +34,7 @@ void ParticleTracker::follow(DocumentModel* document) {
     needs_threshold_ = false;
     drop_measurements({});
     if (document == nullptr) return workbench_.engine().cancel(this, "particles");
-    connect(document, &DocumentModel::changed, this, &ParticleTracker::measure);
+    connect(document, &DocumentModel::changed_at_leisure, this, &ParticleTracker::measure);
     measure();
 }
 

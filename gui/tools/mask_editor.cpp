@@ -30,7 +30,7 @@ std::vector<int> MaskEditor::shown_masks() const {
     std::vector<int> masks;
     for (int index = span.first; index < span.last; ++index) {
         const Step& step = model().recipe()[index];
-        if (step.enabled && step.operation().multiply_gain != nullptr) masks.push_back(index);
+        if (step.enabled && step.operation().is_filter()) masks.push_back(index);
     }
     return masks;
 }

@@ -17,8 +17,6 @@
 namespace wavelens {
 namespace {
 
-/// A larger picture's transform, made again at each move of a drag, would hold up the image's preview.
-constexpr std::size_t kMostPixelsToFollow = 1 << 20;
 constexpr int kEstimateAfterMs = 400;
 
 std::vector<Caption> spectrum_captions(const SpectrumRequest& request, const Recipe& recipe) {
@@ -114,8 +112,7 @@ void DocumentView::show_spectrum() {
     SpectrumRequest wanted = spectrum_request();
     std::vector<Caption> captions = spectrum_captions(wanted, model_.recipe());
     const std::optional<int> edited = image_pane_->first_edited();
-    const bool waits = edited && !follows_quickly(model_.recipe(), wanted, *edited) &&
-                       size_of(model_.source().picture()).area() > kMostPixelsToFollow;
+    const bool waits = edited && !follows_quickly(model_.recipe(), wanted, *edited) && model_.dragging_large();
     if (waits) captions.push_back({tr("Follows when you let go")});
     spectrum_pane_->set_captions(std::move(captions));
     caption_partial_spectrum(*spectrum_pane_);

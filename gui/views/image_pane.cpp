@@ -6,7 +6,7 @@
 
 #include "engine/io/display_profile.hpp"
 #include "engine/view/colouring.hpp"
-#include "engine/view/warm_up.hpp"
+#include "engine/view/reserve.hpp"
 #include "gui/model/document_model.hpp"
 #include "gui/model/engine_bridge.hpp"
 #include "gui/model/qt_text.hpp"
@@ -169,9 +169,9 @@ void ImagePane::follow_drag(bool dragging) {
 void ImagePane::prepare_preview() {
     const int step = model_.selected_step();
     if (step < 0 || viewport().size.area() == 0) return;
-    const bool is_mask = model_.recipe()[step].operation().multiply_gain != nullptr;
+    const bool is_filter = model_.recipe()[step].operation().is_filter();
     const auto work = [render = renderer(step), visible = viewport(), document = model_.document(), step,
-                       reserves = is_mask && !model_.dragging()](Session& session) {
+                       reserves = is_filter && !model_.dragging()](Session& session) {
         render(session, visible);
         if (!reserves) return true;
         const Device::StepLabel label(session.device(), "image view");
@@ -186,7 +186,7 @@ void ImagePane::prepare_preview() {
 void ImagePane::prepare_when_idle() {
     const int step = model_.selected_step();
     if (model_.dragging() || !settled() || step < 0 || basis_.size.area() < kLeastPixelsToPrepare) return;
-    if (model_.recipe()[step].operation().multiply_gain == nullptr || !std::exchange(preparation_due_, false)) return;
+    if (!model_.recipe()[step].operation().is_filter() || !std::exchange(preparation_due_, false)) return;
     prepare_preview();
 }
 

@@ -120,6 +120,16 @@ TEST_F(Measuring, ProfilesPlotZoomAndExport) {
     settle();
     EXPECT_EQ(highest_in("angular-profile"), 0);
 
+    for (const auto& [arrow, presses] : {std::pair(Qt::Key_Left, 4), std::pair(Qt::Key_Right, 10)}) {
+        for (int press = 0; press < presses; ++press) QTest::keyClick(&radial, arrow);
+        QTest::keyClick(&radial, Qt::Key_Space);
+    }
+    settle();
+    EXPECT_NEAR(radial.band().value().lowest, 0.18, 0.002);
+    EXPECT_NEAR(radial.band().value().highest, 0.23, 0.002);
+    EXPECT_EQ(highest_in("angular-profile"), 90);
+    radial.set_band(std::nullopt);
+
     set_region_of(*window.current_document(), Rect{200, 20, 100, 100});
     settle();
     EXPECT_NEAR(highest_in("radial-profile"), 0.2, 1e-6);

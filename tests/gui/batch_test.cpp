@@ -1,5 +1,6 @@
 // The batch panel, through the real window.
 #include <QAbstractButton>
+#include <QAbstractProxyModel>
 #include <QApplication>
 #include <QComboBox>
 #include <QDropEvent>
@@ -11,7 +12,8 @@
 #include <QTest>
 #include <QUrl>
 
-#include "engine/batch/plan.hpp"
+#include "engine/io/file_access.hpp"
+#include "engine/io/picture_file.hpp"
 #include "gui/batch/queue_model.hpp"
 #include "gui/batch/thumbnail.hpp"
 #include "gui/model/qt_text.hpp"
@@ -113,6 +115,7 @@ TEST_F(BatchWindow, ABookStopsAndResumesWhileTabsGoOnWorking) {
 
     // Stopping at the first sign of the run leaves nothing to the machine's speed.
     go.click();
+    EXPECT_FALSE(go.isEnabled()) << "a second click would start the batch twice";
     ASSERT_TRUE(wait_until([&] { return go.text() == "Stop"; }));
     press("Stop");
     EXPECT_THAT(text_of("batch status"), HasSubstr("Stopped after"));
@@ -125,6 +128,15 @@ TEST_F(BatchWindow, ABookStopsAndResumesWhileTabsGoOnWorking) {
     EXPECT_EQ(text_of("batch status"), "150 done");
     const LoadedPicture last = read_picture(scans / "results/scans.tif", {.page = kPages});
     EXPECT_EQ(size_of(last.picture), (Size{140, 100 + kPages}));
+}
+
+TEST_F(BatchWindow, AsksBeforeQuittingWithABookThatIsNotWhole) {
+    put_pages(2);
+    drop_files({scans});
+    auto& queue = dynamic_cast<QueueModel&>(*dynamic_cast<QAbstractProxyModel&>(*list.model()).sourceModel());
+    queue.take({{.index = 0, .result = {.state = PageState::Held}}});
+    answer_next_dialog("Cancel");
+    EXPECT_FALSE(window.window()->close());
 }
 
 TEST_F(BatchWindow, SaysWhatCarriesOverFromTheTab) {

@@ -5,8 +5,8 @@
 
 #include <gmock/gmock.h>
 
-#include "gui/app/main_window.hpp"
 #include "gui/model/document_model.hpp"
+#include "gui/window/main_window.hpp"
 
 class QDialog;
 class QMimeData;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "gui/app/panels.hpp"
 #include "tests/gui/harness.hpp"
 #include "tests/window-bench/bench_window.hpp"
 
@@ -59,6 +60,8 @@ struct Drag {
     /// Frequencies, or shares of a slider's travel in x.
     Point from;
     Point to;
+    /// The object name of a panel that is brought up first, and stays.
+    const char* panel = nullptr;
 };
 
 std::vector<Drag> all_drags() {
@@ -72,13 +75,21 @@ std::vector<Drag> all_drags() {
             {"sauvola k", {"threshold:method=sauvola"}, 0, "k slider", {0.1}, {0.5}},
             {"flatten size", {"flatten", "threshold"}, 0, "size slider", {0.4}, {0.7}},
             {"dilate size", {"threshold", "dilate"}, 1, "size slider", {0.05}, {0.35}},
-            {"descreen strength", {"descreen"}, 0, "strength slider", {0.45}, {0.1}}};
+            {"descreen strength", {"descreen"}, 0, "strength slider", {0.45}, {0.1}},
+            {"level, with particles",
+             {"lowpass:period=20", "threshold:level=80", "despeckle"},
+             1,
+             "level slider",
+             {0.3},
+             {0.7},
+             "particles"}};
 }
 
 void time_drag(BenchWindow& bench, const Drag& drag, bool fitted) {
     Stopwatch& watch = bench.watch;
     ImagePane& image = bench.image();
     fitted ? image.fit() : image.set_zoom(1);
+    if (drag.panel != nullptr) show_panel(bench.window, drag.panel);
     bench.set_steps(drag.steps, drag.chosen);
     auto* slider = qobject_cast<QWidget*>(&bench.find(drag.control));
     if (slider == nullptr) static_cast<QAction&>(bench.find(drag.control)).setChecked(true);

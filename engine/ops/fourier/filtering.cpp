@@ -37,8 +37,7 @@ std::vector<Parameter> filter_parameters() {
 }
 
 bool share_transforms(const Step& first, const Step& second) {
-    return first.operation().multiply_gain != nullptr && second.operation().multiply_gain != nullptr &&
-           edge_of(first) == edge_of(second);
+    return first.operation().is_filter() && second.operation().is_filter() && edge_of(first) == edge_of(second);
 }
 
 FinitePlanes finite_planes(StageContext& context, const DeviceImage& image) {

@@ -7,6 +7,7 @@
 #include "engine/view/coarse_filter.hpp"
 #include "engine/view/host_spectrum.hpp"
 #include "engine/view/image_view.hpp"
+#include "engine/view/reserve.hpp"
 #include "engine/view/spectrum_view.hpp"
 #include "engine/view/warm_up.hpp"
 #include "tests/engine/fft/reference_dft.hpp"
@@ -175,6 +176,28 @@ TEST(Preview, HasTheSameGainAtEachFrequency) {
     const auto wanted = device.download<float>(removal_by(device, gain, bins).buffer);
     EXPECT_EQ(device.download<float>(removal_by(device, centre, bins.mapped({4, 2})).buffer), wanted);
     EXPECT_EQ(std::ranges::max(wanted), 1);
+}
+
+/// Against the whole gain, read on the host. Bin (column, row) of a transform is at the same place in a larger one, but
+/// for the rows of negative frequencies, which count back from the end.
+void expect_centre_of_gain(Session& session, Size cells, Size cell) {
+    Device& device = session.device();
+    const Size size{cells.width * cell.width, cells.height * cell.height};
+    const Document document = document_of(Image(size, {}), {"notch:fx=0.05,fy=-0.1,radius=0.2"});
+    const std::vector<float> whole = device.download<float>(session.gain_of(document, {0, 1}).buffer);
+    const int side_by_side = device.gpu_shape() ? 1 : device.lanes();
+    const Gain wanted = gain_from(device, cells, [&](int column, int row) {
+        const int whole_row = 2 * row > cells.height ? size.height - (cells.height - row) : row;
+        return whole.at((column / side_by_side * size.height + whole_row) * side_by_side + column % side_by_side);
+    });
+    const Gain centre = gain_for_window(session, document, {0, 1}, {cells, {}, {1.0 * cell.width, 1.0 * cell.height}});
+    EXPECT_EQ(device.download<float>(centre.buffer), device.download<float>(wanted.buffer))
+        << cells.width << " x " << cells.height;
+}
+
+TEST(Preview, TakesTheCentreOfTheGainAtTinyOddAndPrimeSizes) {
+    for (const Size cells : {Size{1, 1}, Size{2, 3}, Size{9, 4}, Size{37, 13}})
+        expect_centre_of_gain(test_session(), cells, {3, 2});
 }
 
 /// Against the sum of every wave at each sample, with half a cycle per pixel shared between its two signs.

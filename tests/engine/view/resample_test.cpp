@@ -152,6 +152,34 @@ TEST(BitmapPyramid, MatchesThatOfTheTonesAtAnySizeAndZoom) {
     }
 }
 
+/// Against a weighted sum of ten by ten pixels on the host, in which the outermost pixels go on.
+void expect_quartered(Device& device, Size size) {
+    constexpr std::array kWeights{1, 3, 6, 10, 12, 12, 10, 6, 3, 1};
+    const Bitmap bitmap = random_bitmap({size}, size.width);
+    const Image tones = bitmap.to_grey();
+    const Size quarter{divide_up(size.width, 4), divide_up(size.height, 4)};
+    const auto seen = device.download<float>(
+        BitmapPyramid(std::get<DeviceBitmap>(upload(device, bitmap))).view(device, {quarter, {}, {4, 4}}).buffer);
+    for (int index = 0; index < std::ssize(seen); ++index) {
+        const int left = index % quarter.width * 4 - 3, top = index / quarter.width * 4 - 3;
+        double sum = 0;
+        for (int tap = 0; tap < 100; ++tap) {
+            sum += kWeights.at(tap % 10) * kWeights.at(tap / 10) / 4096.0 *
+                   tones.sample(std::clamp(left + tap % 10, 0, size.width - 1),
+                                std::clamp(top + tap / 10, 0, size.height - 1));
+        }
+        ASSERT_NEAR(seen[index], sum, 1e-3) << index << " of " << size.width;
+    }
+}
+
+TEST(BitmapPyramid, IsQuarteredRightToItsEdges) {
+    expect_quartered(test_device(), {37, 3});
+    SKIP_IF_SIMULATED();
+    for (const bool gpu_shape : {false, true}) {
+        for (const int width : kAwkwardWidths) expect_quartered(device_shaped(gpu_shape), {width, 1 + width % 13});
+    }
+}
+
 TEST(Pyramid, ShowsNoMoireWhereAScreenIsTooFineToSee) {
     SKIP_IF_SIMULATED();
     Device& device = test_device();

@@ -2,9 +2,11 @@
 #include <QApplication>
 #include <QClipboard>
 #include <QDockWidget>
+#include <QDrag>
 #include <QLabel>
 #include <QMenu>
 #include <QMimeData>
+#include <QPlainTextEdit>
 #include <QProcess>
 #include <QSettings>
 #include <QTest>
@@ -162,6 +164,43 @@ TEST_F(Transfer, ATableWithTheFocusIsCopiedInstead) {
     QTest::keyClick(&find("log"), Qt::Key_C, Qt::ControlModifier);
     settle();
     EXPECT_THAT(QApplication::clipboard()->text().toStdString(), HasSubstr("\tkernel\t"));
+}
+
+TEST_F(Transfer, SelectedTextThatCannotBeEditedIsCopiedInstead) {
+    open(noise_image({7, 5}, {}, 1));
+    auto& details = find<QPlainTextEdit>("log details");
+    details.show();
+    details.setPlainText("a compiler's log");
+    details.selectAll();
+    details.setFocus();
+    QTest::keyClick(&details, Qt::Key_C, Qt::ControlModifier);
+    settle();
+    EXPECT_EQ(QApplication::clipboard()->text(), "a compiler's log");
+}
+
+TEST_F(Transfer, OfTwoCopiesInQuickSuccessionTheLaterCounts) {
+    DocumentModel& document = open(noise_image({7, 5}, {}, 1));
+    action("Copy the result as a file").trigger();
+    document.add_step(parse_step("transpose"));
+    trigger("Copy the result as a file");
+    const QUrl copied = QApplication::clipboard()->mimeData()->urls().value(0);
+    EXPECT_EQ(size_of(read_picture(to_path(copied.toLocalFile())).picture), (Size{5, 7}));
+}
+
+TEST_F(Transfer, ADragThatEndsTooSoonIsExplainedAndTheNextCarriesTheFile) {
+    open(noise_image({7, 5}, {}, 1), {"transpose"});
+    QWidget& grip = find("result grip");
+    drag_mouse(grip, {5, 5}, {5, 45});
+    settle();
+    EXPECT_THAT(messages(), HasSubstr("Drag it again"));
+
+    press_mouse(grip, {5, 5});
+    move_mouse(grip, {5, 45});
+    const QDrag* drag = grip.findChild<QDrag*>();
+    ASSERT_NE(drag, nullptr);
+    EXPECT_EQ(size_of(read_picture(to_path(drag->mimeData()->urls().value(0).toLocalFile())).picture), (Size{5, 7}));
+    delete drag;
+    release_mouse(grip, {5, 45});
 }
 
 TEST_F(Transfer, ARareFormatIsPastedOrExplained) {

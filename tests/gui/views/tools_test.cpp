@@ -116,6 +116,20 @@ TEST_F(Tools, TheSpectrumOfALargePictureWaitsForTheEndOfASlowDrag) {
     EXPECT_EQ(spectrum().changes_shown(), spectrum().changes());
 }
 
+TEST_F(Tools, NothingIsMeasuredInALargePictureUntilTheEndOfADrag) {
+    open(float_picture({1400, 1200}, [](int x, int y) { return wave(x, y, kWave); }), {"lowpass:period=3"});
+    trigger("Radial and angular profiles");
+    const auto measurings = [&] { return std::ranges::count(log(), "profiles", &LogRecord::step); };
+    const auto before = measurings();
+    model().begin_drag();
+    model().replace_step(0, parse_step("lowpass:period=4"));
+    settle();
+    EXPECT_EQ(measurings(), before);
+    model().end_drag();
+    settle();
+    EXPECT_GT(measurings(), before);
+}
+
 TEST_F(Tools, ANotchIsPlacedMovedAndResizedWithoutAMouse) {
     open(patterned_picture(kWave));
     const auto steer = [&](Qt::Key key, const std::function<bool()>& arrived) {

@@ -86,6 +86,7 @@ protected:
         window.emplace();
         window->window()->resize(1366, 768);
         window->window()->show();
+        window->engine().warm_up();
     }
 
     ~RandomDriver() override {

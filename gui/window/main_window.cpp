@@ -1,4 +1,4 @@
-#include "gui/app/main_window.hpp"
+#include "gui/window/main_window.hpp"
 
 #include <QBoxLayout>
 #include <QCloseEvent>
@@ -20,13 +20,13 @@
 #include "gui/app/panels.hpp"
 #include "gui/app/progress_area.hpp"
 #include "gui/app/style.hpp"
-#include "gui/app/welcome_page.hpp"
 #include "gui/files/opener.hpp"
 #include "gui/files/saving.hpp"
 #include "gui/model/document_model.hpp"
 #include "gui/model/qt_text.hpp"
 #include "gui/views/document_view.hpp"
 #include "gui/views/image_pane.hpp"
+#include "gui/window/welcome_page.hpp"
 
 namespace wavelens {
 namespace {
@@ -254,9 +254,12 @@ void MainWindow::remove_tab(DocumentModel& document) {
 }
 
 bool MainWindow::may_quit() {
-    if (const QString task = progress_->newest_task(); !task.isEmpty()) {
-        QMessageBox box(QMessageBox::Question, tr("Quit"), tr("Wavelens is still at work: %1.").arg(task),
-                        QMessageBox::Cancel, frame_.get());
+    QStringList losses;
+    if (const QString task = progress_->newest_task(); !task.isEmpty())
+        losses << tr("Wavelens is still at work: %1.").arg(task);
+    emit listing_losses_on_quit(losses);
+    if (!losses.empty()) {
+        QMessageBox box(QMessageBox::Question, tr("Quit"), losses.join('\n'), QMessageBox::Cancel, frame_.get());
         box.setTextFormat(Qt::PlainText);
         box.addButton(tr("Quit anyway"), QMessageBox::DestructiveRole);
         if (box.exec() == QMessageBox::Cancel) return false;

@@ -1,4 +1,4 @@
-#include "gui/app/welcome_page.hpp"
+#include "gui/window/welcome_page.hpp"
 
 #include <QBoxLayout>
 #include <QFileInfo>
