@@ -43,8 +43,6 @@ public:
         angular_->setObjectName("angular-profile");
         status_->setObjectName("profile-status");
 
-        status_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-
         auto* plots = new QHBoxLayout(this);
         plots->setContentsMargins({});
         plots->addWidget(radial_, 3);
@@ -135,7 +133,7 @@ private:
     bool in_sight_ = false;
     ProfilePlot* radial_ = new ProfilePlot(ProfileKind::Radial);
     ProfilePlot* angular_ = new ProfilePlot(ProfileKind::Angular);
-    QLabel* status_ = plain_label();
+    QLabel* status_ = eliding_label();
     QToolButton* all_periods_ = text_button(new QAction(icon("reset"), tr("All periods"), this));
     QToolButton* save_radial_ = text_button(new QAction(icon("export"), tr("Radial CSV…"), this));
     QToolButton* save_angular_ = text_button(new QAction(icon("export"), tr("Angular CSV…"), this));

@@ -2,9 +2,14 @@
 
 #include <QEvent>
 #include <QGuiApplication>
+#include <QHelpEvent>
 #include <QLabel>
 #include <QPointer>
+#include <QStylePainter>
 #include <QToolButton>
+#include <QToolTip>
+
+#include "gui/model/qt_text.hpp"
 
 namespace wavelens {
 namespace {
@@ -57,6 +62,27 @@ QString prominent_style_sheet() {
              blend(accent, palette_colour(QPalette::WindowText), 0.55).name());
 }
 
+class ElidingLabel : public QLabel {
+protected:
+    void paintEvent(QPaintEvent* /*event*/) override {
+        QStylePainter(this).drawItemText(contentsRect(), static_cast<int>(alignment()), palette(), isEnabled(),
+                                         fitting_text(), foregroundRole());
+    }
+
+    bool event(QEvent* event) override {
+        if (event->type() != QEvent::ToolTip || fitting_text() == text()) return QLabel::event(event);
+        QToolTip::showText(static_cast<QHelpEvent*>(event)->globalPos(), plain_tool_tip(text()), this);
+        return true;
+    }
+
+private:
+    QString fitting_text() const {
+        QStringList lines = text().split('\n');
+        for (QString& line : lines) line = fontMetrics().elidedText(line, Qt::ElideRight, contentsRect().width());
+        return lines.join('\n');
+    }
+};
+
 }  // namespace
 
 QColor blend(const QColor& from, const QColor& to, double amount) {
@@ -83,9 +109,20 @@ QLabel* plain_label(const QString& text) {
     return label;
 }
 
+QLabel* eliding_label() {
+    auto* label = new ElidingLabel;
+    label->setTextFormat(Qt::PlainText);
+    label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    return label;
+}
+
 QLabel* quiet_label(const QString& text) {
     QLabel* label = plain_label(text);
     label->setWordWrap(true);
+    return quietened(label);
+}
+
+QLabel* quietened(QLabel* label) {
     follow_palette(label, [label] {
         QPalette palette;
         palette.setColor(QPalette::WindowText, quiet_colour());

@@ -12,6 +12,7 @@
 #include "engine/base/error.hpp"
 #include "gui/app/icons.hpp"
 #include "gui/app/style.hpp"
+#include "gui/files/file_dialogs.hpp"
 #include "gui/model/qt_text.hpp"
 
 namespace wavelens {
@@ -83,7 +84,7 @@ void OutputForm::follow_format() {
 }
 
 void OutputForm::suggest_for(const std::filesystem::path& input) {
-    folder_->setText(path_text(input.parent_path() / "results"));
+    folder_->setText(writable_or_home(path_text(input.parent_path())).filePath("results"));
     const QString folder_name = path_text(input.parent_path().filename());
     book_name_->setText((folder_name.isEmpty() ? tr("book") : folder_name) + ".tif");
 }

@@ -31,6 +31,8 @@ void remember_folder_of(const std::filesystem::path& path) {
     QSettings().setValue("files/folder", QFileInfo(path_text(path)).absolutePath());
 }
 
+QDir writable_or_home(const QString& folder) { return QFileInfo(folder).isWritable() ? QDir(folder) : QDir::home(); }
+
 QString path_named_after(const DocumentModel& document, const QString& ending) {
     const Origin& origin = document.origin();
     const std::filesystem::path& file = document.project_path().empty() ? origin.path : document.project_path();
@@ -40,7 +42,7 @@ QString path_named_after(const DocumentModel& document, const QString& ending) {
     // A project that was saved under the suggested name has its page in it already.
     const QString page = QString("-page%1").arg(origin.page);
     if (origin.page_count > 1 && !stem.endsWith(page)) stem += page;
-    return named.absoluteDir().filePath(stem + ending);
+    return writable_or_home(named.absolutePath()).filePath(stem + ending);
 }
 
 std::optional<std::filesystem::path> ask_file_to_open(QWidget* parent, const QString& title, const QString& filters,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QDir>
 #include <QString>
 #include <filesystem>
 #include <optional>
@@ -17,7 +18,11 @@ QString image_name_filters(bool with_projects = false);
 QString last_folder();
 void remember_folder_of(const std::filesystem::path& path);
 
-/// Beside the document's file and named after it: "scan.tif" with "-result.png" gives "scan-result.png".
+/// Where to suggest saving: scans often come on a disc, or in an archive that is read-only.
+QDir writable_or_home(const QString& folder);
+
+/// Beside the document's file, if that is writable, and named after it: "scan.tif" with "-result.png" gives
+/// "scan-result.png".
 QString path_named_after(const DocumentModel& document, const QString& ending);
 
 std::optional<std::filesystem::path> ask_file_to_open(QWidget* parent, const QString& title, const QString& filters,

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <QObject>
-#include <memory>
 #include <atomic>
+#include <memory>
 #include <mutex>
 #include <vector>
 

@@ -57,7 +57,7 @@ QAreaSeries* bars_of(const Distribution& distribution) {
 }  // namespace
 
 ParticleHistogram::ParticleHistogram(const std::function<void()>& column_changed)
-    : columns_(new QComboBox), summary_(quiet_label()), chart_(new QChart) {
+    : columns_(new QComboBox), summary_(quietened(eliding_label())), chart_(new QChart) {
     for (int index = 0; index < std::ssize(particle_columns()); ++index) {
         const ParticleColumn& column = particle_columns()[index];
         if (!column.is_whole()) columns_->addItem(QCoreApplication::translate("ParticleColumn", column.title), index);
@@ -67,8 +67,6 @@ ParticleHistogram::ParticleHistogram(const std::function<void()>& column_changed
     columns_->setAccessibleName(tr("What the histogram shows"));
     connect(columns_, &QComboBox::currentIndexChanged, this, column_changed);
     summary_->setObjectName("particle statistics");
-    summary_->setWordWrap(false);
-    summary_->setMinimumWidth(1);
     scale_font(summary_, 0.9);
 
     chart_->legend()->hide();

@@ -76,7 +76,6 @@ private:
         table_->header()->setDefaultSectionSize(fontMetrics().horizontalAdvance(tr("Confidence")) + 32);
         table_->header()->setSectionResizeMode(PatternTree::Name, QHeaderView::Stretch);
         summary_->setObjectName("pattern summary");
-        summary_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
         answer_copy_key(table_, copy_);
         offer_sorting_menu(table_, table_->header());
         locate_->setIconText(tr("Locate"));
@@ -247,7 +246,7 @@ private:
     std::shared_ptr<PeakMarks> marks_ = std::make_shared<PeakMarks>([this](int peak) { select_peak(peak); });
     PatternTree* tree_ = new PatternTree(this);
     QTreeView* table_ = new QTreeView;
-    QLabel* summary_ = plain_label();
+    QLabel* summary_ = eliding_label();
     QAction* locate_ = new QAction(icon("image"), tr("Colour the picture where the selected pattern lives"), this);
     QAction* copy_ = new QAction(icon("copy"), tr("Copy the peaks"), this);
     QAction* export_ = new QAction(icon("export"), tr("Export the peaks as CSV…"), this);

@@ -69,6 +69,7 @@ void start_job(Workbench& workbench, DocumentModel& document, const Job& job) {
         std::ranges::find_if(recipe.steps(), [&](const Step& step) { return step.operation().name == job.first_step; });
     document.select_step(static_cast<int>(first - recipe.steps().begin()));
     set_image_mode_of(document, ImageMode::Split);
+    show_panel(workbench, "recipe panel");
     if (job.panel != nullptr) show_panel(workbench, job.panel, kAnswerHeight);
     workbench.show_message(Severity::Note, message);
 }

@@ -7,6 +7,7 @@
 #include <QToolButton>
 
 #include "gui/app/icons.hpp"
+#include "gui/app/style.hpp"
 #include "gui/views/pane.hpp"
 #include "gui/views/readout.hpp"
 
@@ -27,11 +28,9 @@ QToolButton* zoom_button(const QString& name, const QString& text, const QString
 }
 
 QLayout* footer_for(Pane* pane) {
-    auto* readout = new QLabel;
+    QLabel* readout = eliding_label();
     readout->setObjectName("readout");
     readout->setAccessibleDescription(PaneFrame::tr("What is under the pointer"));
-    readout->setTextFormat(Qt::PlainText);
-    readout->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     QObject::connect(pane, &Pane::readout_changed, readout, [=] { readout->setText(pane->readout()); });
 
     auto* zoom = new QLabel;

@@ -8,7 +8,8 @@ if(LOCALEDEF AND EXISTS /usr/share/i18n/locales/de_DE)
     add_custom_command(OUTPUT ${locales}/de_DE.UTF-8/LC_NUMERIC
         COMMAND ${CMAKE_COMMAND} -E make_directory ${locales}
         COMMAND ${LOCALEDEF} -i de_DE -f UTF-8 ${locales}/de_DE.UTF-8)
-    add_custom_target(comma-locale ALL DEPENDS ${locales}/de_DE.UTF-8/LC_NUMERIC)
+    add_custom_target(comma-locale DEPENDS ${locales}/de_DE.UTF-8/LC_NUMERIC)
+    add_dependencies(engine-tests comma-locale)
     set_property(TEST engine-tests-1 engine-tests-2 APPEND PROPERTY ENVIRONMENT LOCPATH=${locales} LC_ALL=de_DE.UTF-8)
 else()
     message(WARNING "Without the package locales, the engine's tests do not run under a decimal comma")

@@ -16,6 +16,7 @@
 #include "engine/io/picture_file.hpp"
 #include "gui/app/appearance.hpp"
 #include "gui/app/style.hpp"
+#include "gui/files/file_dialogs.hpp"
 #include "gui/files/opener.hpp"
 #include "gui/model/qt_text.hpp"
 #include "tests/gui/harness.hpp"
@@ -102,6 +103,12 @@ TEST_F(NextStart, OffersRecentFilesUntilTheyAreCleared) {
     emit action("Open recent").menu()->aboutToShow();
     trigger("Clear the list");
     EXPECT_TRUE(recent_files().empty());
+}
+
+TEST(Suggestions, AreNotInAFolderThatCannotBeWritten) {
+    const TemporaryFolder folder;
+    EXPECT_EQ(writable_or_home(path_text(folder.path())).path(), path_text(folder.path()));
+    EXPECT_EQ(writable_or_home(path_text(folder / "unplugged")), QDir::home());
 }
 
 class Transfer : public WindowTest {
