@@ -13,7 +13,10 @@
 namespace wavelens {
 namespace {
 
-TEST(Device, AgreesWithTheHostOnLayouts) { EXPECT_NO_THROW(check_data_layout(test_device())); }
+TEST(Device, AgreesWithTheHostOnLayouts) {
+    Device& device = test_device();
+    EXPECT_NO_THROW(check_data_layout(device));
+}
 
 TEST(Device, LogsALaunchWithItsStepAndSizes) {
     Device& device = test_device();
