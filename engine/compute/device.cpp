@@ -217,6 +217,7 @@ const DeviceInfo& Device::info() const { return state_->info; }
 bool Device::gpu_shape() const { return state_->gpu_shape; }
 int Device::lanes() const { return state_->lanes; }
 std::size_t Device::band_bytes() const { return state_->band_bytes; }
+void Device::use_thin_bands() { state_->band_bytes = std::min(state_->band_bytes, default_band_bytes(info()) / 4); }
 _cl_context* Device::context_handle() const { return state_->context(); }
 _cl_command_queue* Device::queue_handle() const { return state_->queue(); }
 std::uint64_t Device::bytes_in_use() const { return state_->pool->bytes_in_use(); }

@@ -55,6 +55,8 @@ public:
     int lanes() const;
     /// How much of a paged image to bring to the device at a time.
     std::size_t band_bytes() const;
+    /// From now on, since the device has turned out to have less memory free than it says.
+    void use_thin_bands();
 
     /// The content is undefined.
     Buffer allocate(std::size_t bytes);

@@ -116,6 +116,7 @@ Stage Session::evaluate(const Document& document, int step_count) {
             cache_.clear();
             device().release_spare_memory();
             if (failures == kRemedies.size()) throw;
+            if (failures > 0) device().use_thin_bands();
             device().log({.name = "out of memory",
                           .start_ms = log_clock_ms(),
                           .text = failures == 0 ? "Emptied the stage cache to try again" : "Trying again in panels"});

@@ -2,7 +2,8 @@
 
 #include "common/lanes.h"
 
-#if !GPU_SHAPE && !defined(__SPIR__) && defined(__has_builtin)
+// Processors are named, since NVIDIA's compiler claims these built-ins and then refuses their arguments.
+#if !GPU_SHAPE && (defined(__x86_64__) || defined(__aarch64__) || defined(__arm__)) && defined(__has_builtin)
 #if __has_builtin(__builtin_nontemporal_store)
 #define HAS_CACHE_HINTS
 #endif
