@@ -134,12 +134,15 @@ TEST_F(Cli, RefusesHugeClaimsUnderAMemoryCap) {
     put_file(folder / "over.pgm", "P5 40000 40000 255\n");
     put_file(folder / "short.pgm", "P5 32768 32768 65535\n");
     put_file(folder / "deep.json", std::string(1'000'000, '['));
+    // ASan reserves terabytes of addresses, so there its own limit stands in.
+    const char* cap = std::getenv("ASAN_OPTIONS") == nullptr ? "ulimit -v 200000;"
+                                                             : "ASAN_OPTIONS=$ASAN_OPTIONS:max_allocation_size_mb=100";
     for (const auto& [arguments, cause] : std::vector<std::pair<std::string, std::string>>{
              {"over.pgm", "over.pgm: 40000×40000 pixels is too large"},
              {"short.pgm", "short.pgm: the file is cut off"},
              {"short.pgm --raw width=30000,height=30000", "short.pgm: this layout needs"},
              {"over.pgm --recipe deep.json", "deep.json: line 1: nested too deeply"}}) {
-        const CliRun run = cli("run -s transpose -o out.png " + arguments, "ulimit -v 200000;");
+        const CliRun run = cli("run -s transpose -o out.png " + arguments, cap);
         EXPECT_EQ(run.status, 1);
         EXPECT_THAT(run.err, HasSubstr(cause));
         EXPECT_FALSE(has("out.png"));

@@ -7,6 +7,7 @@
 #include "gui/recipe/recipe_list_model.hpp"
 #include "tests/gui/harness.hpp"
 #include "tests/support/device.hpp"
+#include "tests/support/files.hpp"
 #include "tests/support/images.hpp"
 
 namespace wavelens {
@@ -101,11 +102,12 @@ TEST(DocumentModel, HoldsAnotherTabOnlyWhileAStepNamesIt) {
 }
 
 TEST(SuggestedName, HasThePageOnce) {
+    const TemporaryFolder scans;
     DocumentModel model(document_of(noise_image({8, 8}, {}, 1), {}),
-                        {{.path = "/scans/book.tif", .page = 2}, "book.tif", 3});
-    EXPECT_EQ(path_named_after(model, ".wavelens").toStdString(), "/scans/book-page2.wavelens");
-    model.set_project_path("/scans/book-page2.wavelens");
-    EXPECT_EQ(path_named_after(model, "-result.png").toStdString(), "/scans/book-page2-result.png");
+                        {{.path = scans / "book.tif", .page = 2}, "book.tif", 3});
+    EXPECT_EQ(path_named_after(model, ".wavelens").toStdString(), scans / "book-page2.wavelens");
+    model.set_project_path(scans / "book-page2.wavelens");
+    EXPECT_EQ(path_named_after(model, "-result.png").toStdString(), scans / "book-page2-result.png");
 }
 
 TEST(RecipeListModel, ChecksAndMovesEditTheDocument) {
