@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "engine/base/memory.hpp"
+#include "engine/io/codecs/tiff_directories.hpp"
 #include "engine/io/codecs/tiff_file.hpp"
 #include "engine/io/metadata/resolution.hpp"
 #include "engine/io/pixels/cmyk.hpp"
@@ -394,55 +395,6 @@ int count_directories(TiffFile& file) {
 std::string description_of_page(const TiffFile& file, const std::string& of_first_page) {
     const std::string_view own = file.field<const char*>(TIFFTAG_IMAGEDESCRIPTION, "");
     return own.starts_with("ImageJ=") ? std::string(own) : of_first_page;
-}
-
-/// The chain of directories, read directly: libtiff would parse all of each one, and stop at the first with a fault.
-class DirectoryChain {
-public:
-    explicit DirectoryChain(Bytes content)
-        : fields_{content, content[0] == 'M' ? std::endian::big : std::endian::little},
-          word_(fields_.u16(2) == TIFF_VERSION_BIG ? 8 : 4),
-          offset_(number(word_, word_)) {}
-
-    std::uint64_t offset() const { return offset_; }
-    void advance() { offset_ = number(entry(entry_count()), word_); }
-
-    bool is_reduced_copy() const {
-        // Tags are sorted, and no standard one comes before this.
-        const bool typed = entry_count() > 0 && fields_.u16(entry(0)) == TIFFTAG_SUBFILETYPE;
-        return typed && (fields_.u32(entry(0) + 4 + word_) & FILETYPE_REDUCEDIMAGE) != 0;
-    }
-
-private:
-    std::uint64_t number(std::uint64_t at, int bytes) const {
-        return load_unsigned(slice(fields_.bytes, at, bytes).data(), bytes, fields_.order);
-    }
-    int count_bytes() const { return word_ == 8 ? 8 : 2; }
-    std::uint64_t entry_count() const { return number(offset_, count_bytes()); }
-    std::uint64_t entry(std::uint64_t index) const { return offset_ + count_bytes() + index * (4 + 2 * word_); }
-
-    Fields fields_;
-    /// The bytes of an offset.
-    int word_;
-    std::uint64_t offset_;
-};
-
-struct PageDirectory {
-    /// Among all of the file's directories, from 0.
-    int index = 0;
-    std::uint64_t offset = 0;
-};
-
-/// Thumbnails and reduced copies are no pages, unless the file holds nothing else.
-std::vector<PageDirectory> page_directories(Bytes content, int directory_count) {
-    if (directory_count == 1) return {PageDirectory()};
-    std::vector<PageDirectory> pages;
-    DirectoryChain chain(content);
-    for (int index = 0; index < directory_count; ++index) {
-        if (index > 0) chain.advance();
-        if (!chain.is_reduced_copy()) pages.push_back({index, chain.offset()});
-    }
-    return pages.empty() ? std::vector{PageDirectory()} : pages;
 }
 
 }  // namespace
