@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/pipeline/session.hpp"
+#include "engine/view/viewport.hpp"
 
 // A run of masks at less than the picture's resolution.
 namespace wavelens {

@@ -29,12 +29,12 @@ void follow_palette(QObject* owner, std::function<void()> restyle);
 
 /// Never takes its text for HTML.
 QLabel* plain_label(const QString& text = {});
-/// The same, in whatever width is left. A line that does not fit ends in "…", and the tool tip then has all of it.
+/// The same, wrapped and in quiet_colour().
+QLabel* quiet_label(const QString& text = {});
+/// A plain label in whatever width is left. A line that does not fit ends in "…", and the tool tip then has all of it.
 QLabel* eliding_label();
 /// Gives the label the colour of side remarks.
 QLabel* quietened(QLabel* label);
-/// The same, wrapped and in quiet_colour().
-QLabel* quiet_label(const QString& text = {});
 
 void scale_font(QWidget* widget, double factor, bool bold = false);
 

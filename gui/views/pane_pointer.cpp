@@ -46,7 +46,8 @@ bool Pane::steer_pointer(const QKeyEvent& event) {
                   std::clamp(at.y + move.y(), content_.top(), content_.bottom())});
         return true;
     }
-    if (!clicks && key != Qt::Key_Space && !(holds && key == Qt::Key_Escape)) return false;
+    const bool cancels = holds && key == Qt::Key_Escape;
+    if (!clicks && !cancels && key != Qt::Key_Space) return false;
     if (event.isAutoRepeat()) return true;
     if (!holds) {
         point_at(at);

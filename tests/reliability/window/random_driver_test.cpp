@@ -100,7 +100,7 @@ protected:
     }
 
     template <typename Work>
-    auto ask_the_engine(Work work) {
+    auto ask_the_engine(const Work& work) {
         using Result = std::invoke_result_t<Work, Session&>;
         std::optional<Outcome<Result>> reached;
         QObject context;
