@@ -64,14 +64,15 @@ INLINE void transpose_tile(lanes* tile) {
     }
 }
 
-// The first `count` floats, and zeros after them.
-static lanes load_some_lanes(global const float* from, int count) {
+// The first `count` floats, and zeros after them. Only the ends of rows need these two, and their copies in an unrolled
+// loop would double its build time.
+NOT_INLINE lanes load_some_lanes(global const float* from, int count) {
     float values[LANES];
     for (int i = 0; i < LANES; ++i) values[i] = i < count ? from[i] : 0.0f;
     return load_lanes(0, values);
 }
 
-static void store_some_lanes(lanes source, global float* to, int count) {
+NOT_INLINE void store_some_lanes(lanes source, global float* to, int count) {
     float values[LANES];
     store_lanes(source, 0, values);
     for (int i = 0; i < LANES && i < count; ++i) to[i] = values[i];
