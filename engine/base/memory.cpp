@@ -1,6 +1,7 @@
 #include "engine/base/memory.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <cstdlib>
 #include <cstring>
 #include <future>
@@ -19,6 +20,7 @@ namespace {
 constexpr std::size_t kWidestTypeBytes = 128;  // OpenCL's long16
 constexpr std::size_t kLeastBytesForAThread = 1 << 20;
 constexpr std::size_t kMostCopyingThreads = 4;
+constexpr std::size_t kSharesForAThread = 16;
 
 [[noreturn]] void throw_out_of_memory(std::size_t bytes) {
     throw OutOfHostMemory("out of memory: {} more was needed. Close other images or programs", format_bytes(bytes));
@@ -53,15 +55,20 @@ void copy_all(std::span<const MemoryCopy> copies) {
         std::clamp<std::size_t>(std::thread::hardware_concurrency(), 1, kMostCopyingThreads);
     std::size_t bytes = 0;
     for (const MemoryCopy& copy : copies) bytes += copy.bytes;
-    const std::size_t shares = std::clamp<std::size_t>(bytes / kLeastBytesForAThread, 1, cores);
-    const auto copy_share = [&](std::size_t share) {
-        for (std::size_t i = share * copies.size() / shares; i < (share + 1) * copies.size() / shares; ++i) {
-            std::memcpy(copies[i].to, copies[i].from, copies[i].bytes);
+    const std::size_t threads = std::clamp<std::size_t>(bytes / kLeastBytesForAThread, 1, cores);
+    // Shares are taken in turn, since a thread may start late or wait for a fresh page.
+    const std::size_t shares = kSharesForAThread * threads;
+    std::atomic<std::size_t> next = 0;
+    const auto copy_shares = [&] {
+        for (std::size_t share = next++; share < shares; share = next++) {
+            for (std::size_t i = share * copies.size() / shares; i < (share + 1) * copies.size() / shares; ++i) {
+                std::memcpy(copies[i].to, copies[i].from, copies[i].bytes);
+            }
         }
     };
     std::vector<std::future<void>> others;
-    for (std::size_t share = 1; share < shares; ++share) others.push_back(std::async(copy_share, share));
-    copy_share(0);
+    while (others.size() + 1 < threads) others.push_back(std::async(copy_shares));
+    copy_shares();
     for (std::future<void>& other : others) other.get();
 }
 
