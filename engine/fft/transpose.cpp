@@ -19,7 +19,7 @@ struct TransposeShape {
 };
 
 constexpr TransposeShape kLocalTiles{"transpose_local_tiles", 32, 8, 256};
-constexpr TransposeShape kRegisterTiles{"transpose_register_tiles", 128, 16, 1};
+constexpr TransposeShape kRegisterTiles{"transpose_register_tiles", 256, 16, 1};
 
 Buffer transpose_matrices(Device& device, const Buffer& matrices, Size size, int count, int floats_each) {
     Buffer turned = device.allocate(size.area() * count * floats_each * sizeof(float));

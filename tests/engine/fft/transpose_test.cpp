@@ -31,7 +31,7 @@ class TransposeTest : public testing::TestWithParam<bool> {};
 TEST_P(TransposeTest, IsExactAtAnySize) {
     Device& device = device_shaped(GetParam());
     std::vector<Size> sizes = {{1, 1}, {1, 37}, {37, 1}, {17, 16}, {33, 35}};
-    if (!simulated()) sizes.insert(sizes.end(), {{128, 256}, {131, 257}, {1009, 48}, {2, 1021}, {40, 127}, {40, 136}});
+    if (!simulated()) sizes.insert(sizes.end(), {{256, 512}, {263, 521}, {1009, 48}, {2, 1021}, {40, 255}, {40, 264}});
     for (const Size size : sizes) {
         SCOPED_TRACE(testing::Message() << size.width << " x " << size.height);
         const std::vector<std::uint32_t> words = numbered_words(2 * size.area());
