@@ -309,7 +309,8 @@ void Pane::paint_labels(QPainter& painter) const {
         if (patch == 0) continue;
         painter.setPen(Qt::gray);
         painter.setBrush(caption.swatch);
-        painter.drawRoundedRect(QRectF(box.x() + kLabelPadding, box.center().y() - patch / 2.0, patch, patch), 2, 2);
+        // A bar, since a dark square or disc reads as a control that is switched off.
+        painter.drawRect(QRectF(box.x() + kLabelPadding, box.center().y() - patch / 4.0, patch, patch / 2.0));
     }
     if (!notice_.isEmpty()) draw_prompt(painter, *this, notice_);
 }
