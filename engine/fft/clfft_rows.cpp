@@ -8,6 +8,7 @@
 #include "engine/compute/kernel_cache.hpp"
 #include "engine/compute/opencl.hpp"
 #include "engine/fft/line_plan.hpp"
+#include "engine/fft/transpose.hpp"
 
 // After our OpenCL header, which chooses the version.
 #include <clFFT.h>
@@ -16,6 +17,8 @@ namespace wavelens {
 namespace {
 
 constexpr int kLargestClfftRadix = 13;
+/// Of clFFT's kernels, with room to spare: 16,384 complex floats are 128 KB of local memory.
+constexpr int kMostPointsInAWorkGroup = 16384;
 
 void check_clfft(clfftStatus status, const char* call) {
     // clFFT gives this too where it could not ask the queue for its device.
@@ -100,26 +103,25 @@ public:
         device_.log({.type = LogType::Build, .name = name, .start_ms = start_ms, .wall_ms = log_clock_ms() - start_ms});
     }
 
-    /// clfftBakePlan reports success even when its kernels failed to build.
-    void verify() const {
-        const Buffer impulses = allocate_complex(device_, size_);
-        launch_stage(device_, "row_impulses", size_, {impulses});
-        const Buffer bins = run(impulses);
-        std::vector<std::complex<float>> last_row(size_.width);
-        const std::span bytes = std::as_writable_bytes(std::span(last_row));
-        device_.download_bytes(bins, bytes, bins.bytes() - bytes.size());
+    /// clfftBakePlan reports success even when it failed to build its kernels, or to tell them the number of rows. They
+    /// then skip rows or write past the last, so the trial has spare rows, which must stay as they were.
+    bool gets_a_known_signal_right() const {
+        const Size trial{size_.width, size_.height + divide_up(kMostPointsInAWorkGroup, size_.width)};
+        const Buffer bins = impulses(trial);
+        run(impulses(trial), bins);
+        const std::vector<std::complex<float>> last_row = row_of(bins, size_.width, size_.height - 1);
         for (int bin = 0; bin < size_.width; ++bin) {
-            const std::complex<double> turn = std::polar(1.0, -2 * std::numbers::pi * bin / size_.width);
-            const std::complex<double> expected = std::complex(1.0, 1.0) * turn + (size_.width > 2 ? 1.0 / turn : 0.0);
-            if (!(std::abs(std::complex<double>(last_row[bin]) - expected) < 1e-4)) {
-                throw DeviceError("clFFT gets a known transform of length {} wrong on {}. Try the fused back end",
-                                  size_.width, device_.info().name);
-            }
+            if (!is_near(last_row[bin], bin_of_impulses(bin))) return false;
         }
+        const std::vector<std::complex<float>> first_bins =
+            row_of(transpose_complex(device_, bins, trial), trial.height, 0);
+        for (int row = 0; row < trial.height; ++row) {
+            if (!is_near(first_bins[row], row < size_.height ? bin_of_impulses(0) : 0.0)) return false;
+        }
+        return true;
     }
 
-    Buffer run(const Buffer& matrix) const {
-        Buffer bins = allocate_complex(device_, size_);
+    void run(const Buffer& matrix, const Buffer& bins) const {
         device_.launch_library("clfft_rows", {}, 2 * bins.bytes(),
                                [&] {
                                    cl_command_queue queue = device_.queue_handle();
@@ -130,10 +132,31 @@ public:
                                                "clfftEnqueueTransform");
                                },
                                {bins, matrix, size_.width, size_.height});
-        return bins;
     }
 
 private:
+    static bool is_near(std::complex<double> found, std::complex<double> expected) {
+        return std::abs(found - expected) < 1e-4;
+    }
+
+    Buffer impulses(Size size) const {
+        Buffer matrix = allocate_complex(device_, size);
+        launch_stage(device_, "row_impulses", size, {matrix});
+        return matrix;
+    }
+
+    std::complex<double> bin_of_impulses(int bin) const {
+        const std::complex<double> turn = std::polar(1.0, -2 * std::numbers::pi * bin / size_.width);
+        return std::complex(1.0, 1.0) * turn + (size_.width > 2 ? 1.0 / turn : 0.0);
+    }
+
+    std::vector<std::complex<float>> row_of(const Buffer& matrix, int length, int row) const {
+        std::vector<std::complex<float>> values(length);
+        const std::span bytes = std::as_writable_bytes(std::span(values));
+        device_.download_bytes(matrix, bytes, row * bytes.size());
+        return values;
+    }
+
     ClfftInUse library_;
     Device& device_;
     Size size_;
@@ -149,12 +172,20 @@ Buffer ClfftRows::transform(const Buffer& matrix, Size size) {
 Buffer ClfftRows::transform_directly(const Buffer& matrix, Size size) {
     const auto make_plan = [&] {
         const KernelCacheInUse reading(device_.info());
-        auto plan = std::make_shared<Plan>(device_, size);
-        plan->bake();
-        plan->verify();
-        return plan;
+        // The failure that clFFT kept quiet about may have been a passing one.
+        for (int attempt = 0; attempt < 2; ++attempt) {
+            auto plan = std::make_shared<Plan>(device_, size);
+            plan->bake();
+            if (plan->gets_a_known_signal_right()) return plan;
+            device_.log({.name = "clFFT", .start_ms = log_clock_ms(), .text = "A new plan failed its check"});
+        }
+        throw DeviceError("clFFT gets a known transform of length {} wrong on {}. Try the fused back end", size.width,
+                          device_.info().name);
     };
-    return plans_.find_or_make(size, make_plan)->run(matrix);
+    const std::shared_ptr<Plan> plan = plans_.find_or_make(size, make_plan);
+    Buffer bins = allocate_complex(device_, size);
+    plan->run(matrix, bins);
+    return bins;
 }
 
 Buffer ClfftRows::transform_by_bluestein(const Buffer& matrix, Size size) {

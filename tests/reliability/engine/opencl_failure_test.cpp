@@ -4,6 +4,7 @@
 #include <dlfcn.h>
 
 #include "engine/base/text.hpp"
+#include "engine/fft/clfft_rows.hpp"
 #include "engine/pipeline/engine_thread.hpp"
 #include "tests/reliability/failing_opencl/faults.hpp"
 #include "tests/support/device.hpp"
@@ -27,6 +28,11 @@ Document fresh_document() {
 
 std::string trace_of(const std::vector<std::string>& calls, std::size_t number) {
     return fmt::format("call {} of {}, {}", number, calls.size(), calls[number]);
+}
+
+/// For a second plan of one length, clFFT asks its program for the context. Refused, it fails an assertion of its own.
+bool clfft_aborts_at(const std::vector<std::string>& calls, std::size_t number) {
+    return calls[number] == "clGetProgramInfo" && calls[number - 1] == "clGetDeviceInfo";
 }
 
 void report_sweep(std::size_t failed, const std::vector<std::string>& calls) {
@@ -81,7 +87,12 @@ TEST_P(EachCall, OfOpeningAndOfAFirstRecipeCanFail) {
     count_opencl_calls();
     const Image expected = result_of(opened(), fresh_document());
     const std::vector<std::string> calls = counted_opencl_calls();
-    const std::vector<std::size_t> numbers = calls_to_fail(calls);
+    std::vector<std::size_t> numbers = calls_to_fail(calls);
+    std::erase_if(numbers, [&](std::size_t number) {
+        if (!clfft_aborts_at(calls, number)) return false;
+        fmt::print("left out, since clFFT aborts: {}\n", trace_of(calls, number));
+        return true;
+    });
     for (const std::size_t number : numbers) {
         SCOPED_TRACE(trace_of(calls, number));
         session.reset();
@@ -120,6 +131,29 @@ TEST_P(EachCall, OfALaterRecipeCanFailAndLeavesNoMemoryBehind) {
 
 INSTANTIATE_TEST_SUITE_P(Backend, EachCall, testing::Values(FftBackend::Fused, FftBackend::Clfft),
                          [](const auto& test) { return name_of(test.param); });
+
+TEST(ClfftPlan, IsMadeAgainIfItWasNeverToldItsNumberOfRows) {
+    Session session(options_with(FftBackend::Clfft), {});
+    Device& device = session.device();
+    constexpr int kLength = 12;
+    const auto expect_transform_of_ones = [&](int rows) {
+        std::vector<std::complex<float>> bins(std::size_t{kLength} * rows, 1);
+        bins = device.download<std::complex<float>>(ClfftRows(device).transform(device.upload(bins), {kLength, rows}));
+        for (std::size_t index = 0; index < bins.size(); ++index) {
+            EXPECT_NEAR(std::abs(bins[index]), index % kLength == 0 ? kLength : 0, 1e-4) << index;
+        }
+    };
+    // These rows do not fill a work-group. Their number differs each time, or stale memory could hold the right one.
+    expect_transform_of_ones(3);
+    count_opencl_calls();
+    expect_transform_of_ones(5);
+    const std::vector<std::string> calls = counted_opencl_calls();
+    // The ones go up first, and then clFFT's count.
+    const auto upload = std::find(calls.rbegin(), calls.rend(), "clEnqueueWriteBuffer");
+    fail_opencl_call(calls.rend() - upload - 1, Fault::Refusal);
+    expect_transform_of_ones(11);
+    EXPECT_EQ(std::ranges::count(counted_opencl_calls(), "clEnqueueWriteBuffer"), 3);
+}
 
 class EngineThreadFailure : public testing::Test {
 protected:
