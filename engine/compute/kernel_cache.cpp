@@ -1,6 +1,7 @@
 #include "engine/compute/kernel_cache.hpp"
 
 #include <array>
+#include <cerrno>
 #include <csignal>
 #include <cstdint>
 #include <cstdlib>
@@ -10,6 +11,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
@@ -25,6 +27,7 @@ namespace fs = std::filesystem;
 constexpr std::size_t kProgramsChecked = 64;
 constexpr std::uint64_t kLeastFreeCacheBytes = 16 << 20;
 constexpr const char* kCrashMarkName = "wavelens-crashed";
+constexpr const char* kUsersLockName = "wavelens-users";
 constexpr std::array kCrashSignals = {SIGABRT, SIGBUS, SIGILL, SIGSEGV};
 
 struct KernelCache {
@@ -72,11 +75,15 @@ std::optional<std::string> cache_obstacle(const fs::path& folder) {
     return std::nullopt;
 }
 
-/// Returns why the folder cannot be used, if so.
-std::optional<std::string> mend_cache(const fs::path& folder, std::vector<std::string>& notes) {
-    if (std::optional<std::string> obstacle = cache_obstacle(folder)) return obstacle;
+/// Returns why the folder cannot be used, if so. `users_lock` is an open file, on which each process that uses the folder
+/// holds a shared lock. Where the disk has no locks, a process counts as alone.
+std::optional<std::string> mend_cache(const fs::path& folder, int users_lock, std::vector<std::string>& notes) {
     std::error_code error;
-    const bool crashed = fs::remove(folder / kCrashMarkName, error);
+    const bool crashed = fs::exists(folder / kCrashMarkName, error);
+    // PoCL aborts if a library goes between its being found and being loaded, so only a lone process may empty the cache.
+    if (flock(users_lock, crashed ? LOCK_EX | LOCK_NB : LOCK_SH) != 0 && errno == EWOULDBLOCK) {
+        return "may be damaged, and cannot be emptied while another process uses it";
+    }
     int removed = 0;
     for (const fs::path& file : compiled_kernel_files(folder, crashed ? SIZE_MAX : kProgramsChecked)) {
         if (!crashed && is_whole_kernel_file(file)) continue;
@@ -84,6 +91,8 @@ std::optional<std::string> mend_cache(const fs::path& folder, std::vector<std::s
         if (error) return "has damaged files that cannot be removed";
     }
     if (crashed) {
+        fs::remove(folder / kCrashMarkName, error);
+        flock(users_lock, LOCK_SH);
         notes.push_back(fmt::format("The kernel cache in {} was emptied after a crash. Kernels will be compiled again.",
                                     folder.string()));
     } else if (removed > 0) {
@@ -91,6 +100,17 @@ std::optional<std::string> mend_cache(const fs::path& folder, std::vector<std::s
                                     folder.string(), removed, removed == 1 ? "file" : "files"));
     }
     return std::nullopt;
+}
+
+/// Makes this process a user of the folder until it ends, or returns why it cannot be one.
+std::optional<std::string> join_cache(const fs::path& folder, std::vector<std::string>& notes) {
+    if (std::optional<std::string> obstacle = cache_obstacle(folder)) return obstacle;
+    std::error_code ignored;
+    fs::create_directories(folder, ignored);
+    const int users_lock = open((folder / kUsersLockName).c_str(), O_RDWR | O_CREAT | O_CLOEXEC, DEFFILEMODE);
+    std::optional<std::string> obstacle = mend_cache(folder, users_lock, notes);
+    if (obstacle && users_lock >= 0) close(users_lock);
+    return obstacle;
 }
 
 /// Programs are loaded from it, so it must be one that nobody else can have written to.
@@ -111,10 +131,10 @@ std::optional<fs::path> private_temporary_folder() {
 
 fs::path working_cache_folder(std::vector<std::string>& notes) {
     fs::path usual = usual_cache_folder();
-    const std::optional<std::string> obstacle = mend_cache(usual, notes);
+    const std::optional<std::string> obstacle = join_cache(usual, notes);
     if (!obstacle) return usual;
     const std::optional<fs::path> spare = private_temporary_folder();
-    if (!spare || mend_cache(*spare, notes)) {
+    if (!spare || join_cache(*spare, notes)) {
         notes.push_back(
             fmt::format("The kernel cache in {} {}, and the folder for temporary files is no use either. To compute on "
                         "the CPU, set POCL_CACHE_DIR to a folder that you can write to.",
@@ -137,7 +157,7 @@ void restore_crash_handlers() {
 void mark_cache_as_suspect(int signal) {
     constexpr std::string_view kMessage =
         "Wavelens crashed while the OpenCL driver was loading a kernel, so the kernel cache may be damaged. "
-        "Start it again: the cache will be emptied.\n";
+        "Start it again: the kernels will be compiled afresh.\n";
     close(open(kernel_cache().crash_mark.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR));
     [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, kMessage.data(), kMessage.size());
     restore_crash_handlers();

@@ -19,7 +19,8 @@ std::vector<std::string> take_kernel_cache_notes();
 bool uses_kernel_cache(const DeviceInfo& device);
 
 /// Held while the driver may read its cache: round a build, and round a kernel's first launch. If the process crashes
-/// meanwhile, of damage that the checks cannot see, it says so and the next start empties the cache.
+/// meanwhile, of damage that the checks cannot see, it says so and the next start empties the cache, or takes another
+/// folder while other processes still use this one.
 class KernelCacheInUse {
 public:
     explicit KernelCacheInUse(const DeviceInfo& device);

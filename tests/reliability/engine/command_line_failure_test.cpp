@@ -161,6 +161,28 @@ TEST_F(CliWithItsOwnCache, DamageThatDoesNotShowCostsOneRun) {
     expect_success(kOwnCache, "was emptied after a crash");
 }
 
+TEST_F(CliWithItsOwnCache, IsNotEmptiedUnderAnotherProcess) {
+    const fs::path spare = folder / fmt::format("wavelens-kernels-{}", geteuid());
+    fs::copy(folder / "cache", spare, fs::copy_options::recursive);
+    fs::permissions(spare, fs::perms::owner_all);
+    const std::vector<fs::path> files = cached_files();
+    fs::remove(first_library());
+    // PoCL finds this `ld` first, so the second process starts while the first is making that library again.
+    put_file(folder / "ld", R"(#!/bin/sh
+        touch cache/wavelens-crashed
+        COMPILER_PATH= TMPDIR="$FOLDER" "$CLI" run in/a.pgm -o second.pgm -s flip --device 0 --fft fused 2>second.err
+        exec /usr/bin/ld "$@")");
+    fs::permissions(folder / "ld", fs::perms::owner_all);
+    expect_success(fmt::format(R"({} COMPILER_PATH="$FOLDER")", kOwnCache), "");
+    if (!has("second.err")) GTEST_SKIP() << "this driver starts no linker";
+    EXPECT_THAT(file_content(folder / "second.err"), HasSubstr("cannot be emptied while another process uses it"));
+    EXPECT_TRUE(has("second.pgm"));
+    EXPECT_THAT(cached_files(), testing::IsSupersetOf(files));
+
+    cli("devices", kOwnCache);
+    EXPECT_THAT(cached_files(), testing::IsEmpty());
+}
+
 TEST_F(CliWithItsOwnCache, ClfftsCacheIsNeverUsed) {
     fs::create_directory(folder / "clfft");
     const CliRun run = cli("run in/a.pgm -o a.pgm -s flip --fft clfft", "CLFFT_CACHE_PATH=\"$PWD/clfft\"");
