@@ -75,12 +75,12 @@ std::optional<std::string> cache_obstacle(const fs::path& folder) {
     return std::nullopt;
 }
 
-/// Returns why the folder cannot be used, if so. `users_lock` is an open file, on which each process that uses the folder
-/// holds a shared lock. Where the disk has no locks, a process counts as alone.
+/// Returns why the folder cannot be used, if so. `users_lock` is an open file, on which each process that uses the
+/// folder holds a shared lock. Where the disk has no locks, a process counts as alone.
 std::optional<std::string> mend_cache(const fs::path& folder, int users_lock, std::vector<std::string>& notes) {
     std::error_code error;
     const bool crashed = fs::exists(folder / kCrashMarkName, error);
-    // PoCL aborts if a library goes between its being found and being loaded, so only a lone process may empty the cache.
+    // PoCL aborts if a library it has found is gone when it loads it, so only a lone process may empty the cache.
     if (flock(users_lock, crashed ? LOCK_EX | LOCK_NB : LOCK_SH) != 0 && errno == EWOULDBLOCK) {
         return "may be damaged, and cannot be emptied while another process uses it";
     }
