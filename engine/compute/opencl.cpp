@@ -85,7 +85,7 @@ std::vector<cl::Device> opencl_devices() {
                 return device.getInfo<CL_DEVICE_AVAILABLE>() && device.getInfo<CL_DEVICE_COMPILER_AVAILABLE>();
             });
         }
-        std::ranges::stable_partition(usable, [](const cl::Device& device) {
+        std::stable_partition(usable.begin(), usable.end(), [](const cl::Device& device) {
             return (device.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_GPU) != 0;
         });
     } catch (const cl::Error& error) {

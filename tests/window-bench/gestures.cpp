@@ -131,7 +131,8 @@ void time_movement(BenchWindow& bench, const std::string& title, Pane& pane, con
     const auto distinct = [&](int Stopwatch::Paint::*count) {
         std::vector<Stopwatch::Paint> paints = watch.paints();
         std::erase_if(paints, [&](const Stopwatch::Paint& paint) { return paint.*count < inputs.front().changes; });
-        return static_cast<double>(std::ranges::unique(paints, {}, count).begin() - paints.begin());
+        const auto same = [&](const Stopwatch::Paint& a, const Stopwatch::Paint& b) { return a.*count == b.*count; };
+        return static_cast<double>(std::unique(paints.begin(), paints.end(), same) - paints.begin());
     };
     bench.settle();
     const double screen_pixels = pane.width() * pane.height() * std::pow(pane.devicePixelRatioF(), 2);
