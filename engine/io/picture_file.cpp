@@ -140,7 +140,8 @@ std::vector<std::string> write_picture(const std::filesystem::path& path, const 
     Notes notes;
     AtomicFile file(path, options.overwrite, options.stop);
     naming_write_failure(path, file, [&] {
-        codec.encode(fit_to_format(picture, codec.capacity, codec.name, notes), settled, file, notes);
+        codec.encode(fit_to_format(picture, codec.capacity, codec.name, notes), bitmap_mark(picture, codec.capacity),
+                     settled, file, notes);
     });
     file.commit();
     return notes;
@@ -170,7 +171,8 @@ std::vector<std::string> BookWriter::append(const Picture& picture) {
     const Codec& codec = codec_for_suffix(state_->path);
     Notes notes;
     naming_write_failure(state_->path, state_->file, [&] {
-        state_->pages->append(fit_to_format(picture, codec.capacity, codec.name, notes), notes);
+        state_->pages->append(fit_to_format(picture, codec.capacity, codec.name, notes),
+                              bitmap_mark(picture, codec.capacity), notes);
     });
     return notes;
 }

@@ -19,7 +19,8 @@ struct ReadOptions {
 };
 
 struct LoadedPicture {
-    /// A 1-bit black-and-white file is a Bitmap with a dark foreground, however the file codes it.
+    /// A 1-bit black-and-white file is a Bitmap with a dark foreground, however the file codes it, unless it was
+    /// written here with a light one.
     Picture picture;
     /// "TIFF", "PNG".
     std::string format;

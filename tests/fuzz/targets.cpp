@@ -5,6 +5,7 @@
 
 #include "engine/io/codecs/codec.hpp"
 #include "engine/io/metadata/exif.hpp"
+#include "engine/io/metadata/imagej.hpp"
 #include "engine/io/metadata/resolution.hpp"
 #include "engine/io/project/project_file.hpp"
 #include "tests/io/samples.hpp"
@@ -157,12 +158,16 @@ void read_metadata(std::string_view input) {
     }
     tiff_scale(metadata.calibration);
     insist(imagej_image_count(input) >= 1, "a stack has no image");
+    Notes notes;
+    const Picture measured = with_bitmap_mark(with_imagej_values(Image({3, 2}, {}), input, notes), input);
+    insist(size_of(measured) == Size{3, 2}, "a description changed the picture's size");
     insist(exif_to_write(metadata).size() <= input.size(), "the EXIF data grew");
 }
 
 void plant_metadata(const fs::path& folder) {
     plant(folder, "exif", exif_sample(6));
     plant(folder, "imagej", "ImageJ=1.53\nunit=\\u00B5m\nyunit=nm\nwavelens_dpi=300,300\n");
+    plant(folder, "values", "ImageJ=1.53\ncf=0\nc0=-32768.0\nc1=1.0\nzeroclip=true\nwavelens_bitmap=1,light\n");
     plant(folder, "ome", R"(<OME><Pixels PhysicalSizeX="0.5" PhysicalSizeXUnit="nm" PhysicalSizeY='2'/></OME>)");
 }
 

@@ -385,5 +385,48 @@ TEST(Tiff, NamesTheMetadataThatIsNotKept) {
                 ElementsAre("Metadata that is not kept: XMP, IPTC, EXIF."));
 }
 
+/// Two samples under ImageJ's description. `colour` gives each entry of a palette its red, green and blue.
+Picture imagej_picture(TiffSpec spec, const std::string& lines, int (*colour)(int entry, int channel) = nullptr) {
+    spec.size = {2, 1};
+    spec.more_tags = [&](TIFF* tiff) {
+        TIFFSetField(tiff, TIFFTAG_IMAGEDESCRIPTION, ("ImageJ=1.54f\n" + lines).c_str());
+        if (colour == nullptr) return;
+        std::array<std::array<std::uint16_t, 256>, 3> table{};
+        for (int i = 0; i < 3 * 256; ++i) table[i / 256][i % 256] = 257 * colour(i % 256, i / 256);
+        TIFFSetField(tiff, TIFFTAG_COLORMAP, table[0].data(), table[1].data(), table[2].data());
+    };
+    return read_made(spec).picture;
+}
+
+TEST(Tiff, ImageJsDisplayTablesAreNoDataButAnIndexedPicturesColoursAre) {
+    const TiffSpec indexed{.photometric = PHOTOMETRIC_PALETTE, .codes = {1, 3}};
+    const auto blue = [](int entry, int channel) { return channel == 2 ? entry : 0; };
+    const auto bands = [](int entry, int channel) { return (entry / 16 * 97 + channel * 80) % 256; };
+    const auto few_colours = [](int entry, int channel) { return entry < 4 && entry % 3 == channel ? 200 : 0; };
+    EXPECT_THAT(samples_of(imagej_picture(indexed, "", blue)), ElementsAre(1, 3));
+    EXPECT_THAT(samples_of(imagej_picture(indexed, "", bands)), ElementsAre(1, 3));
+    EXPECT_THAT(samples_of(imagej_picture(indexed, "", few_colours)), ElementsAre(0, 200, 0, 200, 0, 0));
+    EXPECT_THAT(samples_of(imagej_picture({.photometric = PHOTOMETRIC_MINISWHITE, .codes = {1, 3}}, "")),
+                ElementsAre(1, 3));
+}
+
+TEST(Tiff, GivesImageJsCalibratedValues) {
+    const Picture is_signed = imagej_picture({.bits = 16, .codes = {32268, 33168}}, "cf=0\nc0=-32768.0\nc1=1.0\n");
+    EXPECT_THAT(samples_of(is_signed), ElementsAre(-500, 400));
+    EXPECT_EQ(metadata_of(written_and_read(is_signed, ".tif")).stored_type, StoredType::Int16);
+
+    const auto values = [](const char* lines) { return samples_of(imagej_picture({.codes = {2, 4}}, lines)); };
+    EXPECT_THAT(values("cf=0\nc0=-1.5\nc1=5.0E-1\n"), ElementsAre(-0.5, 0.5));
+    EXPECT_THAT(values("cf=0\nc0=-1.5\nc1=0.5\nzeroclip=true\n"), ElementsAre(0, 0.5));
+    EXPECT_THAT(values("cf=1\nc0=1\nc1=2\nc2=3\n"), ElementsAre(17, 57));
+    EXPECT_THAT(values("cf=5\nc0=3\nc1=2\n"), ElementsAre(12, 48));
+    EXPECT_THAT(values("cf=20\n"), ElementsAre(2, 4));
+}
+
+TEST(Tiff, ImageJsMicrometresMayBeCountedByTheCentimetre) {
+    EXPECT_EQ(calibration_with("ImageJ=1.54f\nunit=um\n", 20000, 20000, RESUNIT_CENTIMETER).pixel_size,
+              (PerAxis{5e-7, 5e-7}));
+}
+
 }  // namespace
 }  // namespace wavelens

@@ -36,8 +36,9 @@ void expect_kept(const Picture& picture, const std::string& suffix, const std::s
     EXPECT_EQ(samples_of(again), samples_of(picture));
     if (const auto* image = std::get_if<Image>(&picture)) {
         EXPECT_EQ(std::get<Image>(again).format(), image->format());
-    } else if (const int depth = std::get<Bitmap>(picture).layout().depth; depth < 8) {
-        EXPECT_EQ(std::get<Bitmap>(again).layout().depth, depth);
+    } else if (const auto& bitmap = std::get<Bitmap>(picture);
+               bitmap.layout().depth < 8 || bitmap.foreground() == Foreground::Dark) {
+        EXPECT_EQ(describe(again), describe(picture));
     } else {
         EXPECT_EQ(std::get<Image>(again).format(), PixelFormat());
     }
@@ -78,6 +79,45 @@ TEST(Writing, KeepsABitmapsDepthAndTones) {
             }
         }
     }
+}
+
+TEST(Writing, KeepsAMasksPolarityAndLooksInEveryFormat) {
+    for (const FileFormat& format : file_formats()) {
+        if (!format.writable) continue;
+        for (const Foreground foreground : {Foreground::Dark, Foreground::Light}) {
+            Bitmap mask({{37, 11}}, foreground);
+            for (int x = 0; x < 37; ++x) mask.set_pixel(x, x * x % 11, 1);
+            mask.metadata.calibration.pixel_size = {1e-9, 1e-9};
+            for (const std::string& compression : format.compressions) {
+                SCOPED_TRACE(format.name + " " + compression);
+                const Encoded file = encoded(mask, format.suffixes.front(), compression);
+                if (format.name == "PFM") {
+                    EXPECT_THAT(file.notes, Contains(HasSubstr("polarity")));
+                    continue;
+                }
+                const Picture again = decoded(file.content).picture;
+                ASSERT_EQ(describe(again), describe(mask));
+                EXPECT_TRUE(std::ranges::equal(std::get<Bitmap>(again).words(), mask.words()));
+            }
+        }
+    }
+}
+
+TEST(Writing, EachPageOfABookKeepsItsOwnPolarity) {
+    const TemporaryFolder folder;
+    const std::vector foregrounds = {Foreground::Light, Foreground::Dark, Foreground::Light};
+    BookWriter book(folder / "masks.tif", 3, {});
+    for (const Foreground foreground : foregrounds) book.append(Bitmap({{5, 3}}, foreground));
+    book.commit();
+    for (const PagePlace& place : list_pages(folder / "masks.tif")) {
+        EXPECT_EQ(std::get<Bitmap>(read_page(folder / "masks.tif", place).picture).foreground(),
+                  foregrounds.at(place.page - 1));
+    }
+}
+
+TEST(Writing, AMarkedFileThatWasPaintedOnKeepsItsGreys) {
+    const Picture painted = decoded("P2 # wavelens_bitmap=1,light\n3 1 255 0 250 255\n").picture;
+    EXPECT_THAT(samples_of(painted), ElementsAre(0, 250, 255));
 }
 
 TEST(Writing, KeepsCalibrationAndInventsNone) {

@@ -202,24 +202,25 @@ bool recognise_bmp(Bytes content) {
 
 LoadedPicture decode_bmp(Bytes content, int /*page*/) {
     LoadedPicture loaded;
-    loaded.picture = BmpReader(content).read(loaded.notes);
+    const Bytes tail = content.last(std::min(content.size(), kLongestBitmapMark));
+    loaded.picture = with_bitmap_mark(BmpReader(content).read(loaded.notes), as_text(tail));
     return loaded;
 }
 
-/// Everything before the pixels. A profile goes after them.
-std::vector<std::uint8_t> bmp_header(Size size, int bits, const Metadata& metadata) {
+/// Everything before the pixels. A profile goes after them, and so does the mark, since BMP has no comments.
+std::vector<std::uint8_t> bmp_header(Size size, int bits, const Metadata& metadata, std::size_t mark_size) {
     const std::uint32_t header_size = bits == 32 || metadata.icc_profile ? kV5Header : kInfoHeader;
     const std::uint32_t greys = bits <= 8 ? 1U << bits : 0;
     std::vector<std::uint8_t> header(kBmpFileHeader + header_size + 4 * greys);
     const std::uint64_t pixels_end = header.size() + std::uint64_t{bmp_stride(size.width, bits)} * size.height;
     const std::size_t profile_size = metadata.icc_profile ? metadata.icc_profile->size() : 0;
-    if (pixels_end + profile_size > UINT32_MAX) throw Error("the image is too large for BMP. Use TIFF");
+    if (pixels_end + profile_size + mark_size > UINT32_MAX) throw Error("the image is too large for BMP. Use TIFF");
 
     const auto put = [&](std::size_t offset, std::uint64_t value) {
         store_unsigned(&header[offset], 4, std::endian::little, value);
     };
     put(0, 'B' | 'M' << 8);
-    put(kFileSize, pixels_end + profile_size);
+    put(kFileSize, pixels_end + profile_size + mark_size);
     put(kPixelOffset, header.size());
     put(kHeaderSize, header_size);
     put(kBmpWidth, size.width);
@@ -241,12 +242,13 @@ std::vector<std::uint8_t> bmp_header(Size size, int bits, const Metadata& metada
     return header;
 }
 
-void encode_bmp(const Picture& picture, const WriteOptions& /*options*/, AtomicFile& file, Notes& /*notes*/) {
+void encode_bmp(const Picture& picture, const std::string& mark, const WriteOptions& /*options*/, AtomicFile& file,
+                Notes& /*notes*/) {
     const Size size = size_of(picture);
     const auto* image = std::get_if<Image>(&picture);
     const int samples = image != nullptr ? image->format().samples_per_pixel() : 0;
     const int bits = image != nullptr ? 8 * samples : 1;
-    file.write(as_text(bmp_header(size, bits, metadata_of(picture))));
+    file.write(as_text(bmp_header(size, bits, metadata_of(picture), mark.size())));
     std::vector<std::uint8_t> row(bmp_stride(size.width, bits));
     for (int y = size.height - 1; y >= 0; --y) {
         if (image != nullptr) {
@@ -258,6 +260,7 @@ void encode_bmp(const Picture& picture, const WriteOptions& /*options*/, AtomicF
         file.write(as_text(row));
     }
     if (const Blob& profile = metadata_of(picture).icc_profile) file.write(as_text(*profile));
+    file.write(mark);
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include "engine/base/text.hpp"
 #include "engine/io/bytes.hpp"
 #include "engine/io/file_access.hpp"
+#include "engine/io/metadata/bitmap_mark.hpp"
 #include "engine/io/picture_file.hpp"
 #include "engine/io/pixels/fit.hpp"
 #include "engine/io/pixels/samples.hpp"
@@ -22,8 +23,10 @@ struct Codec {
     LoadedPicture (*decode)(Bytes content, int page) = nullptr;
     /// Decodes nothing where there is one page. Null for a format without pages, and for TIFF: see list_tiff_pages().
     int (*count_pages)(Bytes content) = nullptr;
-    /// Gets only what `capacity` allows. Null where the format is only read.
-    void (*encode)(const Picture& picture, const WriteOptions& options, AtomicFile& file, Notes& notes) = nullptr;
+    /// Gets only what `capacity` allows, and the bitmap_mark() that `decode` must find again. Null where the format is
+    /// only read.
+    void (*encode)(const Picture& picture, const std::string& mark, const WriteOptions& options, AtomicFile& file,
+                   Notes& notes) = nullptr;
     Capacity capacity;
     std::vector<std::string> compressions;
 };

@@ -89,6 +89,7 @@ public:
         image.metadata = metadata();
         const Bytes marked_exif = marker_starting(kExifMarker, kExifPrefix);
         const std::vector<std::uint8_t> exif(marked_exif.begin(), marked_exif.end());  // Finishing frees the markers.
+        const std::string mark(as_text(marker_starting(JPEG_COM, kBitmapMarkKey)));
         const bool inverted = jpeg_.saw_Adobe_marker != 0;
         LoadedPicture loaded;
         note_unread_metadata(unread_metadata(), loaded.notes);
@@ -98,7 +99,7 @@ public:
             if (inverted) std::ranges::for_each(image.bytes(), [](std::byte& ink) { ink = ~ink; });
             image = rgb_from_cmyk(image, 255, loaded.notes);
         }
-        loaded.picture = with_exif(image, exif);
+        loaded.picture = with_exif(with_bitmap_mark(image, mark, Fidelity::Lossy), exif);
         return loaded;
     }
 
@@ -176,7 +177,7 @@ public:
     JpegWriter(const JpegWriter&) = delete;
     JpegWriter& operator=(const JpegWriter&) = delete;
 
-    void write(const Image& image, int quality) {
+    void write(const Image& image, std::string_view mark, int quality) {
         call([&] {
             jpeg_create_compress(&jpeg_);
             jpeg_.dest = this;
@@ -192,6 +193,7 @@ public:
         if (image.metadata.calibration.dpi) set_density(*image.metadata.calibration.dpi);
         call([&] { jpeg_start_compress(&jpeg_, TRUE); });
         write_markers(image.metadata);
+        if (!mark.empty()) write_marker(JPEG_COM, mark);
         call([&] {
             for (int y = 0; y < image.size().height; ++y) {
                 auto* row = const_cast<JSAMPLE*>(image.row<JSAMPLE>(y));
@@ -251,8 +253,9 @@ private:
     Notes& notes_;
 };
 
-void encode_jpeg(const Picture& picture, const WriteOptions& options, AtomicFile& file, Notes& notes) {
-    JpegWriter(file, notes).write(std::get<Image>(picture), options.quality);
+void encode_jpeg(const Picture& picture, const std::string& mark, const WriteOptions& options, AtomicFile& file,
+                 Notes& notes) {
+    JpegWriter(file, notes).write(std::get<Image>(picture), mark, options.quality);
 }
 
 }  // namespace

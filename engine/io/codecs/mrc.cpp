@@ -29,6 +29,8 @@ enum MrcField {
     kMapWord = 208,
     kMachineStamp = 212,
     kDeviation = 216,
+    kLabelCount = 220,
+    kLabels = 224,
 };
 
 struct MrcMode {
@@ -125,7 +127,7 @@ LoadedPicture decode_mrc(Bytes content, int page) {
     unpack_rows({coding.bits == 4 ? swapped.data() : section.data(), static_cast<std::ptrdiff_t>(row_bytes), coding},
                 image, loaded.notes);
     image.metadata.calibration.pixel_size = mrc_pixel_size(fields);
-    loaded.picture = image;
+    loaded.picture = with_bitmap_mark(image, as_text(content.first(kMrcHeaderBytes).subspan(kLabels)));
     return loaded;
 }
 
@@ -145,7 +147,8 @@ MrcMode mrc_mode_for(const Image& image, Notes& notes) {
     return kMrcModes[channels == 2 ? 4 : 2];
 }
 
-void encode_mrc(const Picture& picture, const WriteOptions& /*options*/, AtomicFile& file, Notes& notes) {
+void encode_mrc(const Picture& picture, const std::string& mark, const WriteOptions& /*options*/, AtomicFile& file,
+                Notes& notes) {
     const auto& image = std::get<Image>(picture);
     const MrcMode mode = mrc_mode_for(image, notes);
     std::array<std::uint8_t, kMrcHeaderBytes> header{};
@@ -168,6 +171,8 @@ void encode_mrc(const Picture& picture, const WriteOptions& /*options*/, AtomicF
     put(kDeviation, -1.0F);
     put(kMrcVersion, 20141);
     std::ranges::copy(std::string_view("MAP DD"), &header[kMapWord]);
+    put(kLabelCount, mark.empty() ? 0 : 1);
+    std::ranges::copy(mark, &header[kLabels]);
     file.write(as_text(header));
     write_rows(image, {mode.kind, mode.bits, std::endian::little}, file);
 }

@@ -21,6 +21,7 @@ struct NpyArray {
     int pages = 1;
     Size size;
     int channels = 1;
+    std::string_view header;
     Bytes elements;
 
     std::size_t element_bytes() const { return coding.bytes_for(complex ? 2 : 1); }
@@ -93,6 +94,7 @@ NpyArray parse_npy(Bytes content) {
     const std::string_view header = as_text(slice(content, start, version == 1 ? fields.u16(8) : fields.u32(8)));
     if (header.size() > kLongestHeader) throw_damaged("its header is too long");
     NpyArray array;
+    array.header = header;
     array.elements = content.subspan(start + header.size());
     array.column_major = npy_value(header, "fortran_order").starts_with("True");
     read_npy_type(npy_value(header, "descr"), array);
@@ -141,11 +143,11 @@ LoadedPicture decode_npy(Bytes content, int page) {
     Image image(array.size, format);
     unpack_rows({top, static_cast<std::ptrdiff_t>(array.page_bytes() / array.size.height), array.coding}, image,
                 loaded.notes);
-    loaded.picture = image;
+    loaded.picture = with_bitmap_mark(image, array.header);
     return loaded;
 }
 
-std::string npy_header(const Image& image, SampleCoding coding) {
+std::string npy_header(const Image& image, SampleCoding coding, const std::string& mark) {
     constexpr std::size_t kAlignment = 64;
     constexpr std::size_t kPreambleBytes = 10;
     const bool complex = image.format().complex;
@@ -154,17 +156,20 @@ std::string npy_header(const Image& image, SampleCoding coding) {
         "{{'descr': '{}{}{}', 'fortran_order': False, 'shape': ({}, {}{}), }}", coding.bits == 8 ? '|' : '<',
         complex ? 'c' : "uif"[static_cast<int>(coding.kind)], coding.bytes_for(complex ? 2 : 1), image.size().height,
         image.size().width, channels > 1 ? fmt::format(", {}", channels) : "");
+    // NumPy refuses further keys, but the header is Python, which has comments.
+    if (!mark.empty()) dictionary += " # " + mark;
     dictionary.resize(round_up(kPreambleBytes + dictionary.size() + 1, kAlignment) - kPreambleBytes, ' ');
     dictionary.back() = '\n';
     return std::string(kNpySignature) + '\1' + '\0' + static_cast<char>(dictionary.size()) + '\0' + dictionary;
 }
 
-void encode_npy(const Picture& picture, const WriteOptions& /*options*/, AtomicFile& file, Notes& notes) {
+void encode_npy(const Picture& picture, const std::string& mark, const WriteOptions& /*options*/, AtomicFile& file,
+                Notes& notes) {
     const auto& image = std::get<Image>(picture);
     SampleCoding coding = original_coding(image, notes);
     coding.bits = round_up(coding.bits, 8);
     coding.order = std::endian::little;
-    file.write(npy_header(image, coding));
+    file.write(npy_header(image, coding, mark));
     write_rows(image, coding, file);
 }
 

@@ -17,6 +17,7 @@ namespace wavelens {
 namespace {
 
 constexpr bool kSwapPngWords = std::endian::native == std::endian::little;
+constexpr const char* kPngCommentKey = "Comment";
 
 [[noreturn]] void on_png_error(png_structp png, const char* message) {
     *static_cast<std::string*>(png_get_error_ptr(png)) = message;
@@ -56,7 +57,8 @@ public:
         png_bytep exif = nullptr;
         png_uint_32 exif_size = 0;
         png_get_eXIf_1(png_, info_, &exif_size, &exif);
-        loaded.picture = with_exif(loaded.picture, {exif, exif_size});
+        loaded.picture =
+            with_exif(with_bitmap_mark(loaded.picture, text(kPngCommentKey).value_or("")), {exif, exif_size});
         return loaded;
     }
 
@@ -138,15 +140,19 @@ private:
         return entries;
     }
 
+    std::optional<std::string_view> text(std::string_view key) const {
+        png_textp entries = nullptr;
+        const int count = png_get_text(png_, info_, &entries, nullptr);
+        for (const png_text& entry : std::span(entries, count)) {
+            if (key == entry.key) return entry.text;
+        }
+        return std::nullopt;
+    }
+
     std::vector<std::string> unread_metadata() const {
-        png_textp texts = nullptr;
-        const int text_count = png_get_text(png_, info_, &texts, nullptr);
-        const auto has_text = [all = std::span(texts, text_count)](std::string_view key) {
-            return std::ranges::any_of(all, [key](const png_text& text) { return key == text.key; });
-        };
         std::vector<std::string> kinds;
-        if (has_text("XML:com.adobe.xmp") || has_text("Raw profile type xmp")) kinds.emplace_back("XMP");
-        if (has_text("Raw profile type iptc")) kinds.emplace_back("IPTC");
+        if (text("XML:com.adobe.xmp") || text("Raw profile type xmp")) kinds.emplace_back("XMP");
+        if (text("Raw profile type iptc")) kinds.emplace_back("IPTC");
         // A profile overrides the gamma, and a file without either is shown with 1/2.2.
         double gamma = 0;
         if (png_get_valid(png_, info_, PNG_INFO_iCCP) == 0 && png_get_gAMA(png_, info_, &gamma) != 0 &&
@@ -187,7 +193,8 @@ private:
 
 class PngWriter {
 public:
-    PngWriter(AtomicFile& file, const WriteOptions& options, Notes& notes) : options_(options), notes_(notes) {
+    PngWriter(AtomicFile& file, std::string mark, const WriteOptions& options, Notes& notes)
+        : mark_(std::move(mark)), options_(options), notes_(notes) {
         if (info_ == nullptr) throw std::bad_alloc();
         png_set_write_fn(png_, &file, deliver, [](png_structp) {});
         png_set_compression_buffer_size(png_, std::size_t{1} << 18);
@@ -242,7 +249,10 @@ private:
         set_calibration(metadata.calibration);
         std::vector<std::uint8_t> exif = exif_to_write(metadata);
         const Blob& profile = metadata.icc_profile;
+        std::string key = kPngCommentKey;
+        const png_text comment{.compression = PNG_TEXT_COMPRESSION_NONE, .key = key.data(), .text = mark_.data()};
         call([&] {
+            if (!mark_.empty()) png_set_text(png_, info_, &comment, 1);
             if (profile) png_set_iCCP(png_, info_, "ICC profile", 0, profile->data(), profile->size());
             if (!exif.empty()) png_set_eXIf_1(png_, info_, exif.size(), exif.data());
             png_write_info(png_, info_);
@@ -275,12 +285,14 @@ private:
     std::string failure_;
     png_structp png_ = png_create_write_struct(PNG_LIBPNG_VER_STRING, &failure_, on_png_error, on_png_warning);
     png_infop info_ = png_create_info_struct(png_);
+    std::string mark_;
     const WriteOptions& options_;
     Notes& notes_;
 };
 
-void encode_png(const Picture& picture, const WriteOptions& options, AtomicFile& file, Notes& notes) {
-    PngWriter writer(file, options, notes);
+void encode_png(const Picture& picture, const std::string& mark, const WriteOptions& options, AtomicFile& file,
+                Notes& notes) {
+    PngWriter writer(file, mark, options, notes);
     std::visit([&](const auto& held) { writer.write(held); }, picture);
 }
 

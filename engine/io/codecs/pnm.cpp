@@ -17,6 +17,7 @@ public:
     explicit PnmReader(Bytes content) : content_(content), text_(as_text(content)), kind_(text_[1]) {
         const std::int64_t width = next_number();
         size_ = checked_size(width, next_number());
+        header_ = text_.substr(0, at_);
     }
 
     Picture read(Notes& notes) {
@@ -30,7 +31,7 @@ public:
         }
         if (trim(text_.substr(at_, 8)).starts_with('P'))
             notes.emplace_back("Only the first image in the file was read.");
-        return picture;
+        return with_bitmap_mark(picture, header_);
     }
 
 private:
@@ -134,6 +135,8 @@ private:
 
     Bytes content_;
     std::string_view text_;
+    /// As far as the size, with its comments.
+    std::string_view header_;
     char kind_;
     std::size_t at_ = 2;
     Size size_;
@@ -151,8 +154,8 @@ LoadedPicture decode_pnm(Bytes content, int /*page*/) {
     return loaded;
 }
 
-void write_pnm(const Bitmap& bitmap, AtomicFile& file) {
-    file.write(fmt::format("P4\n{} {}\n", bitmap.size().width, bitmap.size().height));
+void write_pnm(const Bitmap& bitmap, const std::string& comment, AtomicFile& file) {
+    file.write(fmt::format("P4\n{}{} {}\n", comment, bitmap.size().width, bitmap.size().height));
     std::vector<std::uint8_t> row(packed_row_bytes(bitmap.layout()));
     for (int y = 0; y < bitmap.size().height; ++y) {
         pack_bitmap_row(bitmap, y, ZeroIs::White, row.data());
@@ -160,15 +163,16 @@ void write_pnm(const Bitmap& bitmap, AtomicFile& file) {
     }
 }
 
-void write_pnm(const Image& image, AtomicFile& file) {
+void write_pnm(const Image& image, const std::string& comment, AtomicFile& file) {
     const auto [width, height] = image.size();
     const bool grey = image.format().channels == 1;
     const bool floats = image.format().type == SampleType::F32;
     const SampleCoding coding =
         floats ? SampleCoding{NumberKind::Float, 32, std::endian::little}
                : SampleCoding{.bits = image.format().white() > 255 ? 16 : 8, .order = std::endian::big};
-    file.write(floats ? fmt::format("P{}\n{} {}\n-1.0\n", grey ? 'f' : 'F', width, height)
-                      : fmt::format("P{}\n{} {}\n{}\n", grey ? 5 : 6, width, height, image.format().white()));
+    file.write(floats
+                   ? fmt::format("P{}\n{} {}\n-1.0\n", grey ? 'f' : 'F', width, height)
+                   : fmt::format("P{}\n{}{} {}\n{}\n", grey ? 5 : 6, comment, width, height, image.format().white()));
     std::vector<std::uint8_t> row(coding.bytes_for(width * image.format().channels));
     for (int y = 0; y < height; ++y) {
         pack_row(image, floats ? height - 1 - y : y, coding, row.data());
@@ -176,8 +180,10 @@ void write_pnm(const Image& image, AtomicFile& file) {
     }
 }
 
-void encode_pnm(const Picture& picture, const WriteOptions& /*options*/, AtomicFile& file, Notes& /*notes*/) {
-    std::visit([&](const auto& held) { write_pnm(held, file); }, picture);
+void encode_pnm(const Picture& picture, const std::string& mark, const WriteOptions& /*options*/, AtomicFile& file,
+                Notes& /*notes*/) {
+    const std::string comment = mark.empty() ? "" : fmt::format("# {}\n", mark);
+    std::visit([&](const auto& held) { write_pnm(held, comment, file); }, picture);
 }
 
 }  // namespace
@@ -197,7 +203,7 @@ std::vector<Codec> pnm_codecs() {
             member("PNM", ".pnm", [](Bytes content) { return starts_with_pnm_kind(content, "123456"); },
                    {.samples = Capacity::UpTo16Bits, .bitmap_depth = 1}),
             member("PFM", ".pfm", [](Bytes content) { return starts_with_pnm_kind(content, "fF"); },
-                   {.samples = Capacity::FloatOnly})};
+                   {.samples = Capacity::FloatOnly, .mark = false})};
 }
 
 }  // namespace wavelens

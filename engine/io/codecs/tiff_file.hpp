@@ -61,7 +61,7 @@ public:
     TiffPages(AtomicFile& output, int page_count, std::string compression, bool big_tiff = false)
         : output_(output), page_count_(page_count), compression_(std::move(compression)), big_tiff_(big_tiff) {}
 
-    void append(const Picture& picture, Notes& notes);
+    void append(const Picture& picture, const std::string& mark, Notes& notes);
 
 private:
     AtomicFile& output_;
@@ -78,6 +78,7 @@ std::vector<PagePlace> list_tiff_pages(Bytes content);
 int count_tiff_pictures(Bytes content);
 /// The page whose directory is at `offset`.
 LoadedPicture decode_tiff_at(Bytes content, std::uint64_t offset);
-void encode_tiff(const Picture& picture, const WriteOptions& options, AtomicFile& file, Notes& notes);
+void encode_tiff(const Picture& picture, const std::string& mark, const WriteOptions& options, AtomicFile& file,
+                 Notes& notes);
 
 }  // namespace wavelens

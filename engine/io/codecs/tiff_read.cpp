@@ -7,6 +7,7 @@
 #include "engine/base/memory.hpp"
 #include "engine/io/codecs/tiff_directories.hpp"
 #include "engine/io/codecs/tiff_file.hpp"
+#include "engine/io/metadata/imagej.hpp"
 #include "engine/io/metadata/resolution.hpp"
 #include "engine/io/pixels/cmyk.hpp"
 #include "engine/io/pixels/orientation.hpp"
@@ -71,7 +72,8 @@ public:
         check_blocks_are_there(file_);
         note_unread_metadata(unread_metadata(), notes_);
         file_.take_messages();
-        return upright(read_pixels(), file_.field<std::uint16_t>(TIFFTAG_ORIENTATION));
+        const Picture picture = with_bitmap_mark(read_pixels(), file_.field<const char*>(TIFFTAG_IMAGEDESCRIPTION, ""));
+        return upright(picture, file_.field<std::uint16_t>(TIFFTAG_ORIENTATION));
     }
 
 private:
@@ -111,7 +113,7 @@ private:
         switch (photometric_) {
             case PHOTOMETRIC_MINISWHITE:
             case PHOTOMETRIC_MINISBLACK:
-            case PHOTOMETRIC_MASK: return is_bitmap() ? Picture(read_bitmap()) : read_channels(1);
+            case PHOTOMETRIC_MASK: return is_bitmap() ? Picture(read_bitmap()) : read_grey();
             case PHOTOMETRIC_RGB: return read_channels(3);
             case PHOTOMETRIC_PALETTE: return read_palette();
             case PHOTOMETRIC_SEPARATED: return rgb_from_cmyk(read_channels(4), full_scale(), notes_);
@@ -138,6 +140,20 @@ private:
         return bitmap;
     }
 
+    Image read_grey() {
+        Image image = read_channels(1);
+        if (is_imagej(description_)) {
+            if (photometric_ == PHOTOMETRIC_MINISWHITE)
+                notes_.emplace_back("The stored values were read. ImageJ shows them inverted.");
+            return with_imagej_values(image, description_, notes_);
+        }
+        if (photometric_ == PHOTOMETRIC_MINISWHITE && !complex_) {
+            const float sum = coding_.kind == NumberKind::Signed ? -1 : full_scale();
+            change_colours(image, [sum](float value, float) { return sum - value; });
+        }
+        return image;
+    }
+
     Picture read_palette() {
         std::uint16_t* red = nullptr;
         std::uint16_t* green = nullptr;
@@ -154,7 +170,10 @@ private:
         };
         for (std::size_t i = 0; i < palette.size(); ++i)
             palette[i] = {widened(red[i]), widened(green[i]), widened(blue[i])};
-        return expand_palette(read_channels(1), palette, notes_);
+        if (!is_imagej(description_) || !is_display_table(palette))
+            return expand_palette(read_channels(1), palette, notes_);
+        notes_.emplace_back("The stored values were read. ImageJ shows them through a colour table.");
+        return read_grey();
     }
 
     struct Alpha {
@@ -191,10 +210,6 @@ private:
         Image image = !planar_ && kept == samples_ ? read_samples(0, format) : gather(format, colours, alpha.sample);
         read_metadata(image.metadata);
         if (alpha.premultiplied) divide_by_alpha(image);
-        if (photometric_ == PHOTOMETRIC_MINISWHITE && !complex_) {
-            const float sum = coding_.kind == NumberKind::Signed ? -1 : full_scale();
-            change_colours(image, [sum](float value, float) { return sum - value; });
-        }
         return image;
     }
 
@@ -394,7 +409,7 @@ int count_directories(TiffFile& file) {
 /// ImageJ and OME describe a whole stack on its first page. Our own books describe each page.
 std::string description_of_page(const TiffFile& file, const std::string& of_first_page) {
     const std::string_view own = file.field<const char*>(TIFFTAG_IMAGEDESCRIPTION, "");
-    return own.starts_with("ImageJ=") ? std::string(own) : of_first_page;
+    return is_imagej(own) ? std::string(own) : of_first_page;
 }
 
 }  // namespace

@@ -82,8 +82,8 @@ public:
         if (count <= UINT16_MAX) set(TIFFTAG_PAGENUMBER, index, count);
     }
 
-    /// Keeps the first page's unit from being taken for this one's.
-    void set_no_unit() { set(TIFFTAG_IMAGEDESCRIPTION, "ImageJ=1.11a\n"); }
+    /// Adds whole lines to the page's description.
+    void describe(std::string_view lines) { description_ += lines; }
 
     void write(const Metadata& metadata) {
         set_layout();
@@ -132,8 +132,9 @@ private:
             set(TIFFTAG_XRESOLUTION, scale->resolution.pixels_per_unit.x);
             set(TIFFTAG_YRESOLUTION, scale->resolution.pixels_per_unit.y);
             set(TIFFTAG_RESOLUTIONUNIT, scale->resolution.unit);
-            if (!scale->description.empty()) set(TIFFTAG_IMAGEDESCRIPTION, scale->description.c_str());
+            description_.insert(0, scale->description);
         }
+        if (!description_.empty()) set(TIFFTAG_IMAGEDESCRIPTION, description_.c_str());
         if (const Blob& profile = metadata.icc_profile) {
             set(TIFFTAG_ICCPROFILE, static_cast<std::uint32_t>(profile->size()), profile->data());
         }
@@ -161,11 +162,12 @@ private:
     const TiffRows& rows_;
     int compression_;
     TiffFile& file_;
+    std::string description_;
 };
 
 }  // namespace
 
-void TiffPages::append(const Picture& picture, Notes& notes) {
+void TiffPages::append(const Picture& picture, const std::string& mark, Notes& notes) {
     const TiffRows rows = std::visit([&](const auto& held) { return tiff_rows(held, notes); }, picture);
     const int compression = tiff_compression(compression_, rows);
     const Metadata& metadata = metadata_of(picture);
@@ -183,13 +185,16 @@ void TiffPages::append(const Picture& picture, Notes& notes) {
     file_->take_messages();
     TiffWriter writer(rows, compression, *file_);
     if (page_count_ > 1) writer.set_page_number(written_, page_count_);
-    if (first_has_pixel_size_ && !metadata.calibration.pixel_size) writer.set_no_unit();
+    // Keeps the first page's unit from being taken for this one's.
+    if (first_has_pixel_size_ && !metadata.calibration.pixel_size) writer.describe("ImageJ=1.11a\n");
+    if (!mark.empty()) writer.describe(mark + '\n');
     writer.write(metadata);
     ++written_;
 }
 
-void encode_tiff(const Picture& picture, const WriteOptions& options, AtomicFile& file, Notes& notes) {
-    TiffPages(file, 1, options.compression).append(picture, notes);
+void encode_tiff(const Picture& picture, const std::string& mark, const WriteOptions& options, AtomicFile& file,
+                 Notes& notes) {
+    TiffPages(file, 1, options.compression).append(picture, mark, notes);
 }
 
 }  // namespace wavelens

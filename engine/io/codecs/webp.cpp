@@ -11,6 +11,11 @@
 namespace wavelens {
 namespace {
 
+/// A chunk of our own, which other readers pass over.
+constexpr const char* kWebpMarkChunk = "WVLN";
+/// Of WebPBitstreamFeatures::format.
+constexpr int kLossyWebp = 1;
+
 Bytes webp_chunk(const WebPDemuxer* demuxer, const char* name) {
     WebPChunkIterator iterator{};
     if (WebPDemuxGetChunk(demuxer, name, 1, &iterator) == 0) return {};
@@ -57,7 +62,9 @@ LoadedPicture decode_webp(Bytes content, int page) {
     Image image(checked_size(features.width, features.height), {.channels = 3, .alpha = features.has_alpha != 0});
     features.has_animation != 0 ? read_webp_frame(data, page, image) : read_webp_still(content, image);
     image.metadata.icc_profile = make_blob(webp_chunk(demuxer.get(), "ICCP"));
-    loaded.picture = with_exif(image, webp_chunk(demuxer.get(), "EXIF"));
+    const Picture picture = with_bitmap_mark(image, as_text(webp_chunk(demuxer.get(), kWebpMarkChunk)),
+                                             features.format == kLossyWebp ? Fidelity::Lossy : Fidelity::Exact);
+    loaded.picture = with_exif(picture, webp_chunk(demuxer.get(), "EXIF"));
     if (!webp_chunk(demuxer.get(), "XMP ").empty()) note_unread_metadata({"XMP"}, loaded.notes);
     return loaded;
 }
@@ -96,7 +103,8 @@ void compress_webp(const Image& image, const WriteOptions& options, WebPMemoryWr
     }
 }
 
-void encode_webp(const Picture& picture, const WriteOptions& options, AtomicFile& file, Notes& notes) {
+void encode_webp(const Picture& picture, const std::string& mark, const WriteOptions& options, AtomicFile& file,
+                 Notes& notes) {
     const auto& image = std::get<Image>(picture);
     const std::vector<std::uint8_t> exif = exif_to_write(image.metadata);
     if (image.metadata.calibration.dpi && !exif_dpi(exif)) {
@@ -118,6 +126,7 @@ void encode_webp(const Picture& picture, const WriteOptions& options, AtomicFile
     };
     if (image.metadata.icc_profile) attach("ICCP", *image.metadata.icc_profile);
     if (image.metadata.exif) attach("EXIF", exif);
+    if (!mark.empty()) attach(kWebpMarkChunk, as_octets(std::as_bytes(std::span(mark))));
     WebPData whole{};
     const WebpCleaner<WebPData> whole_cleaner(&whole, WebPDataClear);
     require(WebPMuxAssemble(mux.get(), &whole));

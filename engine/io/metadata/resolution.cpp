@@ -7,18 +7,13 @@
 #include <fmt/core.h>
 
 #include "engine/base/text.hpp"
+#include "engine/io/metadata/imagej.hpp"
+#include "engine/io/metadata/key_lines.hpp"
 
 namespace wavelens {
 namespace {
 
 constexpr std::string_view kDpiKey = "wavelens_dpi";
-
-std::optional<std::string_view> line_value(std::string_view text, std::string_view key) {
-    for (const std::string_view line : split(text, '\n')) {
-        if (line.starts_with(key) && line.substr(key.size()).starts_with('=')) return trim(line.substr(key.size() + 1));
-    }
-    return std::nullopt;
-}
 
 /// The value of the first XML attribute of this name.
 std::optional<std::string_view> attribute_value(std::string_view xml, const std::string& name) {
@@ -52,8 +47,11 @@ Calibration imagej_calibration(const Resolution& resolution, std::string_view de
     const auto per_unit = plausible(resolution.pixels_per_unit);
     if (!unit_x || !unit_y || !per_unit) return {resolution.dpi()};
     if (*unit_x == kInchInMetres) return {Resolution{*per_unit}.dpi()};
+    // ImageJ shows "um" but counts pixels a centimetre where the TIFF's own unit says so.
+    const bool per_centimetre = unit_name == "um" && resolution.unit == Resolution::Centimetre;
+    const PerAxis metres = per_centimetre ? PerAxis{1e-2, 1e-2} : PerAxis{*unit_x, *unit_y};
     return {find_pair_line(description, kDpiKey),
-            plausible({to_seven_digits(*unit_x / per_unit->x), to_seven_digits(*unit_y / per_unit->y)})};
+            plausible({to_seven_digits(metres.x / per_unit->x), to_seven_digits(metres.y / per_unit->y)})};
 }
 
 }  // namespace
@@ -120,15 +118,9 @@ std::optional<PerAxis> Resolution::dpi() const {
 }
 
 Calibration tiff_calibration(const Resolution& resolution, std::string_view description) {
-    if (description.starts_with("ImageJ=")) return imagej_calibration(resolution, description);
+    if (is_imagej(description)) return imagej_calibration(resolution, description);
     if (description.find("OME") != std::string_view::npos) return ome_calibration(resolution, description);
     return {resolution.dpi()};
-}
-
-int imagej_image_count(std::string_view description) {
-    if (!description.starts_with("ImageJ=")) return 1;
-    return static_cast<int>(
-        std::clamp(parse_number(line_value(description, "images").value_or("")).value_or(1), 1.0, 1e9));
 }
 
 std::optional<TiffScale> tiff_scale(const Calibration& calibration) {

@@ -40,9 +40,6 @@ struct Resolution {
 /// What a TIFF page says, with ImageJ's or OME's pixel size from the description.
 Calibration tiff_calibration(const Resolution& resolution, std::string_view description);
 
-/// How many images ImageJ's description says that the file has; 1 for any other description.
-int imagej_image_count(std::string_view description);
-
 struct TiffScale {
     Resolution resolution;
     std::string description;

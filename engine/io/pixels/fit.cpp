@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "engine/base/text.hpp"
+#include "engine/io/metadata/bitmap_mark.hpp"
 #include "engine/io/pixels/icc.hpp"
 #include "engine/io/pixels/samples.hpp"
 
@@ -137,6 +138,8 @@ public:
                 note(fmt::format("{}-bit pixels", bitmap->layout().depth), "their tones were written");
             fitted = fit_image(bitmap->to_grey());
         }
+        if (!capacity_.mark && !bitmap_mark(picture, capacity_).empty())
+            note("a bitmap's polarity", "only its tones were written. TIFF and PNG keep it");
         fit_metadata(fitted, bitmap != nullptr);
         return fitted;
     }

@@ -24,6 +24,8 @@ struct Capacity {
     bool pixel_size = false;
     bool icc_profile = false;
     bool exif = false;
+    /// Whether it has room for a bitmap's mark: see bitmap_mark.hpp.
+    bool mark = true;
 };
 
 inline bool any_depth(const PixelFormat& /*format*/) { return true; }

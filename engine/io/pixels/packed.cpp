@@ -16,8 +16,6 @@ std::uint32_t mirror_bytes(std::uint32_t word, int depth) {
     return (word & 0x55555555) << 1 | (word >> 1 & 0x55555555);
 }
 
-std::uint32_t last_word_mask(BitmapLayout layout) { return ~0U >> (-(layout.size.width * layout.depth) & 31); }
-
 }  // namespace
 
 Bitmap unpack_bitmap(BitmapLayout layout, const std::uint8_t* top, std::ptrdiff_t stride, ZeroIs zero) {
