@@ -5,6 +5,7 @@
 #include "engine/base/memory.hpp"
 #include "engine/base/text.hpp"
 #include "engine/ops/fourier/extension.hpp"
+#include "engine/pipeline/stand_in.hpp"
 
 namespace wavelens {
 namespace {
@@ -69,7 +70,9 @@ MemoryPlan MemoryBudget::place(const Operation& operation, const Extent& input, 
     const bool can_split = footprint.paged_per_channel && !stays_packed;
     // Those that transform do so with a margin, and for the rest it is a safety margin.
     const Size size = can_split ? extended_size(input.size) : input.size;
-    const double planes = footprint.planes + (stays_packed ? 0 : footprint.planes_per_channel * input.channels);
+    const int stand_ins = input.alpha && alpha_form(operation) != AlphaForm::Stored ? 1 : 0;
+    const double planes =
+        footprint.planes + (stays_packed ? 0 : (footprint.planes_per_channel + stand_ins) * input.channels);
     const Extent output = input.after(footprint);
     MemoryPlan plan{.whole_bytes = input.bytes() + std::max(plane_bytes(size, planes), output.bytes())};
     const std::uint64_t largest = stays_packed

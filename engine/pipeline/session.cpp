@@ -7,6 +7,7 @@
 #include "engine/compute/bands.hpp"
 #include "engine/ops/fourier/filtering.hpp"
 #include "engine/pipeline/memory_budget.hpp"
+#include "engine/pipeline/stand_in.hpp"
 
 namespace wavelens {
 namespace {
@@ -258,12 +259,15 @@ Stage Session::run_steps(const Document& document, StepSpan span, const Stage& i
         cache_.make_room(plan.whole_bytes - (is_paged(input.frame) ? 0 : extent_of(input.frame).bytes()));
     }
     const Frame frame = plan.in_panels ? paged_image(device(), input.frame) : on_device(device(), input.frame);
-    std::vector<StepContext> steps = step_contexts(document, span, {frame, input.key});
+    const Stage given = stand_in(*this, {frame, input.key}, alpha_form(first.operation()));
+    std::vector<StepContext> steps = step_contexts(document, span, given);
 
     Stage output{.reports = input.reports};
-    output.frame = blaming(span.first, first, [&]() -> Frame {
-        if (first.operation().run != nullptr) return first.operation().run(steps.front(), frame);
-        return apply_filters(steps, as_image(device(), frame), options_.interactive);
+    output.frame = blaming(span.first, first, [&] {
+        const Frame result = first.operation().run != nullptr
+                                 ? first.operation().run(steps.front(), given.frame)
+                                 : apply_filters(steps, as_image(device(), given.frame), options_.interactive);
+        return with_alpha_back(steps.front(), frame, given.frame, result);
     });
     if (plan.shortage) steps.front().note("Done in panels: whole, it " + *plan.shortage);
     if (is_paged(output.frame)) {

@@ -9,6 +9,7 @@
 #include "engine/ops/restore/descreen.hpp"
 #include "engine/ops/threshold/background.hpp"
 #include "engine/ops/threshold/threshold.hpp"
+#include "engine/pipeline/stand_in.hpp"
 #include "engine/view/coarse_filter.hpp"
 #include "engine/view/preview_window.hpp"
 #include "engine/view/tone_pyramids.hpp"
@@ -59,7 +60,8 @@ public:
         : session_(session),
           device_(session.device()),
           document_(document),
-          input_(std::move(input)),
+          stored_(std::move(input)),
+          input_(stand_in(session, stored_, AlphaForm::FilledIn)),
           image_(tone_pyramids(session, input_).image),
           window_(window),
           cells_(cells) {}
@@ -97,15 +99,9 @@ private:
     /// Judged from the whole picture, of which the window may hold an unusual part.
     bool has_dark_details() {
         return session_.context_of(input_).cached("preview: dark details", [&] {
-            return tone_of_details(device_, luminance(device_, image_)) == Foreground::Dark;
+            const Frame look = stand_in(session_, stored_, AlphaForm::AsItLooks).frame;
+            return tone_of_details(device_, luminance(device_, as_image(device_, look))) == Foreground::Dark;
         });
-    }
-
-    Frame frame_of(const Planes& planes) const {
-        PixelFormat format = image_.format;
-        format.channels = planes.count;
-        format.alpha = false;
-        return DeviceImage{planes, {}, format, image_.metadata};
     }
 
     /// Keeps one value under each name, so that those of earlier drags do not pile up.
@@ -121,8 +117,21 @@ private:
         return (*latest)->second;
     }
 
+    /// `planes` are on the window.
+    Frame frame_of(const Planes& planes) {
+        DeviceImage image = image_.with(planes);
+        image.format.channels = planes.count;
+        if (const std::optional<Pyramid> alpha = tone_pyramids(session_, stored_).alpha) {
+            image.format.alpha = true;
+            image.alpha = for_this_window("alpha", [&] {
+                return cells_ == Cells::Averaged ? alpha->view(device_, window_) : grey_samples(alpha->base(), window_);
+            });
+        }
+        return image;
+    }
+
     Planes grey_samples(const Planes& planes, const Viewport& grid) const {
-        return luminance(device_, std::get<DeviceImage>(frame_of(resample(device_, planes, Reduction::Nearest, grid))));
+        return luminance(device_, image_.with(resample(device_, planes, Reduction::Nearest, grid)));
     }
 
     /// `planes` are at the stage's size.
@@ -170,6 +179,8 @@ private:
     Session& session_;
     Device& device_;
     const Document& document_;
+    Stage stored_;
+    /// Without hidden colour, which a reduction would mix into the visible. frame_of() puts alpha back.
     Stage input_;
     DeviceImage image_;
     Viewport window_;

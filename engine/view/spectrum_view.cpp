@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "engine/compute/paged_planes.hpp"
+#include "engine/pipeline/stand_in.hpp"
 #include "engine/view/coarse_filter.hpp"
 
 namespace wavelens {
@@ -95,7 +96,7 @@ bool follows_quickly(const Recipe& recipe, const SpectrumRequest& request, int f
 }
 
 SpectrumPlot stage_plot(Session& session, const Document& document, const SpectrumRequest& request) {
-    const Stage stage = shown_stage(session, document, request);
+    const Stage stage = stand_in(session, shown_stage(session, document, request), AlphaForm::AsItLooks);
     StageContext context = session.context_of(stage);
     const std::string name = fmt::format("view: plot {} {} {}", static_cast<int>(request.edge),
                                          static_cast<int>(request.style.quantity), request.style.channel.value_or(-1));

@@ -5,6 +5,7 @@
 #include "engine/ops/patterns/find_patterns.hpp"
 #include "engine/ops/patterns/pattern_map.hpp"
 #include "engine/ops/restore/descreen.hpp"
+#include "engine/pipeline/stand_in.hpp"
 #include "gui/model/document_model.hpp"
 #include "gui/patterns/descreen_edits.hpp"
 
@@ -21,14 +22,14 @@ PatternSurvey::PatternSurvey(const DocumentModel& model) : document_(model.docum
 }
 
 PatternSet PatternSurvey::find(Session& session) const {
-    const Stage input = session.evaluate(document_);
+    const Stage input = stand_in(session, session.evaluate(document_), AlphaForm::FilledIn);
     const Device::StepLabel label(session.device(), "find patterns");
     StageContext context = session.context_of(input);
     return find_patterns(context, as_image(context.device, input.frame), added_);
 }
 
 Planes PatternSurvey::locate(Session& session, int pattern) const {
-    const Stage input = session.evaluate(document_);
+    const Stage input = stand_in(session, session.evaluate(document_), AlphaForm::FilledIn);
     const Device::StepLabel label(session.device(), "locate a pattern");
     StageContext context = session.context_of(input);
     return context.cached(fmt::format("place of pattern {} with {}", pattern, frequencies_text(added_)), [&] {

@@ -2,6 +2,7 @@
 #include "engine/cli/recipe_runner.hpp"
 #include "engine/ops/patterns/find_patterns.hpp"
 #include "engine/ops/patterns/peak_table.hpp"
+#include "engine/pipeline/stand_in.hpp"
 
 namespace wavelens {
 namespace {
@@ -10,7 +11,7 @@ ExitStatus run_peaks(const Arguments& arguments) {
     if (arguments.has("--json") && arguments.has("--csv")) throw UsageError("give --json or --csv, not both");
     const std::string file = arguments.text("IN");
     RecipeRunner runner(arguments);
-    const Stage stage = runner.evaluate(file);
+    const Stage stage = stand_in(runner.session(), runner.evaluate(file), AlphaForm::AsItLooks);
     StageContext context = runner.session().context_of(stage);
     const Device::StepLabel label(context.device, "peaks");
     try {

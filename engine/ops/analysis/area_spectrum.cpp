@@ -7,6 +7,7 @@
 #include "engine/base/median.hpp"
 #include "engine/compute/paged_planes.hpp"
 #include "engine/ops/patterns/frequency.hpp"
+#include "engine/ops/transparency.hpp"
 
 namespace wavelens {
 namespace {
@@ -89,8 +90,9 @@ AreaSpectrum area_spectrum(StageContext& context, const Frame& frame, Rect area,
         throw StepError("the region of {}×{} pixels at ({}, {}) does not lie inside the {}×{} picture", area.width,
                         area.height, area.x, area.y, size.width, size.height);
     }
-    Planes grey =
-        context.cached("area luminance", [&] { return luminance(context.device, as_image(context.device, frame)); });
+    Planes grey = context.cached("area luminance", [&] {
+        return luminance(context.device, as_it_looks(context.device, as_image(context.device, frame)));
+    });
     if (grey.paged) {
         grey = read_area(context.device, grey, area);
         area = {0, 0, area.width, area.height};

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "engine/ops/statistics.hpp"
+#include "engine/ops/transparency.hpp"
 
 namespace wavelens {
 namespace {
@@ -14,7 +15,8 @@ constexpr const char* kConvolutionFile = "analysis/convolution.cl";
 }  // namespace
 
 Spread operand_spread(StepContext& context, std::string_view parameter, int channels, bool normalize) {
-    const DeviceImage image = as_image(context.device, context.operand(parameter));
+    // What is transparent has no weight.
+    const DeviceImage image = laid_on(context.device, as_image(context.device, context.operand(parameter)), 0);
     const bool by_channel = image.planes.count == channels && !image.format.complex;
     Spread spread{by_channel ? image.planes : luminance(context.device, image)};
     for (const PlaneStatistics& plane : plane_statistics(context.device, spread.planes)) {

@@ -8,6 +8,7 @@
 #include "engine/ops/analysis/window.hpp"
 #include "engine/ops/fourier/filtering.hpp"
 #include "engine/ops/statistics.hpp"
+#include "engine/ops/transparency.hpp"
 #include "engine/ops/unit_scale.hpp"
 
 namespace wavelens {
@@ -133,7 +134,7 @@ MeasuredShift refine(StageContext& context, const Planes& a, const Planes& b, Po
 
 /// One plane that varies. `whose` names it in messages.
 Planes correlation_input(StepContext& context, const Frame& frame, const char* whose) {
-    Planes plane = luminance(context.device, as_image(context.device, frame));
+    Planes plane = luminance(context.device, as_it_looks(context.device, as_image(context.device, frame)));
     const PlaneStatistics statistics = plane_statistics(context.device, plane)[0];
     if (statistics.minimum == statistics.maximum) throw StepError("{} is constant, so it has no correlation", whose);
     if (statistics.non_finite > 0) {

@@ -24,6 +24,13 @@ void diffuse_errors(Device& device, const DeviceBitmap& bitmap, const Planes& gr
     }
 }
 
+/// A float picture runs from 0 to 1 by custom, and keeps its tones. Data that fills little of that is in another unit.
+ToneRange quantized_range(Device& device, const PixelFormat& format, const Planes& grey) {
+    constexpr float kLeastPictureSpan = 0.25F;
+    const ToneRange own = tone_range(device, format, grey);
+    return own.black >= 0 && own.white <= 1 && own.white - own.black >= kLeastPictureSpan ? ToneRange{0, 1} : own;
+}
+
 Frame run_quantize(StepContext& context, const Frame& input) {
     const Step& step = context.step;
     const int depth = std::stoi(step.text("bits"));
@@ -32,7 +39,6 @@ Frame run_quantize(StepContext& context, const Frame& input) {
     const std::string dither = step.text("dither");
     const DeviceImage image = as_image(context.device, input);
     if (image.format.channels > 1) context.note("Colour became grey: a bitmap has one channel");
-    if (image.format.alpha) context.note("Alpha was dropped: a bitmap has none");
     return quantize(context.device, image, depth, dark ? Foreground::Dark : Foreground::Light,
                     dither == "none"      ? Dither::None
                     : dither == "ordered" ? Dither::Ordered
@@ -45,7 +51,7 @@ Operation declare_quantize() {
             .family = Family::Threshold,
             .help =
                 "Makes a packed grey bitmap of 2, 16 or 256 equally spaced tones. Float values are taken from 0 to "
-                "1, or from their least to their greatest if any lies outside that.",
+                "1 if they lie within that and span a quarter of it, and else from their least to their greatest.",
             .parameters = {{.name = "bits",
                             .type = ParameterType::Choice,
                             .help = "Bits a pixel.",
@@ -72,14 +78,14 @@ const Registered<Operation> kQuantize(declare_quantize);
 ToneRange tone_range(Device& device, const PixelFormat& format, const Planes& grey) {
     if (format.type != SampleType::F32) return {0, format.white()};
     const PlaneStatistics found = plane_statistics(device, grey).front();
-    if (found.minimum >= 0 && found.maximum <= 1) return {0, 1};
     if (found.minimum < found.maximum) return {found.minimum, found.maximum};
+    if (found.minimum >= 0 && found.maximum <= 1) return {0, 1};
     return {std::min(found.minimum, 0.0F), std::max(found.maximum, 0.0F)};
 }
 
 DeviceBitmap quantize(Device& device, const DeviceImage& image, int depth, Foreground foreground, Dither dither) {
     const Planes grey = luminance(device, image);
-    const ToneRange range = tone_range(device, image.format, grey);
+    const ToneRange range = quantized_range(device, image.format, grey);
     DeviceBitmap bitmap = allocate_bitmap_for(device, image, depth, foreground);
     const bool dark = foreground == Foreground::Dark;
     const float origin = dark ? range.white : range.black;

@@ -7,10 +7,11 @@ namespace wavelens {
 
 enum class Dither { None, Ordered, FloydSteinberg };
 
-/// An integer format's whole range. For float, 0 to 1 if that holds all of `grey`, and else its least to its greatest.
+/// An integer format's whole range. For float, whose unit may be any, from the least of `grey` to its greatest.
 ToneRange tone_range(Device& device, const PixelFormat& format, const Planes& grey);
 
-/// The image's luminance in 2^depth equal steps over its tone_range(). NaN becomes background.
+/// The image's luminance in 2^depth equal steps over its tone_range(), or for a float picture from 0 to 1. NaN becomes
+/// background.
 DeviceBitmap quantize(Device& device, const DeviceImage& image, int depth, Foreground foreground,
                       Dither dither = Dither::None);
 

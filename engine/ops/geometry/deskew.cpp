@@ -5,6 +5,7 @@
 #include "engine/ops/context.hpp"
 #include "engine/ops/threshold/background.hpp"
 #include "engine/ops/threshold/window.hpp"
+#include "engine/ops/transparency.hpp"
 
 namespace wavelens {
 namespace {
@@ -15,7 +16,7 @@ DeviceBitmap ink_of(Device& device, const Frame& frame) {
     if (const auto* bitmap = std::get_if<DeviceBitmap>(&frame); bitmap != nullptr && bitmap->layout.depth == 1) {
         return *bitmap;
     }
-    const DeviceImage image = as_image(device, frame);
+    const DeviceImage image = as_it_looks(device, as_image(device, frame));
     const Planes grey = luminance(device, image);
     DeviceBitmap ink = allocate_bitmap_for(device, image, 1, tone_of_details(device, grey));
     const int window = std::max(25, static_cast<int>(std::sqrt(grey.size.area()) / 100));
@@ -108,7 +109,7 @@ Frame levelled(Device& device, const Frame& frame, double skew, double aspect) {
     const double sine = std::sin(to_radians(skew));
     const TurnMatrix turn = {float(cosine), float(sine * aspect), float(-sine / aspect), float(cosine)};
     if (const auto* image = std::get_if<DeviceImage>(&frame)) {
-        DeviceImage result = image->with(resampled(device, image->planes, turn));
+        DeviceImage result = image->with(resampled(device, filled_in(device, *image).planes, turn));
         result.alpha = resampled(device, image->alpha, turn);
         return result;
     }

@@ -86,7 +86,6 @@ void report_threshold(StepContext& context, const ThresholdInput& input, const D
     if (const std::int64_t not_finite = area - input.histogram.total(); not_finite > 0) {
         context.note(fmt::format("{} pixels are NaN or infinite; NaN became background", not_finite));
     }
-    if (input.image.format.alpha) context.note("Alpha was dropped: a bitmap has none");
     context.report.finding = ThresholdFinding{.histogram = input.histogram.coarsened(256),
                                               .whole_values = input.image.format.type != SampleType::F32,
                                               .level = level,

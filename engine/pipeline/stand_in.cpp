@@ -1,0 +1,67 @@
+#include "engine/pipeline/stand_in.hpp"
+
+#include "engine/ops/transparency.hpp"
+
+namespace wavelens {
+namespace {
+
+const DeviceImage* image_with_alpha(const Frame& frame) {
+    const auto* image = std::get_if<DeviceImage>(&frame);
+    return image != nullptr && image->format.alpha ? image : nullptr;
+}
+
+/// Whether the result is a map of something measured, and no longer the picture.
+bool measures(const Operation& operation) {
+    return operation.name == "spectrum" || operation.name == "correlate" || operation.name == "autocorrelate";
+}
+
+bool same_memory(const Planes& first, const Planes& second) {
+    return first.paged || second.paged ? first.paged == second.paged : first.buffer.handle() == second.buffer.handle();
+}
+
+}  // namespace
+
+AlphaForm alpha_form(const Operation& operation) {
+    if (operation.is_filter()) return AlphaForm::FilledIn;
+    switch (operation.family) {
+        case Family::Restore:
+        case Family::Mask: return AlphaForm::FilledIn;
+        case Family::Fourier: return measures(operation) ? AlphaForm::AsItLooks : AlphaForm::FilledIn;
+        case Family::Threshold: return AlphaForm::AsItLooks;
+        default: return AlphaForm::Stored;
+    }
+}
+
+Stage stand_in(Session& session, const Stage& stage, AlphaForm form) {
+    const DeviceImage* image = image_with_alpha(stage.frame);
+    if (image == nullptr || form == AlphaForm::Stored) return stage;
+    Device& device = session.device();
+    Stage opaque = stage;
+    // Keys are hashes, so a neighbouring one is free.
+    opaque.key.upstream += static_cast<int>(form);
+    opaque.frame = session.context_of(stage).cached(fmt::format("stand-in {}", static_cast<int>(form)), [&] {
+        if (!has_transparency(device, *image)) return without_alpha(*image);
+        return form == AlphaForm::FilledIn ? filled_in(device, *image) : as_it_looks(device, *image);
+    });
+    return opaque;
+}
+
+Frame with_alpha_back(StepContext& context, const Frame& input, const Frame& stand_in, const Frame& result) {
+    const DeviceImage* stored = image_with_alpha(input);
+    const Operation& operation = context.step.operation();
+    if (stored == nullptr || alpha_form(operation) == AlphaForm::Stored || measures(operation)) return result;
+    const auto* image = std::get_if<DeviceImage>(&result);
+    if (image == nullptr) {
+        context.note("Alpha was dropped: a bitmap has none");
+        return result;
+    }
+    const Planes& given = std::get<DeviceImage>(stand_in).planes;
+    if (same_memory(image->planes, given)) return input;
+    if (image->size() != given.size || image->planes.count != given.count) {
+        context.note("Alpha was dropped: the result has another size or other channels");
+        return result;
+    }
+    return with_change(context.device, *stored, given, *image);
+}
+
+}  // namespace wavelens
