@@ -9,6 +9,7 @@
 #include "engine/cli/output.hpp"
 #include "engine/io/file_access.hpp"
 #include "engine/io/metadata/resolution.hpp"
+#include "engine/io/project/files_read.hpp"
 #include "engine/io/project/presets.hpp"
 #include "engine/io/project/project_file.hpp"
 
@@ -41,11 +42,28 @@ void trust_code_in(Recipe& recipe, int first_step = 0) {
     for (int index = first_step; index < recipe.size(); ++index) recipe[index].code_trusted = true;
 }
 
+void print_files_read(const fs::path& reader, const std::vector<fs::path>& files) {
+    for (const fs::path& file : files) print_notes(reader, {fmt::format("Reads {}", file.string())});
+}
+
+void refuse_foreign_raw_files(const Project& project, const fs::path& project_file) {
+    std::vector<std::string> names;
+    for (const fs::path& file : foreign_raw_files(project, project_file)) names.push_back(file.string());
+    if (names.empty()) return;
+    throw FileError(
+        "{}: it would copy the bytes of {} into its result, from outside its folder or from a hidden place. If that "
+        "is meant, add --trust-files",
+        project_file.string(), join(names, ", "));
+}
+
 Recipe recipe_from(const Arguments& arguments) {
     if (arguments.has("--preset") && arguments.has("--recipe")) throw UsageError("give --preset or --recipe, not both");
     Recipe recipe;
     if (arguments.has("--preset")) recipe = preset_recipe(arguments.text("--preset"));
-    if (arguments.has("--recipe")) recipe = read_recipe(arguments.text("--recipe"));
+    if (arguments.has("--recipe")) {
+        recipe = read_recipe(arguments.text("--recipe"));
+        print_files_read(arguments.text("--recipe"), files_named_by(recipe));
+    }
     const int first_typed = recipe.size();
     for (const std::string& step : arguments.all("--step")) recipe.append(parse_step(step));
     trust_code_in(recipe, arguments.has("--trust-code") ? 0 : first_typed);
@@ -96,7 +114,8 @@ std::vector<Option> recipe_options() {
          .value_name = "NAME",
          .help = "The steps of a built-in recipe, in place of --recipe",
          .choices = preset_names()},
-        {.name = "--trust-code", .help = "Run the code in a recipe or project. It can do anything that a program can"}};
+        {.name = "--trust-code", .help = "Run the code in a recipe or project. It can do anything that a program can"},
+        {.name = "--trust-files", .help = "Let a project read files outside its own folder as bare pixels"}};
 }
 
 std::vector<Option> device_options() {
@@ -111,6 +130,7 @@ RecipeRunner::RecipeRunner(const Arguments& arguments)
                    pair_option(arguments, "--pixel-size", parse_metres, "0.31nm or 2umx3um")},
       recipe_(recipe_from(arguments)),
       trust_code_(arguments.has("--trust-code")),
+      trust_files_(arguments.has("--trust-files")),
       choice_(choice_from(arguments)) {
     if (arguments.has("--raw")) {
         if (arguments.has("--page")) throw UsageError("raw data has no pages. Use offset= in --raw");
@@ -152,7 +172,10 @@ Document RecipeRunner::open(const fs::path& input) {
     if (reading_.page != 1 || reading_.raw) {
         throw FileError("{}: a project names its own page and raw layout. Leave out --page and --raw", input.string());
     }
-    Document document = open_project(input, read_project(input));
+    const Project project = read_project(input);
+    if (!trust_files_) refuse_foreign_raw_files(project, input);
+    print_files_read(input, files_named_by(project));
+    Document document = open_project(input, project);
     Picture picture = document.source.picture();
     calibrate(picture);
     document.source = Source(std::move(picture));

@@ -16,7 +16,7 @@ namespace wavelens {
 std::vector<Option> single_input();
 /// --page, --raw, --dpi and --pixel-size.
 std::vector<Option> reading_options();
-/// -s, --recipe, --preset and --trust-code.
+/// -s, --recipe, --preset, --trust-code and --trust-files.
 std::vector<Option> recipe_options();
 /// --device, --fft and --log.
 std::vector<Option> device_options();
@@ -61,6 +61,7 @@ private:
     Calibration calibration_;
     Recipe recipe_;
     bool trust_code_;
+    bool trust_files_;
     DeviceChoice choice_;
     std::filesystem::path log_path_;
     std::unique_ptr<std::FILE, int (*)(std::FILE*)> log_{nullptr, nullptr};

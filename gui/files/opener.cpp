@@ -2,12 +2,14 @@
 
 #include <QFileDialog>
 #include <QImageReader>
+#include <QMessageBox>
 #include <QMimeData>
 #include <QSettings>
 #include <cstring>
 
 #include "engine/base/text.hpp"
 #include "engine/io/file_access.hpp"
+#include "engine/io/project/files_read.hpp"
 #include "engine/io/project/project_file.hpp"
 #include "gui/app/notices.hpp"
 #include "gui/app/workbench.hpp"
@@ -89,6 +91,26 @@ std::optional<std::filesystem::path> follow_moved_sources(Project& project, cons
     return missing;
 }
 
+QStringList path_texts(const std::vector<std::filesystem::path>& paths) {
+    QStringList texts;
+    for (const std::filesystem::path& path : paths) texts << path_text(path);
+    return texts;
+}
+
+bool confirm_raw_reading(QWidget* parent, const QString& project, const std::vector<std::filesystem::path>& files) {
+    QMessageBox box(QMessageBox::Warning, Opener::tr("Read these files?"),
+                    Opener::tr("%1 would read these files as bare pixels, from outside its folder or from a hidden "
+                               "place:\n\n%2\n\nWhatever they hold can end up in the result. Agree only if they are "
+                               "the pictures that you expect.")
+                        .arg(project, path_texts(files).join('\n')),
+                    QMessageBox::Cancel, parent);
+    box.setTextFormat(Qt::PlainText);
+    box.addButton(Opener::tr("&Read them"), QMessageBox::AcceptRole);
+    box.setDefaultButton(QMessageBox::Cancel);
+    box.exec();
+    return box.buttonRole(box.clickedButton()) == QMessageBox::AcceptRole;
+}
+
 }  // namespace
 
 struct Opener::ProjectRequest {
@@ -96,6 +118,8 @@ struct Opener::ProjectRequest {
     /// Where to look for sources that have moved.
     std::filesystem::path folder;
     Adopt adopt;
+    /// The project's own, where the files that it reads must be shown to the user. Else empty.
+    std::filesystem::path unvetted_file;
 };
 
 Opener::Opener(Workbench& workbench) : QObject(&workbench), workbench_(workbench) {}
@@ -170,10 +194,10 @@ void Opener::open_source(const SourceFile& file, const std::function<void(Work&)
     enqueue(name_of_file(file.path), [=, this] { read_sources({.project = {.source = file}, .adopt = adopt}); });
 }
 
-void Opener::open_project(const std::filesystem::path& path, const Adopt& adopt) {
+void Opener::open_project(const std::filesystem::path& path, const Adopt& adopt, Author author) {
     enqueue(name_of_file(path), [=, this] {
         const auto then = [=, this](Project project) {
-            check_sources({std::move(project), path.parent_path(), adopt});
+            check_sources({std::move(project), path.parent_path(), adopt, author == Author::Unknown ? path : ""});
         };
         run_in_background(
             this, [path] { return read_project(path); }, stage<Project>(then));
@@ -189,15 +213,38 @@ void Opener::check_sources(const ProjectRequest& request) {
     };
     run_in_background(
         this, work, stage<Checked>([this, request](const Checked& checked) {
-            const ProjectRequest next{checked.first, request.folder, request.adopt};
+            const ProjectRequest next{checked.first, request.folder, request.adopt, request.unvetted_file};
             if (checked.second) return offer_to_locate(next, *checked.second);
             if (next.project.source.path != request.project.source.path) {
                 workbench_.show_message(
                     Severity::Note,
                     tr("The image has moved, and was found at %1.").arg(path_text(next.project.source.path)));
             }
-            read_sources(next);
+            next.unvetted_file.empty() ? read_sources(next) : vet_files(next);
         }));
+}
+
+void Opener::vet_files(const ProjectRequest& request) {
+    struct Files {
+        std::vector<std::filesystem::path> named;
+        std::vector<std::filesystem::path> foreign_raw;
+    };
+    const auto work = [project = request.project, file = request.unvetted_file] {
+        return Files{files_named_by(project), foreign_raw_files(project, file)};
+    };
+    const auto then = [this, request](const Files& files) {
+        const QString name = name_of_file(request.unvetted_file);
+        if (!files.foreign_raw.empty() && !confirm_raw_reading(workbench_.window(), name, files.foreign_raw))
+            return finish();
+        tell_files_read(request.unvetted_file, files.named);
+        read_sources(request);
+    };
+    run_in_background(this, work, stage<Files>(then));
+}
+
+void Opener::tell_files_read(const std::filesystem::path& reader, const std::vector<std::filesystem::path>& files) {
+    if (files.empty()) return;
+    workbench_.show_message(Severity::Note, tr("%1 reads %2.").arg(name_of_file(reader), path_texts(files).join(", ")));
 }
 
 void Opener::offer_to_locate(const ProjectRequest& request, const std::filesystem::path& missing) {
@@ -210,7 +257,7 @@ void Opener::offer_to_locate(const ProjectRequest& request, const std::filesyste
         const auto chosen = ask_file_to_open(workbench_.window(), tr("Locate %1").arg(name_of_file(missing)),
                                              image_name_filters(), path_text(request.folder));
         if (!chosen) return;
-        ProjectRequest next{request.project, chosen->parent_path(), adopt};
+        ProjectRequest next{request.project, chosen->parent_path(), adopt, request.unvetted_file};
         for_each_source(next.project, [&](SourceFile& source) {
             if (source.path == missing) source.path = *chosen;
         });
@@ -255,7 +302,13 @@ void Opener::tell_notes(const Origin& origin, const QStringList& notes) {
 }
 
 void Opener::apply_recipe(const std::filesystem::path& path) {
-    const auto apply = [this, name = name_of_file(path)](const Recipe& recipe) {
+    using Read = std::pair<Recipe, std::vector<std::filesystem::path>>;
+    const auto read = [path] {
+        const Recipe recipe = read_recipe(path);
+        return Read(recipe, files_named_by(recipe));
+    };
+    const auto apply = [this, path, name = name_of_file(path)](const Read& result) {
+        const Recipe& recipe = result.first;
         DocumentModel* document = workbench_.current_document();
         if (document == nullptr) {
             workbench_.show_message(Severity::Problem,
@@ -265,15 +318,13 @@ void Opener::apply_recipe(const std::filesystem::path& path) {
                 workbench_.show_message(Severity::Note,
                                         tr("%1 has replaced the steps. Undo brings them back.").arg(name));
             }
+            tell_files_read(path, result.second);
             document->edit(tr("apply %1").arg(name), [&](Document& edited) { edited.recipe = recipe; });
             document->select_step(recipe.size() - 1);
         }
         finish();
     };
-    enqueue(name_of_file(path), [=, this] {
-        run_in_background(
-            this, [path] { return read_recipe(path); }, stage<Recipe>(apply));
-    });
+    enqueue(name_of_file(path), [=, this] { run_in_background(this, read, stage<Read>(apply)); });
 }
 
 bool Opener::may_hold_images(const QMimeData& data) {

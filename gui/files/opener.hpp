@@ -23,6 +23,9 @@ public:
 
     using TakeBatch = std::function<void(const std::vector<std::filesystem::path>& paths)>;
 
+    /// Of a project. The window's own autosave reads only what the user had open, so it asks nothing.
+    enum class Author { Unknown, Autosave };
+
     explicit Opener(Workbench& workbench);
 
     /// Names who gets folders, and more images at once than anyone wants tabs for.
@@ -34,7 +37,7 @@ public:
     void open_all(const std::vector<std::filesystem::path>& paths);
     /// A given page, or raw pixels. `prepare` may change what the tab starts with.
     void open_source(const SourceFile& file, const std::function<void(Work&)>& prepare = {});
-    void open_project(const std::filesystem::path& path, const Adopt& adopt);
+    void open_project(const std::filesystem::path& path, const Adopt& adopt, Author author = Author::Unknown);
     /// Files, or else image data, whose tab gets `title`.
     void open(const QMimeData& data, const QString& title);
     /// Replaces the steps of whichever tab is current once it has been read.
@@ -58,6 +61,8 @@ private:
 
     void check_sources(const ProjectRequest& request);
     void offer_to_locate(const ProjectRequest& request, const std::filesystem::path& missing);
+    void vet_files(const ProjectRequest& request);
+    void tell_files_read(const std::filesystem::path& reader, const std::vector<std::filesystem::path>& files);
     void read_sources(const ProjectRequest& request);
     bool open_image_data(const QMimeData& data, const QString& title);
 

@@ -135,8 +135,9 @@ private:
             for (const Folder& folder : abandoned) {
                 if (button == drop) discard(folder);
                 if (button != recover) continue;
-                workbench_.opener().open_project(folder->project(),
-                                                 [this, folder](Work work) { adopt(folder, std::move(work)); });
+                workbench_.opener().open_project(
+                    folder->project(), [this, folder](Work work) { adopt(folder, std::move(work)); },
+                    Opener::Author::Autosave);
             }
         });
         box->open();

@@ -176,6 +176,41 @@ TEST_F(Cli, RunsAProjectWithItsAttachments) {
     EXPECT_THAT(cli("run p.wavelens -o missing.tif").err, HasSubstr("a.pbm, is missing"));
 }
 
+TEST_F(Cli, AProjectTakesRawBytesFromElsewhereOnlyWithAgreementAndNamesWhatItReads) {
+    put("got/cover.png", Image({4, 1}, {}));
+    put("elsewhere/photo.png", Image({4, 1}, {}));
+    for (const char* name : {"elsewhere/note.txt", "got/frame.raw", "got/.hidden", "got-too.txt"})
+        put_file(folder / name, "mock");
+    std::filesystem::create_symlink("../elsewhere/note.txt", folder / "got/link");
+    std::filesystem::create_directory_symlink("../elsewhere", folder / "got/door");
+    const auto run_with = [&](const std::string& path, const std::string& options = "") {
+        put_file(folder / "got/x.wavelens",
+                 R"({"wavelens": "project", "version": 1, "source": {"path": "cover.png"},
+                     "steps": ["xor:with=mask", "xor:with=../elsewhere/photo.png"], "attachments": {"mask":
+                     {"steps": [], "source": {"raw": "width=4,height=1", "path": ")" +
+                     path + R"("}}}})");
+        return cli("run got/x.wavelens -o out.pgm --overwrite " + options);
+    };
+    for (const auto& [path, named] :
+         std::vector<std::pair<std::string, std::string>>{{"../elsewhere/note.txt", "note.txt"},
+                                                          {(folder / "elsewhere/note.txt").string(), "note.txt"},
+                                                          {"link", "note.txt"},
+                                                          {"door/note.txt", "note.txt"},
+                                                          {"../got-too.txt", "got-too.txt"},
+                                                          {".hidden", ".hidden"}}) {
+        const CliRun run = run_with(path);
+        EXPECT_EQ(run.status, 1) << path;
+        EXPECT_THAT(run.err, testing::AllOf(HasSubstr(named), HasSubstr("--trust-files")));
+        EXPECT_FALSE(has("out.pgm"));
+    }
+    EXPECT_EQ(run_with("link", "--trust-files").status, 0);
+    EXPECT_EQ(image("out.pgm").sample(0, 0), 'm');
+    const CliRun own = run_with("frame.raw");
+    EXPECT_EQ(own.status, 0);
+    EXPECT_THAT(own.err,
+                testing::AllOf(HasSubstr("cover.png"), HasSubstr("frame.raw"), HasSubstr("elsewhere/photo.png")));
+}
+
 TEST_F(Cli, InfoDescribesAFile) {
     Image scan = colour_noise();
     scan.metadata.calibration.pixel_size = {0.31e-9, 0.31e-9};
