@@ -3,27 +3,21 @@
 #include <algorithm>
 #include <cmath>
 
+#include "engine/io/metadata/exif_directory.hpp"
 #include "engine/io/metadata/resolution.hpp"
+#include "engine/io/metadata/thumbnails.hpp"
 #include "engine/io/pixels/orientation.hpp"
 
 namespace wavelens {
 namespace {
-
-bool is_tiff_structure(Bytes bytes) {
-    return bytes.size() >= 8 && (as_text(bytes).starts_with("II*") || as_text(bytes).starts_with("MM"));
-}
 
 /// The main directory's few values that concern us, read and changed in place so that maker notes stay valid.
 class ExifValues {
 public:
     explicit ExifValues(std::vector<std::uint8_t>& exif) : exif_(exif), fields_{exif} {
         if (!is_tiff_structure(exif)) return;
-        if (exif[0] == 'M') fields_.order = std::endian::big;
-        const std::uint64_t directory = fields_.u32(4);
-        if (directory + 2 > exif.size()) return;
-        const std::uint64_t end =
-            std::min<std::uint64_t>(directory + 2 + kEntryBytes * fields_.u16(directory), exif.size());
-        for (std::uint64_t entry = directory + 2; entry + kEntryBytes <= end; entry += kEntryBytes) locate(entry);
+        fields_ = exif_fields(exif);
+        for (const ExifEntry& entry : exif_entries(fields_, fields_.u32(4))) locate(entry);
     }
 
     int orientation() const { return orientation_ != 0 ? fields_.u16(orientation_) : 1; }
@@ -39,18 +33,13 @@ public:
     }
 
 private:
-    static constexpr std::uint64_t kEntryBytes = 12;
-
-    void locate(std::uint64_t entry) {
-        enum { Short = 3, Rational = 5, Orientation = 274, XResolution = 282, YResolution = 283, Unit = 296 };
-        const int tag = fields_.u16(entry);
-        const int type = fields_.u16(entry + 2);
-        const std::uint64_t pointed_at = fields_.u32(entry + 8);
-        if (type == Short && tag == Orientation) orientation_ = entry + 8;
-        if (type == Short && tag == Unit) unit_ = entry + 8;
-        if (type != Rational || pointed_at + 8 > exif_.size()) return;
-        if (tag == XResolution) x_ = pointed_at;
-        if (tag == YResolution) y_ = pointed_at;
+    void locate(const ExifEntry& entry) {
+        enum { Orientation = 274, XResolution = 282, YResolution = 283, Unit = 296 };
+        if (entry.value.empty()) return;
+        if (entry.type == ExifEntry::Short && entry.tag == Orientation) orientation_ = entry.value_offset;
+        if (entry.type == ExifEntry::Short && entry.tag == Unit) unit_ = entry.value_offset;
+        if (entry.type == ExifEntry::Rational && entry.tag == XResolution) x_ = entry.value_offset;
+        if (entry.type == ExifEntry::Rational && entry.tag == YResolution) y_ = entry.value_offset;
     }
 
     double rational(std::size_t offset) const {
@@ -95,7 +84,7 @@ std::optional<PerAxis> exif_dpi(std::vector<std::uint8_t> exif) { return ExifVal
 
 std::vector<std::uint8_t> exif_to_write(const Metadata& metadata) {
     if (!metadata.exif) return {};
-    std::vector<std::uint8_t> exif = *metadata.exif;
+    std::vector<std::uint8_t> exif = without_thumbnails(*metadata.exif);
     ExifValues values(exif);
     if (values.dpi() != metadata.calibration.dpi) values.set_dpi(metadata.calibration.dpi);
     return exif;

@@ -14,7 +14,8 @@ constexpr std::string_view kExifPrefix{"Exif\0\0", 6};
 /// the EXIF never block the picture.
 Picture with_exif(Picture picture, Bytes exif);
 
-/// The metadata's EXIF, with any resolution in it brought into line with the calibration. Empty for none.
+/// The metadata's EXIF without its thumbnails, and with any resolution in it brought into line with the calibration.
+/// Empty for none.
 std::vector<std::uint8_t> exif_to_write(const Metadata& metadata);
 
 std::optional<PerAxis> exif_dpi(std::vector<std::uint8_t> exif);
