@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "engine/base/text.hpp"
 #include "engine/io/metadata/bitmap_mark.hpp"
@@ -73,9 +74,11 @@ float full_alpha(const Image& image) {
 Image rescaled(const Image& image, Window window, SampleType type) {
     const PixelFormat format{.type = type, .channels = image.format().channels, .alpha = image.format().alpha};
     const double gain = format.white() / (window.white - window.black);
+    constexpr double kLargest = std::numeric_limits<float>::max();
     const float alpha_gain = format.white() / full_alpha(image);
     Image result = map_pixels(image, format, [=](const float* from, float* to) {
-        for (int c = 0; c < format.channels; ++c) to[c] = static_cast<float>((from[c] - window.black) * gain);
+        for (int c = 0; c < format.channels; ++c)
+            to[c] = static_cast<float>(std::clamp((from[c] - window.black) * gain, -kLargest, kLargest));
         if (format.alpha) to[format.channels] = from[format.channels] * alpha_gain;
     });
     result.metadata.stored_type = StoredType::Native;
@@ -114,13 +117,40 @@ Bitmap split_at_middle_grey(const Image& grey) {
     return bitmap;
 }
 
+/// The range without an end value, a no-data code or a hot pixel, that would leave all the others a single tone.
+Window without_strays(const Image& image, Window range) {
+    // A stray lies this many times the others' range away, which would leave them a quarter of an 8-bit level.
+    constexpr double kStrayDistance = 1000;
+    // A high value that is commoner than this is an object on a faint ground, unless it is too large to be data.
+    constexpr std::size_t kSamplesPerHotPixel = 1000;
+    constexpr double kLeastHighCode = 1e30;
+    Window others{range.white, range.black};
+    std::size_t highest_count = 0;
+    const PixelFormat& format = image.format();
+    const auto* pixel = image.row<float>(0);
+    for (std::size_t left = image.size().area(); left > 0; --left, pixel += format.samples_per_pixel()) {
+        for (const double value : std::span(pixel, format.channels)) {
+            if (value == range.white) ++highest_count;
+            if (value > range.black && value < range.white)
+                others = {std::min(others.black, value), std::max(others.white, value)};
+        }
+    }
+    if (others.black >= others.white) return range;
+
+    const double reach = kStrayDistance * (others.white - others.black);
+    const bool rare = highest_count <= 1 + image.size().area() * format.channels / kSamplesPerHotPixel;
+    const bool low_stray = range.black < 0 && range.black < others.black - reach;
+    const bool high_stray = (rare || range.white >= kLeastHighCode) && range.white > others.white + reach;
+    return {low_stray ? others.black : range.black, high_stray ? others.white : range.white};
+}
+
 /// Data in the usual 0 to 1 keeps its tones, with room made for a filter's overshoot. Any other is stretched.
-Window window_for(const ValueSurvey& range) {
+Window window_for(const Image& image, const ValueSurvey& range) {
     constexpr double kFaintest = 1.0 / 64;
     const bool constant = range.low == range.high;
     const bool unit_range = range.low >= -0.25 && range.high <= 1.25 && range.high - range.low >= kFaintest;
     if (unit_range || constant) return {std::min(range.low, 0.0), std::max(range.high, 1.0)};
-    return {range.low, range.high};
+    return without_strays(image, {range.low, range.high});
 }
 
 class Fitter {
@@ -201,7 +231,11 @@ private:
             note(what, fmt::format("the same values were written as {}-bit", 8 * kept.bytes_per_sample()));
             return rescaled(image, {0, kept.white()}, kept.type);
         }
-        const Window window = window_for(range);
+        const Window window = window_for(image, range);
+        if (window.black > range.low || window.white < range.high) {
+            note(fmt::format("the tones beside a stray value, in a range of {:.7g} to {:.7g}", range.low, range.high),
+                 "the stray was written as black or white");
+        }
         note(what, fmt::format("{:.7g} to {:.7g} was scaled to 0 to {}. TIFF keeps the values", window.black,
                                window.white, white));
         return rescaled(image, window, deepest);

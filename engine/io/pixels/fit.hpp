@@ -30,7 +30,8 @@ struct Capacity {
 
 inline bool any_depth(const PixelFormat& /*format*/) { return true; }
 
-/// The nearest picture that the format holds, with a note for each change. Values are scaled, never clipped.
+/// The nearest picture that the format holds, with a note for each change. Values are scaled, and only a
+/// float that strays far from all others is clipped.
 Picture fit_to_format(const Picture& picture, const Capacity& capacity, const std::string& format_name, Notes& notes);
 
 }  // namespace wavelens
