@@ -8,6 +8,7 @@
 #include "engine/compute/self_test.hpp"
 #include "engine/io/file_access.hpp"
 #include "engine/io/project/project_file.hpp"
+#include "engine/io/replacing.hpp"
 #include "engine/pipeline/direct_filter.hpp"
 #include "engine/pipeline/engine_thread.hpp"
 
@@ -49,6 +50,25 @@ void look_again(InputPage& input, const std::vector<InputPage>& now) {
     }
 }
 
+/// An output that is passed over must at least open as a picture.
+void check_is_result(const std::filesystem::path& output) {
+    try {
+        list_pages(output);
+    } catch (const FileError&) {
+        throw FileError("{}: the file already exists, but is no finished result. Delete it, or choose another name",
+                        output.string());
+    }
+}
+
+/// The plan foresees the bitmaps of a threshold, but not those of a user's kernel or of a JPEG that holds one.
+void check_bitmap_format(const PlannedPage& planned, const Picture& result) {
+    const auto* bitmap = std::get_if<Bitmap>(&result);
+    if (bitmap == nullptr || bitmap->layout().depth == 8 || !planned.default_format || !names_jpeg(planned.output))
+        return;
+    throw FileError("{}: the result is a bitmap, which JPEG would blur. Choose a format, such as TIFF",
+                    planned.output.string());
+}
+
 /// Adds the time that `work` takes to the page's.
 template <typename Work>
 void timing(PageInFlight& page, const Work& work) {
@@ -73,6 +93,8 @@ struct Batch::Output {
     std::atomic<bool> given_up = false;
     /// What the remaining pages become, once the writing has come to such a page.
     std::optional<PageState> rest;
+    /// Settled before its first page is read.
+    bool overwrite = false;
     std::unique_ptr<BookWriter> book;
 
     bool is_book() const { return last - first > 1; }
@@ -145,8 +167,7 @@ private:
         const PlannedPage& planned = batch_.plan_[page.index];
         Output& output = *batch_.outputs_[page.index];
         try {
-            if (replaces_input(planned)) check_replacing(planned, output);
-            check_writable(planned.output, options_.write.overwrite);
+            check_name(planned, output);
         } catch (const FileError&) {
             note_write_failure(page);
         }
@@ -154,17 +175,26 @@ private:
         output.given_up = std::ranges::any_of(pages, [](const PlannedPage& one) { return !one.input.problem.empty(); });
     }
 
-    void check_replacing(const PlannedPage& planned, const Output& output) const {
-        const std::string name = planned.output.string();
-        if (!options_.write.overwrite) {
+    /// Throws FileExists where the name is taken, and FileError where the page cannot be written or skipped.
+    void check_name(const PlannedPage& planned, Output& output) const {
+        const bool in_place = replaces_input(planned);
+        if (in_place && !options_.write.overwrite) {
             throw FileError("{}: the file already exists, and is the input. Choose another name, or use --overwrite",
-                            name);
+                            planned.output.string());
         }
-        const int count = output.last - output.first;
-        if (const int all = options_.raw ? 1 : count_pictures(planned.input.picture_file()); all > count) {
-            throw FileError("{}: {} would replace all {}. Choose another name", name,
-                            count == 1 ? "one page" : fmt::format("{} pages", count), all);
-        }
+        // An empty file is what a power cut leaves of a new one. It is no result, and holds nothing to lose.
+        std::error_code missing;
+        output.overwrite = options_.write.overwrite ||
+                           (options_.skip_existing && std::filesystem::file_size(planned.output, missing) == 0);
+        if (options_.skip_existing && !output.overwrite && !missing) check_is_result(planned.output);
+        check_writable(planned.output, output.overwrite);
+        if (output.overwrite) check_replacing(planned.output, {output.last - output.first, in_place && options_.raw});
+    }
+
+    WriteOptions write_options(const Output& output) const {
+        WriteOptions options = options_.write;
+        options.overwrite = output.overwrite;
+        return options;
     }
 
     /// For the FileError being handled.
@@ -291,10 +321,12 @@ private:
     }
 
     void write_alone(PageInFlight& page) const {
-        WriteOptions options = options_.write;
+        const PlannedPage& planned = batch_.plan_[page.index];
+        WriteOptions options = write_options(*batch_.outputs_[page.index]);
         options.stop = &stop_;
         try {
-            page.result.output_notes = write_picture(batch_.plan_[page.index].output, *page.picture, options);
+            check_bitmap_format(planned, *page.picture);
+            page.result.output_notes = write_picture(planned.output, *page.picture, options);
             page.result.state = PageState::Done;
         } catch (const FileError&) {
             note_write_failure(page);
@@ -323,7 +355,7 @@ private:
         try {
             if (!output.book) {
                 output.book = std::make_unique<BookWriter>(batch_.plan_[page.index].output, output.last - output.first,
-                                                           options_.write);
+                                                           write_options(output));
             }
             page.result.output_notes = output.book->append(*page.picture);
             const bool last = page.index + 1 == output.last;

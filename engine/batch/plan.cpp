@@ -51,12 +51,16 @@ void add_pages_of(const fs::path& file, const ListingOptions& options, std::vect
     }
 }
 
-fs::path output_name(const InputPage& page, const Destination& destination) {
+bool makes_bitmap(const Step& step) {
+    return step.enabled && footprint_of(step.operation()).result == Footprint::Result::Bitmap;
+}
+
+fs::path output_name(const InputPage& page, const Destination& destination, bool bitmap) {
     fs::path name = page.path.filename();
     const FileFormat* format = format_with_suffix(name);
     if (!destination.suffix.empty()) {
         name.replace_extension(destination.suffix);
-    } else if (format == nullptr || !format->writable) {
+    } else if (format == nullptr || !format->writable || (bitmap && names_jpeg(name))) {
         name.replace_extension(".tif");  // TIFF holds whatever can be read.
     }
     if (page.last_page == 0 || (names_book(name) && !destination.split_pages)) return name;
@@ -82,8 +86,9 @@ void check_collisions(const Plan& plan, bool one_file, const Recipe& recipe) {
     for (const PlannedPage& page : plan) {
         const auto [entry, is_new] = writers.emplace(file_identity_of(page.output), Writer{&page});
         if (is_new) continue;
-        const auto& [before, output_before] = *(&page - 1);
-        if (output_before == page.output && before.path == page.input.path && before.place.page < page.input.place.page)
+        const PlannedPage& before = *(&page - 1);
+        if (before.output == page.output && before.input.path == page.input.path &&
+            before.input.place.page < page.input.place.page)
             continue;
         entry->second.shared = true;
         if (one_file) continue;
@@ -127,16 +132,20 @@ Listing list_inputs(const std::vector<fs::path>& inputs, const ListingOptions& o
 
 Plan plan_outputs(const std::vector<InputPage>& pages, const Destination& destination, const WriteOptions& options,
                   const Recipe& recipe) {
+    const bool bitmap = std::ranges::any_of(recipe.steps(), makes_bitmap);
     Plan plan;
     for (const InputPage& page : pages) {
         plan.push_back(
-            {page, destination.folder ? destination.path / output_name(page, destination) : destination.path});
+            {page, destination.folder ? destination.path / output_name(page, destination, bitmap) : destination.path,
+             destination.folder && destination.suffix.empty()});
         check_write_options(plan.back().output, options);
     }
     if (!destination.folder && pages.size() > 1) check_book_name(destination.path);
     check_collisions(plan, !destination.folder, recipe);
     return plan;
 }
+
+bool names_jpeg(const fs::path& path) { return format_with_suffix(path) == format_with_suffix("photo.jpg"); }
 
 bool replaces_input(const PlannedPage& page) {
     std::error_code missing;

@@ -47,7 +47,8 @@ struct Destination {
     std::filesystem::path path;
     /// Whether `path` is a folder, in which each result is named after its input. Else all pages go into that one file.
     bool folder = false;
-    /// For a folder: the format of all files, such as "tif". By default each input's own.
+    /// For a folder: the format of all files, such as "tif". By default each input's own, or TIFF where that
+    /// cannot be written, or would be JPEG for a bitmap.
     std::string suffix;
     /// For a folder: a file for each page, even where the format could keep a file's pages together.
     bool split_pages = false;
@@ -57,6 +58,8 @@ struct PlannedPage {
     InputPage input;
     /// Neighbouring pages that share it make a book.
     std::filesystem::path output;
+    /// Whether the output's format was left to follow the input's.
+    bool default_format = false;
 };
 
 using Plan = std::vector<PlannedPage>;
@@ -65,6 +68,8 @@ using Plan = std::vector<PlannedPage>;
 /// other pages, or cannot be written with `options`.
 Plan plan_outputs(const std::vector<InputPage>& pages, const Destination& destination, const WriteOptions& options,
                   const Recipe& recipe = {});
+
+bool names_jpeg(const std::filesystem::path& path);
 
 /// Whether the result would take the place of the file that it is made from.
 bool replaces_input(const PlannedPage& page);

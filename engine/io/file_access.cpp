@@ -1,14 +1,16 @@
 #include "engine/io/file_access.hpp"
 
 #include <cerrno>
+#include <optional>
 #include <random>
 #include <system_error>
 #include <utility>
 
 #include <fcntl.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#include "engine/io/mapping.hpp"
 
 namespace wavelens {
 namespace {
@@ -31,21 +33,43 @@ std::string cause_of(int error_number) {
 
 }  // namespace
 
-MappedFile::MappedFile(const std::filesystem::path& path) {
+struct MappedFile::Opened {
+    std::filesystem::path path;
+    /// Stays open, since the name may pass to another file, which does this one no harm.
+    std::unique_ptr<std::FILE, int (*)(std::FILE*)> stream{nullptr, nullptr};
     struct stat status {};
+    /// None for an empty file.
+    std::optional<Mapping> mapping;
+};
+
+MappedFile::MappedFile(const std::filesystem::path& path) {
+    const auto file = std::make_shared<Opened>();
+    file->path = path;
+    struct stat& status = file->status;
     if (stat(path.c_str(), &status) != 0) throw_unreadable(path, errno);
     if (S_ISDIR(status.st_mode)) throw FileError("{}: this is a folder, not a file", path.string());
     if (!S_ISREG(status.st_mode)) throw FileError("{}: this is a pipe or a device. Save it to a file", path.string());
-    size_ = status.st_size;
-    if (size_ == 0) return;
 
-    const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0) throw_unreadable(path, errno);
-    void* start = mmap(nullptr, size_, PROT_READ, MAP_PRIVATE, descriptor, 0);
-    const int error_number = errno;
-    close(descriptor);
-    if (start == MAP_FAILED) throw_unreadable(path, error_number);
-    start_.reset(static_cast<std::byte*>(start), [size = size_](std::byte* mapped) { munmap(mapped, size); });
+    file->stream = {std::fopen(path.c_str(), "rbe"), [](std::FILE* stream) { return std::fclose(stream); }};
+    if (!file->stream || fstat(fileno(file->stream.get()), &status) != 0) throw_unreadable(path, errno);
+    try {
+        if (status.st_size > 0) bytes_ = file->mapping.emplace(fileno(file->stream.get()), status.st_size).bytes();
+    } catch (const std::system_error& error) {
+        throw_unreadable(path, error.code().value());
+    }
+    opened_ = file;
+}
+
+void MappedFile::check_unchanged() const {
+    const struct stat& then = opened_->status;
+    struct stat now {};
+    if (fstat(fileno(opened_->stream.get()), &now) != 0) throw_unreadable(opened_->path, errno);
+    if (now.st_size != then.st_size || now.st_mtim.tv_sec != then.st_mtim.tv_sec ||
+        now.st_mtim.tv_nsec != then.st_mtim.tv_nsec) {
+        throw FileError("{}: the file changed while it was being read. Try again once it is whole",
+                        opened_->path.string());
+    }
+    if (opened_->mapping && opened_->mapping->has_gaps()) throw_unreadable(opened_->path, EIO);
 }
 
 AtomicFile::AtomicFile(const std::filesystem::path& path, bool overwrite, const std::atomic<bool>* stop)

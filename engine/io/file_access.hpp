@@ -23,13 +23,32 @@ class MappedFile {
 public:
     explicit MappedFile(const std::filesystem::path& path);
 
-    std::span<const std::byte> bytes() const { return {start_.get(), size_}; }
-    std::string_view text() const { return {reinterpret_cast<const char*>(start_.get()), size_}; }
+    std::span<const std::byte> bytes() const { return bytes_; }
+    std::string_view text() const { return {reinterpret_cast<const char*>(bytes_.data()), bytes_.size()}; }
+
+    /// Throws if the file has been written to since it was opened, so that what was read may be of neither version.
+    void check_unchanged() const;
 
 private:
-    std::shared_ptr<const std::byte> start_;
-    std::size_t size_ = 0;
+    struct Opened;
+
+    std::shared_ptr<const Opened> opened_;
+    std::span<const std::byte> bytes_;
 };
+
+/// What `read(bytes)` makes of a file, unless the file changes meanwhile.
+template <typename Read>
+auto read_unchanged(const std::filesystem::path& path, const Read& read) {
+    const MappedFile file(path);
+    try {
+        auto result = read(file.bytes());
+        file.check_unchanged();
+        return result;
+    } catch (const Error&) {
+        file.check_unchanged();  // It is the cause of what looks like damage.
+        throw;
+    }
+}
 
 /// A file that appears under its name, whole, at commit(). Until then, whatever had that name is untouched.
 class AtomicFile {

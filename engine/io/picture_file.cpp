@@ -4,49 +4,10 @@
 
 #include "engine/base/text.hpp"
 #include "engine/io/codecs/tiff_file.hpp"
+#include "engine/io/replacing.hpp"
 
 namespace wavelens {
 namespace {
-
-/// Formats with the weakest signatures come last.
-const std::vector<Codec>& codecs() {
-    static const std::vector<Codec> all = [] {
-        std::vector<Codec> list = {tiff_codec(), png_codec(), jpeg_codec(), bmp_codec(), webp_codec(), gif_codec()};
-        std::ranges::copy(pnm_codecs(), std::back_inserter(list));
-        list.insert(list.end(), {npy_codec(), mrc_codec()});
-        return list;
-    }();
-    return all;
-}
-
-const Codec& codec_for_content(Bytes content) {
-    if (content.empty()) throw Error("the file is empty");
-    std::vector<std::string> names;
-    for (const Codec& codec : codecs()) {
-        if (codec.recognise(content)) return codec;
-        names.push_back(codec.name);
-    }
-    throw Error("this is not an image in a known format ({}). Bare pixels can be imported as raw data",
-                join(names, ", "));
-}
-
-const Codec& codec_for_suffix(const std::filesystem::path& path) {
-    const std::string suffix = lower_case(path.extension().string());
-    std::vector<std::string> writable;
-    for (const Codec& codec : codecs()) {
-        if (codec.encode == nullptr) continue;
-        if (std::ranges::count(codec.suffixes, suffix) > 0) return codec;
-        writable.push_back(codec.suffixes.front());
-    }
-    throw UsageError(
-        "{}: {}. End the name in one of {}", path.string(),
-        suffix.empty() ? "the name does not say which format to write" : "cannot write " + suffix + " files",
-        join(writable, ", "));
-}
-
-int count_pages(const Codec& codec, Bytes content) {
-    return codec.count_pages == nullptr ? 1 : std::max(codec.count_pages(content), 1);
-}
 
 /// Runs `read`, and gives its failure the file's name.
 template <typename Read>
@@ -58,6 +19,14 @@ auto naming_read_failure(const std::string& name, const Read& read) {
     } catch (const std::bad_alloc&) {
         throw FileError("{}: out of memory. Close other images or programs", name);
     }
+}
+
+/// Runs `read` on the file's content.
+template <typename Read>
+auto read_content(const std::filesystem::path& path, const Read& read) {
+    return read_unchanged(path, [&](std::span<const std::byte> content) {
+        return naming_read_failure(path.string(), [&] { return read(as_octets(content)); });
+    });
 }
 
 template <typename Write>
@@ -75,7 +44,8 @@ void naming_write_failure(const std::filesystem::path& path, const AtomicFile& f
 }  // namespace
 
 LoadedPicture read_picture(const std::filesystem::path& path, const ReadOptions& options) {
-    return decode_picture(MappedFile(path).bytes(), path.string(), options);
+    return read_unchanged(
+        path, [&](std::span<const std::byte> content) { return decode_picture(content, path.string(), options); });
 }
 
 LoadedPicture decode_picture(std::span<const std::byte> content, const std::string& name, const ReadOptions& options) {
@@ -92,8 +62,7 @@ LoadedPicture decode_picture(std::span<const std::byte> content, const std::stri
 }
 
 std::vector<PagePlace> list_pages(const std::filesystem::path& path) {
-    const MappedFile file(path);
-    return naming_read_failure(path.string(), [content = as_octets(file.bytes())] {
+    return read_content(path, [](Bytes content) {
         const Codec& codec = codec_for_content(content);
         if (codec.decode == decode_tiff) return list_tiff_pages(content);
         std::vector<PagePlace> places(count_pages(codec, content));
@@ -102,17 +71,8 @@ std::vector<PagePlace> list_pages(const std::filesystem::path& path) {
     });
 }
 
-int count_pictures(const std::filesystem::path& path) {
-    const MappedFile file(path);
-    return naming_read_failure(path.string(), [content = as_octets(file.bytes())] {
-        const Codec& codec = codec_for_content(content);
-        return codec.decode == decode_tiff ? count_tiff_pictures(content) : count_pages(codec, content);
-    });
-}
-
 LoadedPicture read_page(const std::filesystem::path& path, const PagePlace& place) {
-    const MappedFile file(path);
-    return naming_read_failure(path.string(), [&place, content = as_octets(file.bytes())] {
+    return read_content(path, [&place](Bytes content) {
         const Codec& codec = codec_for_content(content);
         LoadedPicture loaded =
             place.offset != 0 ? decode_tiff_at(content, place.offset) : codec.decode(content, place.page);
@@ -139,6 +99,7 @@ std::vector<std::string> write_picture(const std::filesystem::path& path, const 
     settled.compression = lower_case(options.compression);
     Notes notes;
     AtomicFile file(path, options.overwrite, options.stop);
+    check_replacing(path);
     naming_write_failure(path, file, [&] {
         codec.encode(fit_to_format(picture, codec.capacity, codec.name, notes), bitmap_mark(picture, codec.capacity),
                      settled, file, notes);
@@ -163,6 +124,7 @@ BookWriter::BookWriter(const std::filesystem::path& path, int page_count, const 
     check_write_options(path, options);
     check_book_name(path);
     state_ = std::make_unique<State>(path, page_count, options);
+    check_replacing(path, {page_count});
 }
 
 BookWriter::~BookWriter() = default;

@@ -46,9 +46,6 @@ struct PagePlace {
 /// Every page of a file, but not the thumbnails and reduced copies that a TIFF may hold beside them.
 std::vector<PagePlace> list_pages(const std::filesystem::path& path);
 
-/// Its pages, or more: a large ImageJ stack has one page for all of its pictures.
-int count_pictures(const std::filesystem::path& path);
-
 /// For reading one page after another: neither the notes nor `page_count` say anything of the others.
 LoadedPicture read_page(const std::filesystem::path& path, const PagePlace& place);
 
@@ -58,6 +55,7 @@ bool holds_picture(const std::filesystem::path& path);
 struct WriteOptions {
     /// Empty for the format's default.
     std::string compression;
+    /// Even so, not by less than the file held: see replacing.hpp.
     bool overwrite = false;
     /// For lossy compression, from 1 to 100.
     int quality = 95;

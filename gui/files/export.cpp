@@ -3,6 +3,7 @@
 #include <QBoxLayout>
 #include <QComboBox>
 #include <QDialogButtonBox>
+#include <QEventLoop>
 #include <QFileDialog>
 #include <QFormLayout>
 #include <QLabel>
@@ -11,6 +12,7 @@
 #include <QSpinBox>
 
 #include "engine/io/file_access.hpp"
+#include "engine/io/replacing.hpp"
 #include "gui/app/notices.hpp"
 #include "gui/app/workbench.hpp"
 #include "gui/files/file_dialogs.hpp"
@@ -34,12 +36,31 @@ QString suggested_suffix(const DocumentModel& document, const ExportRequest& req
     return lossless_suffix(document.source().picture());
 }
 
+/// Empty where one picture may replace the file. That may take decoding it, so the window is painted meanwhile.
+QString refusal_to_replace(const std::filesystem::path& path, bool from_its_raw_bytes) {
+    QEventLoop waiting;
+    QString refusal;
+    const auto work = [=] {
+        check_replacing(path, {.from_its_raw_bytes = from_its_raw_bytes});
+        return true;
+    };
+    run_in_background(&waiting, work, [&](const Outcome<bool>& outcome) {
+        if (const auto* failure = std::get_if<Failure>(&outcome)) refusal = as_sentence(failure->message);
+        waiting.quit();
+    });
+    waiting.exec(QEventLoop::ExcludeUserInputEvents);
+    return refusal;
+}
+
 class ExportDialog : public QDialog {
     Q_DECLARE_TR_FUNCTIONS(ExportDialog)
 
 public:
     ExportDialog(QWidget* parent, const DocumentModel& document, const ExportRequest& request)
-        : QDialog(parent), source_(path_text(document.origin().path)), bitmap_(request.bitmap) {
+        : QDialog(parent),
+          source_(path_text(document.origin().path)),
+          raw_source_(document.origin().raw.has_value()),
+          bitmap_(request.bitmap) {
         setWindowTitle(request.title);
         setObjectName("export");
         name_->setObjectName("name");
@@ -89,9 +110,12 @@ public:
         } catch (const Error& error) {
             return problem_->set_text(as_sentence(error.what()));
         }
-        const QString warning =
-            file == QFileInfo(source_) ? tr("It is the original that you are working on.") : QString();
+        const bool original = file == QFileInfo(source_);
+        const QString warning = original ? tr("It is the original that you are working on.") : QString();
         replacing_ = file.exists();
+        if (const QString refusal = replacing_ ? refusal_to_replace(to_path(path()), original && raw_source_) : "";
+            !refusal.isEmpty())
+            return problem_->set_text(refusal);
         if (!replacing_ || confirm_replacing(this, file.filePath(), warning)) QDialog::accept();
     }
 
@@ -167,6 +191,7 @@ private:
     }
 
     QString source_;
+    bool raw_source_;
     bool bitmap_;
     bool replacing_ = false;
     const FileFormat* shown_format_ = nullptr;

@@ -4,6 +4,7 @@
 #include <stdexcept>
 
 #include "engine/io/codecs/codec.hpp"
+#include "engine/io/codecs/jpeg_segments.hpp"
 #include "engine/io/metadata/exif.hpp"
 #include "engine/io/metadata/imagej.hpp"
 #include "engine/io/metadata/resolution.hpp"
@@ -99,6 +100,7 @@ void plant_recipes(const fs::path& folder) {
 void read_with(const std::vector<Codec>& codecs, std::string_view input) {
     const auto codec = std::ranges::find_if(codecs, [&](const Codec& one) { return one.recognise(octets_of(input)); });
     if (codec == codecs.end()) throw Error("another format");
+    if (codec->unread_part != nullptr) codec->unread_part(octets_of(input));
     const LoadedPicture loaded = codec->decode(octets_of(input), 1);
     insist(size_of(loaded.picture).area() > 0 && loaded.page_count >= 1, "an empty picture was accepted");
     if (loaded.page_count > 1) codec->decode(octets_of(input), loaded.page_count);
@@ -148,7 +150,7 @@ void plant_library_formats(const fs::path& folder) {
     plant(folder, "two.gif", two_frame_gif_sample());
 }
 
-/// The input as EXIF, and as a TIFF's description.
+/// The input as EXIF, as a JPEG's segments, and as a TIFF's description.
 void read_metadata(std::string_view input) {
     Picture picture = with_exif(Image({3, 2}, {}), octets_of(input));
     Metadata& metadata = metadata_of(picture);
@@ -158,6 +160,7 @@ void read_metadata(std::string_view input) {
     }
     tiff_scale(metadata.calibration);
     insist(imagej_image_count(input) >= 1, "a stack has no image");
+    jpeg_companion(octets_of(input));
     Notes notes;
     const Picture measured = with_bitmap_mark(with_imagej_values(Image({3, 2}, {}), input, notes), input);
     insist(size_of(measured) == Size{3, 2}, "a description changed the picture's size");
@@ -166,6 +169,7 @@ void read_metadata(std::string_view input) {
 
 void plant_metadata(const fs::path& folder) {
     plant(folder, "exif", exif_sample(6));
+    plant(folder, "thumbnails", exif_sample_with_thumbnails());
     plant(folder, "imagej", "ImageJ=1.53\nunit=\\u00B5m\nyunit=nm\nwavelens_dpi=300,300\n");
     plant(folder, "values", "ImageJ=1.53\ncf=0\nc0=-32768.0\nc1=1.0\nzeroclip=true\nwavelens_bitmap=1,light\n");
     plant(folder, "ome", R"(<OME><Pixels PhysicalSizeX="0.5" PhysicalSizeXUnit="nm" PhysicalSizeY='2'/></OME>)");

@@ -102,6 +102,39 @@ TEST_F(Batches, PagesAreNeverLostUnsaid) {
     EXPECT_THAT(mended.results()[0].error, HasSubstr("it now has 3 pages"));
 }
 
+TEST_F(Batches, OnlyAnOutputThatIsAPictureIsSkipped) {
+    make_folder(folder / "out");
+    put_file(folder / "out/p1.png", "");
+    put_file(folder / "out/p2.png", "words");
+    write_picture(folder / "out/p3.png", page(9));
+    Batch batch(plan_for({put_pages(3)}, {folder / "out", true}), {.skip_existing = true});
+    run(batch);
+    EXPECT_EQ(samples_of(read_picture(folder / "out/p1.png").picture), samples_of(page(1)));
+    EXPECT_THAT(batch.results()[1].error, HasSubstr("no finished result"));
+    EXPECT_EQ(file_content(folder / "out/p2.png"), "words");
+    EXPECT_EQ(batch.results()[2].state, PageState::Skipped);
+}
+
+TEST_F(Batches, ABitmapBecomesAJpegOnlyWhenThatIsAskedFor) {
+    write_picture(folder / "page.jpg", page(1));
+    Recipe recipe;
+    recipe.append(parse_step("threshold"));
+    const auto output = [&](const std::string& suffix) {
+        const Destination destination{folder / "out", true, suffix};
+        return plan_outputs(list_inputs({folder / "page.jpg"}).pages, destination, {}, recipe)[0].output.filename();
+    };
+    EXPECT_EQ(output(""), "page.tif");
+    EXPECT_EQ(output("jpg"), "page.jpg");
+    recipe[0].enabled = false;
+    EXPECT_EQ(output(""), "page.jpg");
+
+    write_picture(folder / "mask.jpg", Bitmap({{8, 8}}, Foreground::Light));
+    make_folder(folder / "out");
+    Batch unforeseen(plan_for({folder / "mask.jpg"}, {folder / "out", true}), {});
+    run(unforeseen);
+    EXPECT_THAT(unforeseen.results()[0].error, HasSubstr("the result is a bitmap"));
+}
+
 TEST_F(Batches, ABookThatIsSavedAnewAfterListingIsReadAsItIsNow) {
     const auto bind = [&](const std::vector<Image>& pages) {
         BookWriter book(folder / "book.tif", static_cast<int>(pages.size()), {.overwrite = true});

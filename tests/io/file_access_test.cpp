@@ -79,5 +79,27 @@ TEST(AtomicFile, FollowsALinkAndKeepsPermissions) {
     EXPECT_EQ(files_in(folder), 2);
 }
 
+TEST(MappedFile, AFileThatIsCutShortWhileItIsReadIsAnErrorAndNoCrash) {
+    const TemporaryFolder folder;
+    put_file(folder / "scan", std::string(1 << 20, 'x'));
+    const auto cut_and_read = [&](std::span<const std::byte> bytes) {
+        std::filesystem::resize_file(folder / "scan", 0);
+        EXPECT_EQ(bytes.back(), std::byte{0});
+        return true;
+    };
+    EXPECT_THAT([&] { read_unchanged(folder / "scan", cut_and_read); },
+                testing::ThrowsMessage<FileError>(HasSubstr("changed while it was being read")));
+}
+
+TEST(MappedFile, GoesOnReadingAFileWhoseNameHasPassedToAnother) {
+    const TemporaryFolder folder;
+    put_file(folder / "scan", "old");
+    const auto replace_and_read = [&](std::span<const std::byte> bytes) {
+        write_file(folder / "scan", "newer", true);
+        return bytes.front();
+    };
+    EXPECT_EQ(read_unchanged(folder / "scan", replace_and_read), std::byte{'o'});
+}
+
 }  // namespace
 }  // namespace wavelens

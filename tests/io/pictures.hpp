@@ -34,6 +34,20 @@ inline Picture written_and_read(const Picture& picture, const std::string& suffi
     return decoded(encoded(picture, suffix, compression).content).picture;
 }
 
+/// Why write_picture() does not overwrite a file with this content, which must then be whole. Empty if it does.
+inline std::string refusal_to_replace(const std::string& content, const std::string& suffix) {
+    const TemporaryFolder folder;
+    const std::filesystem::path path = folder / ("old" + suffix);
+    put_file(path, content);
+    try {
+        write_picture(path, Image({1, 1}, {}), {.overwrite = true});
+        return {};
+    } catch (const FileError& error) {
+        EXPECT_EQ(file_content(path), content);
+        return error.what();
+    }
+}
+
 /// Row after row, interleaved. A bitmap gives its tones, from 0 to 255.
 inline std::vector<float> samples_of(const Picture& picture) {
     const auto* bitmap = std::get_if<Bitmap>(&picture);

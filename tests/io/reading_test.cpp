@@ -224,5 +224,68 @@ TEST(Reading, NamesTheMetadataThatIsNotKept) {
     EXPECT_THAT(decoded(jpeg).notes, ElementsAre("Metadata that is not kept: XMP, IPTC."));
 }
 
+std::string jpeg_with_segment(int marker, const std::string& data) {
+    return encoded(noise_image({16, 16}, {}, 1), ".jpg")
+        .content.insert(2, big_endian(1, {0xFF, std::uint64_t(marker)}) + big_endian(2, {data.size() + 2}) + data);
+}
+
+/// A JPEG whose index lists a second one of the given type, which follows it.
+std::string multi_picture_jpeg(std::uint64_t type) {
+    const std::string index = "MPF" + little_endian(1, {0}) + "II" + little_endian(2, {42, 8, 0, 1, 0xB002, 7}) +
+                              little_endian(4, {32, 26, 0, 0x030000, 0, 0, 0, type, 0, 0, 0});
+    return jpeg_with_segment(0xE2, index) + encoded(noise_image({8, 8}, {}, 2), ".jpg").content;
+}
+
+TEST(Replacing, IsRefusedWhereFramesPicturesOrDigitsWouldGo) {
+    const std::string animation =
+        png_file(1, 1, 8, 0, big_endian(1, {0, 7}), png_chunk("acTL" + big_endian(4, {4, 0})));
+    const std::string one_number = npy_file("<f8", "1, 1", little_endian(8, {std::bit_cast<std::uint64_t>(0.5)}));
+    const std::string plain_jpeg = jpeg_with_segment(0xFE, "A comment with \xFF\xD9\xFF\xD8\xFF in it");
+    for (const auto& [content, suffix, loss] : std::vector<std::array<std::string, 3>>{
+             {animation, ".png", "frames"},
+             {two_frame_gif_sample(), ".png", "all 2"},
+             {multi_picture_jpeg(0x020002), ".jpg", "second picture"},
+             {multi_picture_jpeg(0), ".jpg", "gain map"},
+             {plain_jpeg + plain_jpeg, ".jpg", "second picture"},
+             {plain_jpeg + big_endian(4, {24}) + "ftypmp42", ".jpg", "video"},
+             {jpeg_with_segment(0xE1, "FLIR data"), ".jpg", "thermal"},
+             {"P2 1 1 255 7\nP2 1 1 255 8\n", ".pgm", "images that follow"},
+             {one_number + one_number, ".npy", "arrays that follow"},
+             {npy_file("<f8", "1, 1", little_endian(8, {std::bit_cast<std::uint64_t>(0.1)})), ".npy", "digits"}}) {
+        EXPECT_THAT(refusal_to_replace(content, suffix), HasSubstr(loss));
+    }
+    EXPECT_THAT(decoded(multi_picture_jpeg(0)).notes, Contains(HasSubstr("gain map")));
+    EXPECT_EQ(refusal_to_replace(multi_picture_jpeg(0x010002), ".jpg"), "") << "a preview is no loss";
+    EXPECT_EQ(refusal_to_replace(plain_jpeg + "padding", ".jpg"), "");
+    EXPECT_EQ(refusal_to_replace(one_number, ".npy"), "");
+    EXPECT_EQ(refusal_to_replace(one_number.substr(0, 20), ".npy"), "");
+}
+
+TEST(Reading, RefusesDoublesOfWhichFloatKeepsNothing) {
+    const auto pair = [](double a, double b) {
+        return npy_file("<f8", "1, 2",
+                        little_endian(8, {std::bit_cast<std::uint64_t>(a), std::bit_cast<std::uint64_t>(b)}));
+    };
+    EXPECT_THROW(decoded(pair(0, 1e-60)), FileError);
+    EXPECT_THROW(decoded(pair(1e60, 2e60)), FileError);
+    EXPECT_THAT(samples_of(decoded(pair(1e-60, 2)).picture), ElementsAre(0, 2));
+}
+
+TEST(Writing, LeavesOutEveryThumbnailAndKeepsTheRestOfTheExifInPlace) {
+    const std::string exif = exif_sample_with_thumbnails();
+    const Picture photo = decoded(png_file(1, 1, 8, 0, big_endian(1, {0, 7}), png_chunk("eXIf" + exif))).picture;
+    for (const char* suffix : {".jpg", ".png", ".webp"}) {
+        const std::string file = encoded(photo, suffix).content;
+        EXPECT_THAT(file, testing::Not(HasSubstr("SECRET"))) << suffix;
+        const Blob blob = metadata_of(decoded(file).picture).exif;
+        ASSERT_TRUE(blob) << suffix;
+        const std::string kept(blob->begin(), blob->end());
+        for (const char* text : {"Lab", "Lens", "Focus"}) EXPECT_EQ(kept.find(text), exif.find(text)) << text;
+        // Two entries are left, the maker and the EXIF directory, and no directory follows.
+        EXPECT_EQ(kept.substr(8, 2), little_endian(2, {2}));
+        EXPECT_EQ(kept.substr(22, 16), little_endian(2, {0x8769, 4}) + little_endian(4, {1, 62, 0}));
+    }
+}
+
 }  // namespace
 }  // namespace wavelens

@@ -339,7 +339,7 @@ TEST(Tiff, CountsThePicturesOfAStackThatHasOnePage) {
     const TemporaryFolder folder;
     put_file(folder / "stack.tif", tiff_with_pages({{.more_tags = stack, .codes = {1}}}));
     EXPECT_EQ(list_pages(folder / "stack.tif").size(), 1);
-    EXPECT_EQ(count_pictures(folder / "stack.tif"), 3);
+    EXPECT_THAT(refusal_to_replace(file_content(folder / "stack.tif"), ".tif"), HasSubstr("would replace all 3"));
 }
 
 TEST(Tiff, EachPageOfABookHasItsOwnKindAndCalibration) {
@@ -426,6 +426,32 @@ TEST(Tiff, GivesImageJsCalibratedValues) {
 TEST(Tiff, ImageJsMicrometresMayBeCountedByTheCentimetre) {
     EXPECT_EQ(calibration_with("ImageJ=1.54f\nunit=um\n", 20000, 20000, RESUNIT_CENTIMETER).pixel_size,
               (PerAxis{5e-7, 5e-7}));
+}
+
+TEST(Tiff, IsNotReplacedWhereReadingLeavesPictureDataOut) {
+    const auto refusal = [](const TiffSpec& spec) { return refusal_to_replace(tiff_with_pages({spec}), ".tif"); };
+    const TiffSpec five{
+        .samples = 5, .planar = true, .more_tags = extra_samples({0, 0, 0, 0}), .codes = {1, 2, 3, 4, 5}};
+    EXPECT_THAT(refusal(five), HasSubstr("4 of its 5 channels"));
+    EXPECT_THAT(refusal({.samples = 4, .photometric = PHOTOMETRIC_SEPARATED, .codes = {1, 2, 3, 4}}),
+                HasSubstr("inks"));
+    EXPECT_THAT(refusal({.samples = 3, .photometric = PHOTOMETRIC_CIELAB, .codes = {1, 2, 3}}),
+                HasSubstr("colour model"));
+    EXPECT_THAT(refusal({.bits = 32, .codes = {(1 << 24) + 1}}), HasSubstr("digits"));
+    EXPECT_THAT(refusal({.bits = 64, .codes = {(std::uint64_t{1} << 60) + 1}}), HasSubstr("digits"));
+    const auto layers = [](TIFF* tiff) { TIFFSetField(tiff, TIFFTAG_IMAGESOURCEDATA, 5, "Adobe"); };
+    EXPECT_THAT(refusal({.more_tags = layers, .codes = {1}}), HasSubstr("layers"));
+
+    EXPECT_EQ(refusal({.bits = 32, .codes = {1 << 24}}), "");
+    EXPECT_EQ(refusal({.samples = 2, .more_tags = extra_samples({EXTRASAMPLE_UNASSALPHA}), .codes = {1, 2}}), "");
+    EXPECT_EQ(refusal({.samples = 4, .photometric = PHOTOMETRIC_RGB, .codes = {1, 2, 3, 4}}), "");
+
+    const TemporaryFolder folder;
+    put_file(folder / "book.tif", tiff_with_pages({{.codes = {1}}, five}));
+    EXPECT_THROW(BookWriter(folder / "book.tif", 2, {.overwrite = true}), FileError);
+    EXPECT_THAT(refusal_to_replace(
+                    tiff_with_pages({{.samples = 3, .photometric = PHOTOMETRIC_RGB, .codes = {1, 2, 3}}}), ".pgm"),
+                HasSubstr("its name asks for"));
 }
 
 }  // namespace

@@ -171,6 +171,30 @@ TEST(Writing, ScalesWhatAFormatCannotHoldAndSaysSo) {
     expect_converted(overshot, ".tif", {-200, 5}, "written as float");
 }
 
+TEST(Writing, FloatsOfAnyRangeKeepTheirTonesEvenBesideStrays) {
+    for (const float unit : {1e-40F, 1e-9F, 1e-5F, 3e4F, 1e36F}) {
+        for (const std::optional<float> stray : {std::optional<float>(), {-3.4e38F}, {3.4e38F}}) {
+            if (stray && unit > 1e30F) continue;
+            std::vector<float> values;
+            for (int i = 0; i < 256; ++i) values.push_back(static_cast<float>(i - 100) * unit);
+            if (stray) values.insert(values.end(), 100, *stray);
+            for (const char* suffix : {".bmp", ".png"}) {
+                const auto written =
+                    std::get<Image>(written_and_read(image_of({.type = SampleType::F32}, values), suffix));
+                for (int i = 0; i < 256; ++i)
+                    ASSERT_NEAR(written.sample(i, 0) * 255 / written.format().white(), i, 0.5) << unit << suffix;
+                if (!stray) continue;
+                EXPECT_EQ(written.sample(256, 0), *stray < 0 ? 0 : written.format().white());
+            }
+        }
+    }
+    const Image object_on_noise = image_of({.type = SampleType::F32}, {0, 1e-6, 2e-6, 3e-6, 200.5, 200.5});
+    EXPECT_THAT(samples_of(written_and_read(object_on_noise, ".bmp")), ElementsAre(0, 0, 0, 0, 255, 255));
+    Image halves = image_of({.type = SampleType::F32}, {1e-9, 2e-9});
+    halves.metadata.stored_type = StoredType::Half;
+    EXPECT_EQ(samples_of(written_and_read(halves, ".tif")), samples_of(halves));
+}
+
 TEST(Writing, RefusesAnUnknownSuffixOrCompression) {
     const Image image({1, 1}, {});
     EXPECT_THAT(error_of<UsageError>([&] { encoded(image, ".gif"); }), HasSubstr("cannot write .gif"));

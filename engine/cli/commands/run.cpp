@@ -60,7 +60,9 @@ void check_report_collision(const std::filesystem::path& path, const Plan& plan)
 /// An earlier report may be replaced, as an earlier log may.
 bool may_replace_by_report(const std::filesystem::path& path, const Arguments& arguments) {
     std::error_code missing;
-    if (arguments.has("--overwrite") || !std::filesystem::is_regular_file(path, missing)) return true;
+    if (!std::filesystem::is_regular_file(path, missing)) return true;
+    if (holds_picture(path)) throw FileError("{}: this is a picture. Give --report another name", path.string());
+    if (arguments.has("--overwrite")) return true;
     const MappedFile file(path);
     return file.text().empty() || is_report(file.text());
 }
@@ -184,7 +186,9 @@ Command declare_run() {
          .help = "A folder, ending in /; or a file, whose suffix gives the format. A .tif file takes all the pages",
          .short_name = "-o",
          .required = true},
-        {"--format", "SUFFIX", "The format of files in an output folder, such as tif. By default each input's own"},
+        {"--format", "SUFFIX",
+         "The format of files in an output folder, such as tif. By default each input's own, but tif for bitmaps made "
+         "of JPEGs"},
         {.name = "--split-pages",
          .help = "In an output folder, write each page of a many-page file as a file of its own: NAME-0001.tif"},
         {"--compression", "NAME",

@@ -29,6 +29,9 @@ struct Codec {
                    Notes& notes) = nullptr;
     Capacity capacity;
     std::vector<std::string> compressions;
+    /// Picture data that `decode` leaves out on some page, as a phrase: "4 of its 5 channels". Empty for none, and null
+    /// where there never is any. Decodes pixels only where the header cannot tell.
+    std::string (*unread_part)(Bytes content) = nullptr;
 };
 
 inline void check_page(int page, int page_count) {
@@ -60,5 +63,14 @@ Codec gif_codec();
 std::vector<Codec> pnm_codecs();
 Codec npy_codec();
 Codec mrc_codec();
+
+const std::vector<Codec>& codecs();
+/// Throws Error where no codec recognises it.
+const Codec& codec_for_content(Bytes content);
+/// Throws UsageError where no codec writes such a file.
+const Codec& codec_for_suffix(const std::filesystem::path& path);
+
+/// At least 1. Not for TIFF.
+int count_pages(const Codec& codec, Bytes content);
 
 }  // namespace wavelens

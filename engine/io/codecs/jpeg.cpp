@@ -9,6 +9,7 @@
 #include <jpeglib.h>
 
 #include "engine/io/codecs/codec.hpp"
+#include "engine/io/codecs/jpeg_segments.hpp"
 #include "engine/io/metadata/exif.hpp"
 #include "engine/io/metadata/resolution.hpp"
 #include "engine/io/pixels/cmyk.hpp"
@@ -93,6 +94,8 @@ public:
         const bool inverted = jpeg_.saw_Adobe_marker != 0;
         LoadedPicture loaded;
         note_unread_metadata(unread_metadata(), loaded.notes);
+        if (const std::string companion = jpeg_companion(content); !companion.empty())
+            loaded.notes.push_back(fmt::format("The main picture was read, but not {}.", companion));
         read_rows(image);
 
         if (channels == 4) {
@@ -253,6 +256,10 @@ private:
     Notes& notes_;
 };
 
+std::string unread_jpeg_part(Bytes content) {
+    return is_cmyk_jpeg(content) ? "its separate inks" : jpeg_companion(content);
+}
+
 void encode_jpeg(const Picture& picture, const std::string& mark, const WriteOptions& options, AtomicFile& file,
                  Notes& notes) {
     JpegWriter(file, notes).write(std::get<Image>(picture), mark, options.quality);
@@ -267,7 +274,8 @@ Codec jpeg_codec() {
             .decode = [](Bytes content, int) { return JpegReader().read(content); },
             .encode = encode_jpeg,
             .capacity = {.dpi = true, .pixel_size = true, .icc_profile = true, .exif = true},
-            .compressions = {"jpeg"}};
+            .compressions = {"jpeg"},
+            .unread_part = unread_jpeg_part};
 }
 
 }  // namespace wavelens

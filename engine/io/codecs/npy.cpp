@@ -147,6 +147,16 @@ LoadedPicture decode_npy(Bytes content, int page) {
     return loaded;
 }
 
+std::string unread_npy_part(Bytes content) {
+    const NpyArray array = parse_npy(content);
+    if (as_text(array.elements.subspan(array.page_bytes() * array.pages)).starts_with(kNpySignature))
+        return "the arrays that follow the first";
+    std::string digits;
+    for (int page = 1; page <= array.pages && array.coding.is_finer_than_float() && digits.empty(); ++page)
+        digits = unread_digits(decode_npy(content, page).notes);
+    return digits;
+}
+
 std::string npy_header(const Image& image, SampleCoding coding, const std::string& mark) {
     constexpr std::size_t kAlignment = 64;
     constexpr std::size_t kPreambleBytes = 10;
@@ -183,7 +193,8 @@ Codec npy_codec() {
             .count_pages = [](Bytes content) { return parse_npy(content).pages; },
             .encode = encode_npy,
             .capacity = {.samples = Capacity::Any, .alpha = true, .complex = true},
-            .compressions = {"none"}};
+            .compressions = {"none"},
+            .unread_part = unread_npy_part};
 }
 
 }  // namespace wavelens

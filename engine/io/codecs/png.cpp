@@ -296,6 +296,19 @@ void encode_png(const Picture& picture, const std::string& mark, const WriteOpti
     std::visit([&](const auto& held) { writer.write(held); }, picture);
 }
 
+std::string unread_png_part(Bytes content) {
+    // After the signature, each chunk is a length, a type, its data and a checksum.
+    const Fields fields{content, std::endian::big};
+    for (std::uint64_t at = 8; at + 12 <= content.size(); at += std::uint64_t{12} + fields.u32(at)) {
+        const std::string_view type = as_text(content).substr(at + 4, 4);
+        if (type == "acTL") return "the frames of its animation";
+        if (type == "gdAT") return "its gain map";
+        if (type == "mkBT") return "its layers";
+        if (type == "IEND") break;
+    }
+    return {};
+}
+
 bool png_keeps_depth(const PixelFormat& format) {
     return format.samples_per_pixel() == 1 && format.type == SampleType::U8 && 8 % format.significant_bits == 0;
 }
@@ -316,7 +329,8 @@ Codec png_codec() {
                          .pixel_size = true,
                          .icc_profile = true,
                          .exif = true},
-            .compressions = {"deflate", "best", "none"}};
+            .compressions = {"deflate", "best", "none"},
+            .unread_part = unread_png_part};
 }
 
 }  // namespace wavelens

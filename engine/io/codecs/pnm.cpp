@@ -29,10 +29,12 @@ public:
             case 'F': picture = read_floats(notes); break;
             default: picture = read_integers(notes);
         }
-        if (trim(text_.substr(at_, 8)).starts_with('P'))
-            notes.emplace_back("Only the first image in the file was read.");
+        if (has_more_images()) notes.emplace_back("Only the first image in the file was read.");
         return with_bitmap_mark(picture, header_);
     }
+
+    /// After read().
+    bool has_more_images() const { return trim(text_.substr(at_, 8)).starts_with('P'); }
 
 private:
     void skip_comment() {
@@ -154,6 +156,13 @@ LoadedPicture decode_pnm(Bytes content, int /*page*/) {
     return loaded;
 }
 
+std::string unread_pnm_part(Bytes content) {
+    PnmReader reader(content);
+    Notes notes;
+    reader.read(notes);
+    return reader.has_more_images() ? "the images that follow the first" : "";
+}
+
 void write_pnm(const Bitmap& bitmap, const std::string& comment, AtomicFile& file) {
     file.write(fmt::format("P4\n{}{} {}\n", comment, bitmap.size().width, bitmap.size().height));
     std::vector<std::uint8_t> row(packed_row_bytes(bitmap.layout()));
@@ -191,7 +200,7 @@ void encode_pnm(const Picture& picture, const std::string& mark, const WriteOpti
 std::vector<Codec> pnm_codecs() {
     const auto member = [](const char* name, const char* suffix, bool (*recognise)(Bytes), Capacity capacity) {
         capacity.keeps_depth = any_depth;
-        return Codec{name, {suffix}, recognise, decode_pnm, nullptr, encode_pnm, capacity, {"none"}};
+        return Codec{name, {suffix}, recognise, decode_pnm, nullptr, encode_pnm, capacity, {"none"}, unread_pnm_part};
     };
     return {member("PBM", ".pbm", [](Bytes content) { return starts_with_pnm_kind(content, "14"); },
                    {.samples = Capacity::OneBit, .colours = Capacity::GreyOnly, .bitmap_depth = 1}),

@@ -16,6 +16,7 @@ public:
           offset_(number(word_, word_)) {}
 
     std::uint64_t offset() const { return offset_; }
+    void go_to(std::uint64_t offset) { offset_ = offset; }
     void advance() { offset_ = number(entry(entry_count()), word_); }
 
     bool is_reduced_copy() const {
@@ -39,6 +40,12 @@ private:
 };
 
 }  // namespace
+
+bool is_reduced_copy_at(Bytes content, std::uint64_t offset) {
+    DirectoryChain chain(content);
+    chain.go_to(offset);
+    return chain.is_reduced_copy();
+}
 
 std::vector<PageDirectory> page_directories(Bytes content, int directory_count) {
     if (directory_count == 1) return {PageDirectory()};

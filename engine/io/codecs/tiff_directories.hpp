@@ -13,6 +13,8 @@ struct PageDirectory {
     std::uint64_t offset = 0;
 };
 
+bool is_reduced_copy_at(Bytes content, std::uint64_t offset);
+
 /// Thumbnails and reduced copies are no pages, unless the file holds nothing else.
 std::vector<PageDirectory> page_directories(Bytes content, int directory_count);
 

@@ -107,7 +107,8 @@ Codec tiff_codec() {
                          .dpi = true,
                          .pixel_size = true,
                          .icc_profile = true},
-            .compressions = {"none", "deflate", "lzw", "zstd", "packbits", "g4"}};
+            .compressions = {"none", "deflate", "lzw", "zstd", "packbits", "g4"},
+            .unread_part = unread_tiff_part};
 }
 
 }  // namespace wavelens

@@ -75,7 +75,9 @@ private:
 
 LoadedPicture decode_tiff(Bytes content, int page);
 std::vector<PagePlace> list_tiff_pages(Bytes content);
+/// Its pages, or more: a large ImageJ stack has one page for all of its pictures.
 int count_tiff_pictures(Bytes content);
+std::string unread_tiff_part(Bytes content);
 /// The page whose directory is at `offset`.
 LoadedPicture decode_tiff_at(Bytes content, std::uint64_t offset);
 void encode_tiff(const Picture& picture, const std::string& mark, const WriteOptions& options, AtomicFile& file,

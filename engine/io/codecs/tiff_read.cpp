@@ -76,7 +76,33 @@ public:
         return upright(picture, file_.field<std::uint16_t>(TIFFTAG_ORIENTATION));
     }
 
+    /// See Codec::unread_part.
+    std::string unread_part() {
+        constexpr ttag_t kPhotoshopLayers = 37724;
+        std::uint32_t size = 0;
+        const void* data = nullptr;
+        if (TIFFGetField(tiff_, kPhotoshopLayers, &size, &data) != 0) return "its layers";
+        if (file_.field<std::uint32_t>(TIFFTAG_IMAGEDEPTH) > 1) return "the other slices of its volume";
+        if (has_picture_below()) return "its second picture";
+        if (photometric_ == PHOTOMETRIC_SEPARATED) return "its separate inks";
+        if (photometric_ > PHOTOMETRIC_YCBCR) return "its colour model";
+        const int colours = photometric_ == PHOTOMETRIC_RGB || photometric_ == PHOTOMETRIC_YCBCR ? 3 : 1;
+        const int kept = colours + (photometric_ != PHOTOMETRIC_YCBCR && find_alpha(colours).sample >= 0 ? 1 : 0);
+        if (kept < samples_) return fmt::format("{} of its {} channels", samples_ - kept, samples_);
+        if (coding_.is_finer_than_float()) read();
+        return unread_digits(notes_);
+    }
+
 private:
+    /// In a sub-directory, as cameras' raw files have it. A pyramid's reduced copies do not count.
+    bool has_picture_below() const {
+        std::uint16_t count = 0;
+        const std::uint64_t* offsets = nullptr;
+        TIFFGetField(tiff_, TIFFTAG_SUBIFD, &count, &offsets);
+        return std::ranges::any_of(std::span(offsets, count),
+                                   [&](std::uint64_t offset) { return !is_reduced_copy_at(file_.content(), offset); });
+    }
+
     std::vector<std::string> unread_metadata() const {
         std::vector<std::string> kinds;
         std::uint32_t size = 0;
@@ -428,6 +454,17 @@ std::vector<PagePlace> list_tiff_pages(Bytes content) {
 int count_tiff_pictures(Bytes content) {
     const int described = imagej_image_count(TiffFile(content).field<const char*>(TIFFTAG_IMAGEDESCRIPTION, ""));
     return std::max(described, static_cast<int>(list_tiff_pages(content).size()));
+}
+
+std::string unread_tiff_part(Bytes content) {
+    const std::vector<PagePlace> places = list_tiff_pages(content);
+    TiffFile file(content);
+    for (const PagePlace& place : places) {
+        if (place.offset != 0 && TIFFSetSubDirectory(file.handle(), place.offset) == 0) return "a page that is damaged";
+        Notes notes;
+        if (std::string part = TiffPage(file, "", check_tags(file), notes).unread_part(); !part.empty()) return part;
+    }
+    return {};
 }
 
 LoadedPicture decode_tiff_at(Bytes content, std::uint64_t offset) {

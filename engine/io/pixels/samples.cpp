@@ -9,6 +9,10 @@ namespace wavelens {
 namespace {
 
 constexpr float kLargestHalf = 65504;
+constexpr float kLeastNormalHalf = 0x1p-14F;
+/// Above it, a 64-bit integer has been rounded on its way through double.
+constexpr double kLargestExactInDouble = 0x1p53;
+constexpr std::string_view kRoundedEnding = "samples were rounded to float, which keeps 7 digits.";
 constexpr float kInfinity = std::numeric_limits<float>::infinity();
 
 float float_from_half(std::uint16_t half) {
@@ -116,7 +120,10 @@ std::string describe_coding(SampleCoding coding) {
 }
 
 bool can_hold(SampleCoding coding, const ValueSurvey& range) {
-    if (coding.kind == NumberKind::Float) return std::max(-range.low, range.high) <= kLargestHalf;
+    if (coding.kind == NumberKind::Float) {
+        const double largest = std::max(-range.low, range.high);
+        return largest == 0 || (largest >= kLeastNormalHalf && largest <= kLargestHalf);
+    }
     const IntegerLimits limits = limits_of(coding);
     // As a float, the largest 32-bit integer is rounded up.
     return range.all_finite && range.low >= limits.low - 0.5 && range.high <= static_cast<float>(limits.high) + 0.5;
@@ -149,6 +156,9 @@ void unpack_rows(const CodedRows& rows, Image& image, Notes& notes) {
     const SampleCoding coding = rows.coding;
     const std::size_t count = std::size_t(image.size().width) * image.format().samples_per_pixel();
     bool rounded = false;
+    // Whether some numbers other than 0 lie within the range of float, and some beyond it.
+    bool within = false;
+    bool beyond = false;
     for (int y = 0; y < image.size().height; ++y) {
         const std::uint8_t* row = rows.top + rows.stride * y;
         if (coding.is_held_as_is()) {
@@ -158,6 +168,9 @@ void unpack_rows(const CodedRows& rows, Image& image, Notes& notes) {
                 const double value = value_of_bits(bits, coding);
                 held[i] = static_cast<float>(value);
                 rounded |= held[i] != value && !std::isnan(value);
+                rounded |= coding.kind != NumberKind::Float && std::abs(value) >= kLargestExactInDouble;
+                if (value != 0 && std::isfinite(value))
+                    (held[i] != 0 && std::isfinite(held[i]) ? within : beyond) = true;
             });
         } else if (image.format().type == SampleType::U16) {
             read_bits(row, count, coding, [held = image.row<std::uint16_t>(y)](auto i, auto bits) { held[i] = bits; });
@@ -166,13 +179,21 @@ void unpack_rows(const CodedRows& rows, Image& image, Notes& notes) {
         }
     }
 
+    if (beyond && !within) {
+        throw Error("its values lie beyond the range of float, about 1e-45 to 3e38. Save them in another unit");
+    }
     image.metadata.stored_type = stored_type_of(coding);
     const SampleCoding written = coding_of(image.metadata.stored_type);
     const std::string name = describe_coding(coding);
-    if (rounded) note_once(notes, fmt::format("The {} samples were rounded to float, which keeps 7 digits.", name));
+    if (rounded) note_once(notes, fmt::format("The {} {}", name, kRoundedEnding));
     if (image.format().type == SampleType::F32 && (written.kind != coding.kind || written.bits != coding.bits)) {
         note_once(notes, fmt::format("The {} samples will be saved as {}.", name, describe_coding(written)));
     }
+}
+
+std::string unread_digits(const Notes& notes) {
+    const auto says_rounded = [](const std::string& note) { return note.ends_with(kRoundedEnding); };
+    return std::ranges::any_of(notes, says_rounded) ? "its samples' digits after the seventh" : "";
 }
 
 SampleCoding original_coding(const Image& image, Notes& notes) {

@@ -22,6 +22,8 @@ struct SampleCoding {
     PixelFormat held_format(int channels) const;
     /// Whether an Image holds these very bytes.
     bool is_held_as_is() const;
+    /// Whether it has numbers that a float has not.
+    bool is_finer_than_float() const { return bits > (kind == NumberKind::Float ? 32 : 24); }
     std::uint64_t bytes_for(std::uint64_t samples) const { return divide_up<std::uint64_t>(samples * bits, 8); }
 };
 
@@ -34,7 +36,11 @@ struct CodedRows {
 };
 
 /// Fills an image whose format came from `held_format()`, sets its stored type, and notes a loss of precision.
+/// Throws Error where float keeps nothing of the values.
 void unpack_rows(const CodedRows& rows, Image& image, Notes& notes);
+
+/// Codec::unread_part for the notes of decoding a page, where they say that unpack_rows() has rounded.
+std::string unread_digits(const Notes& notes);
 
 /// The coding that the image's file had, or float, with a note, where the values have outgrown that.
 SampleCoding original_coding(const Image& image, Notes& notes);

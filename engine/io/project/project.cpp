@@ -75,6 +75,7 @@ LoadedPicture read_raw(const fs::path& path, const RawLayout& layout, const std:
         throw FileError("{}: {}", path.string(), error.what());
     }
     const Image image = unpack_raw(device(), file.bytes(), layout);
+    file.check_unchanged();
     LoadedPicture loaded{.picture = image, .format = "Raw"};
     if (const std::uint64_t unread = layout.bytes_left_over(file_bytes); unread > 0) {
         loaded.notes.push_back(fmt::format("The file's last {} bytes were not read.", unread));

@@ -7,6 +7,7 @@
 #include <QComboBox>
 #include <QDialog>
 #include <QDirIterator>
+#include <QLabel>
 #include <QMimeData>
 #include <QSpinBox>
 #include <QStandardPaths>
@@ -183,6 +184,36 @@ TEST_F(Files, ExportReplacesAFileOnlyWhenTold) {
         trigger("Export the result");
     }
     EXPECT_EQ(largest_difference(std::get<Image>(read_picture(folder / "old.png").picture), image), 0);
+}
+
+TEST_F(Files, ExportNeverReplacesABookByOnePage) {
+    put_file(folder / "book.tif", paged_tiff(3));
+    drop_files({folder / "book.tif"});
+    QString shown;
+    on_next_dialog([&](QDialog& dialog) {
+        dialog.findChild<QWidget*>("name")->setProperty("text", "book.tif");
+        dialog.accept();
+        for (const QLabel* label : dialog.findChildren<QLabel*>()) shown += label->text();
+        dialog.close();
+    });
+    trigger("Export the result");
+    EXPECT_THAT(shown.toStdString(), HasSubstr("one page would replace all 3"));
+    EXPECT_EQ(file_content(folder / "book.tif"), paged_tiff(3));
+}
+
+TEST_F(Files, AProjectTakesRawBytesFromOutsideItsFolderOnlyWithAgreement) {
+    put_file(folder / "note.txt", "mock");
+    fs::create_directory(folder / "got");
+    write_project(folder / "got/x.wavelens", {.source = {.path = folder / "note.txt", .raw = RawLayout{{4, 1}}}},
+                  false);
+    answer_next_dialog("Cancel");
+    drop_files({folder / "got/x.wavelens"});
+    EXPECT_EQ(window.current_document(), nullptr);
+
+    answer_next_dialog("Read them");
+    drop_files({folder / "got/x.wavelens"});
+    EXPECT_EQ(source().sample(0, 0), 'm');
+    EXPECT_THAT(messages(), HasSubstr("x.wavelens reads " + fs::canonical(folder / "note.txt").string()));
 }
 
 TEST_F(Files, ExportingTheBitmapOffersAThresholdFirst) {
