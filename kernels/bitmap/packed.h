@@ -30,5 +30,6 @@ INLINE uint bits_from(global const uint* row, int count, int first) {
     const int word = first >> 5, shift = first & 31;
     const uint low = word >= 0 && word < count ? row[word] : 0;
     const uint high = word + 1 >= 0 && word + 1 < count ? row[word + 1] : 0;
-    return shift == 0 ? low : low >> shift | high << (32 - shift);
+    // One long shift: given a shift of each word, PoCL 6.0's optimiser aborts the process.
+    return upsample(high, low) >> shift;
 }
