@@ -8,6 +8,7 @@
 #include "engine/base/text.hpp"
 #include "engine/compute/arguments.hpp"
 #include "engine/compute/buffer_pool.hpp"
+#include "engine/compute/crash_report.hpp"
 #include "engine/compute/kernel_cache.hpp"
 #include "engine/compute/opencl.hpp"
 #include "engine/compute/programs.hpp"
@@ -316,11 +317,15 @@ void Device::launch(const Kernel& kernel, const Range& range, std::size_t bytes_
     }
 
     const bool first_run = !std::exchange(built.has_run, true);
-    std::optional<KernelCacheInUse> reading;
+    std::optional<KernelLoading> loading;
+    std::optional<CrashReport> running;
     if (first_run) {
         throw_if_cancelled();
-        reading.emplace(info());
+        loading.emplace(info(), fmt::format("starting the kernel {} of {}", kernel.name, kernel.file), built.code_hash);
         report_activity("Compiling " + kernel.name);
+    } else if (info().kind == DeviceKind::Cpu) {
+        // It runs inside this process, and PoCL compiles it again for some sizes.
+        running.emplace(info(), fmt::format("running the kernel {} of {}", kernel.name, kernel.file));
     }
     const bool batched = state_->batch != nullptr && !state_->watcher;
     cl::Event event;

@@ -1,10 +1,9 @@
 #include "engine/compute/kernel_cache.hpp"
 
-#include <array>
 #include <cerrno>
-#include <csignal>
 #include <cstdint>
 #include <cstdlib>
+#include <fstream>
 #include <mutex>
 #include <optional>
 #include <utility>
@@ -28,20 +27,18 @@ constexpr std::size_t kProgramsChecked = 64;
 constexpr std::uint64_t kLeastFreeCacheBytes = 16 << 20;
 constexpr const char* kCrashMarkName = "wavelens-crashed";
 constexpr const char* kUsersLockName = "wavelens-users";
-constexpr std::array kCrashSignals = {SIGABRT, SIGBUS, SIGILL, SIGSEGV};
+/// A folder with an empty file for each KernelLoading that has succeeded since the cache was emptied.
+constexpr const char* kReceiptsName = "wavelens-loaded";
 
 struct KernelCache {
     std::once_flag prepared;
     fs::path folder;
-    fs::path crash_mark;
 
     std::mutex mutex;
     std::vector<std::string> notes;
-    int users = 0;
-    std::array<struct sigaction, kCrashSignals.size()> former_handlers{};
 };
 
-/// Never destroyed: a signal may come at any time.
+/// Never destroyed: other threads may load kernels until the very end.
 KernelCache& kernel_cache() {
     static auto* const cache = new KernelCache;
     return *cache;
@@ -91,6 +88,7 @@ std::optional<std::string> mend_cache(const fs::path& folder, int users_lock, st
         if (error) return "has damaged files that cannot be removed";
     }
     if (crashed) {
+        fs::remove_all(folder / kReceiptsName, error);
         fs::remove(folder / kCrashMarkName, error);
         flock(users_lock, LOCK_SH);
         notes.push_back(fmt::format("The kernel cache in {} was emptied after a crash. Kernels will be compiled again.",
@@ -147,23 +145,6 @@ fs::path working_cache_folder(std::vector<std::string>& notes) {
     return *spare;
 }
 
-void restore_crash_handlers() {
-    for (std::size_t index = 0; index < kCrashSignals.size(); ++index) {
-        sigaction(kCrashSignals[index], &kernel_cache().former_handlers[index], nullptr);
-    }
-}
-
-/// A signal handler.
-void mark_cache_as_suspect(int signal) {
-    constexpr std::string_view kMessage =
-        "Wavelens crashed while the OpenCL driver was loading a kernel, so the kernel cache may be damaged. "
-        "Start it again: the kernels will be compiled afresh.\n";
-    close(open(kernel_cache().crash_mark.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR));
-    [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, kMessage.data(), kMessage.size());
-    restore_crash_handlers();
-    raise(signal);
-}
-
 }  // namespace
 
 void prepare_kernel_cache() {
@@ -173,7 +154,6 @@ void prepare_kernel_cache() {
         unsetenv("CLFFT_CACHE_PATH");
         const std::lock_guard lock(cache.mutex);
         cache.folder = working_cache_folder(cache.notes);
-        cache.crash_mark = cache.folder / kCrashMarkName;
     });
 }
 
@@ -184,25 +164,28 @@ std::vector<std::string> take_kernel_cache_notes() {
 
 bool uses_kernel_cache(const DeviceInfo& device) { return device.platform == "Portable Computing Language"; }
 
-KernelCacheInUse::KernelCacheInUse(const DeviceInfo& device) : watching_(uses_kernel_cache(device)) {
-    if (!watching_) return;
-    KernelCache& cache = kernel_cache();
-    const std::lock_guard lock(cache.mutex);
-    // PoCL makes the folder only as it starts, and people clear their caches at any time.
-    std::error_code ignored;
-    fs::create_directories(cache.folder, ignored);
-    if (cache.users++ > 0) return;
-    struct sigaction action {};
-    action.sa_handler = mark_cache_as_suspect;
-    for (std::size_t index = 0; index < kCrashSignals.size(); ++index) {
-        sigaction(kCrashSignals[index], &action, &cache.former_handlers[index]);
+KernelLoading::KernelLoading(const DeviceInfo& device, std::string_view work, std::size_t code_hash) {
+    if (uses_kernel_cache(device)) {
+        const fs::path& folder = kernel_cache().folder;
+        // PoCL makes the folder only as it starts, and people clear their caches at any time.
+        std::error_code ignored;
+        fs::create_directories(folder / kReceiptsName, ignored);
+        const std::string identity = fmt::format("{} {} {} {}", device.name, device.driver, work, code_hash);
+        fs::path receipt = folder / kReceiptsName / fmt::format("{:x}", std::hash<std::string>{}(identity));
+        if (fs::exists(receipt, ignored)) {
+            report_.emplace(device, work,
+                            "That has worked before, so the kernel cache may be damaged. Start it again: the kernels "
+                            "will be compiled afresh.",
+                            folder / kCrashMarkName);
+            return;
+        }
+        receipt_ = std::move(receipt);
     }
+    report_.emplace(device, work);
 }
 
-KernelCacheInUse::~KernelCacheInUse() {
-    if (!watching_) return;
-    const std::lock_guard lock(kernel_cache().mutex);
-    if (--kernel_cache().users == 0) restore_crash_handlers();
+KernelLoading::~KernelLoading() {
+    if (!receipt_.empty() && std::uncaught_exceptions() == exceptions_before_) std::ofstream(receipt_).close();
 }
 
 }  // namespace wavelens

@@ -1,8 +1,13 @@
 #pragma once
 
+#include <exception>
+#include <filesystem>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
+#include "engine/compute/crash_report.hpp"
 #include "engine/compute/device_info.hpp"
 
 // PoCL keeps compiled kernels in a folder, and trusts it blindly: it offers no device when it cannot write there, and
@@ -18,18 +23,24 @@ std::vector<std::string> take_kernel_cache_notes();
 
 bool uses_kernel_cache(const DeviceInfo& device);
 
-/// Held while the driver may read its cache: round a build, and round a kernel's first launch. If the process crashes
-/// meanwhile, of damage that the checks cannot see, it says so and the next start empties the cache, or takes another
-/// folder while other processes still use this one.
-class KernelCacheInUse {
+/// Held while the driver compiles a kernel or reads it from its cache: round a build, and round a first launch. A crash
+/// meanwhile is reported as by CrashReport.
+///
+/// The cache is suspected, of damage that the checks cannot see, only if the same work has succeeded with it before.
+/// The next start then empties it, or takes another folder while other processes still use this one.
+class KernelLoading {
 public:
-    explicit KernelCacheInUse(const DeviceInfo& device);
-    ~KernelCacheInUse();
-    KernelCacheInUse(const KernelCacheInUse&) = delete;
-    KernelCacheInUse& operator=(const KernelCacheInUse&) = delete;
+    /// `code_hash` tells apart pieces of work that are described alike, such as builds of two versions of a file.
+    KernelLoading(const DeviceInfo& device, std::string_view work, std::size_t code_hash = 0);
+    ~KernelLoading();
+    KernelLoading(const KernelLoading&) = delete;
+    KernelLoading& operator=(const KernelLoading&) = delete;
 
 private:
-    bool watching_;
+    std::optional<CrashReport> report_;
+    /// The file that will say that this work has succeeded. Empty if there is none to make.
+    std::filesystem::path receipt_;
+    int exceptions_before_ = std::uncaught_exceptions();
 };
 
 }  // namespace wavelens

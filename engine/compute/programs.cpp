@@ -15,8 +15,8 @@ BuiltKernel& Programs::find(const Kernel& kernel) {
     if (!program.kernels.contains(kernel.name)) {
         const cl::Kernel handle(program.handle, kernel.name.c_str());
         const std::size_t max_work_group = handle.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device_);
-        program.kernels.emplace(kernel.name,
-                                BuiltKernel{handle, program.options, max_work_group, declared_parameters(handle())});
+        program.kernels.emplace(kernel.name, BuiltKernel{handle, program.options, program.code_hash, max_work_group,
+                                                         declared_parameters(handle())});
     }
     return program.kernels.at(kernel.name);
 }
@@ -26,8 +26,10 @@ Programs::Program Programs::build(const Kernel& kernel) const {
     const std::string options(trim(fmt::format("-cl-std=CL1.2 -cl-kernel-arg-info -DLANES={} -DGPU_SHAPE={:d} {}",
                                                owner_.lanes(), owner_.gpu_shape(), kernel.defines)));
     const double start_ms = log_clock_ms();
-    const KernelCacheInUse reading(owner_.info());
-    const cl::Program program(context_, kernel_source("common/prelude.h") + kernel_source(kernel.file));
+    const std::string source = kernel_source("common/prelude.h") + kernel_source(kernel.file);
+    const std::size_t code_hash = std::hash<std::string>{}(options + source);
+    const KernelLoading loading(owner_.info(), "building " + kernel.file, code_hash);
+    const cl::Program program(context_, source);
     const cl_int status = clBuildProgram(program(), 1, &device_(), options.c_str(), nullptr, nullptr);
     // After any other failure the compiler has not run, and asking for its log would hide the cause.
     if (status != CL_SUCCESS && status != CL_BUILD_PROGRAM_FAILURE)
@@ -41,7 +43,7 @@ Programs::Program Programs::build(const Kernel& kernel) const {
                 .wall_ms = log_clock_ms() - start_ms,
                 .text = compiler_log});
     if (status != CL_SUCCESS) throw_device_error(status, fmt::format("building {}:\n{}", kernel.file, compiler_log));
-    return {program, options};
+    return {program, options, code_hash};
 }
 
 }  // namespace wavelens

@@ -12,6 +12,8 @@ namespace wavelens {
 struct BuiltKernel {
     cl::Kernel handle;
     std::string options;
+    /// Of its program's source and options.
+    std::size_t code_hash = 0;
     std::size_t max_work_group = 0;
     std::vector<LoggedArgument> parameters;
     bool has_run = false;
@@ -29,6 +31,7 @@ private:
     struct Program {
         cl::Program handle;
         std::string options;
+        std::size_t code_hash = 0;
         std::map<std::string, BuiltKernel> kernels;
     };
 

@@ -171,7 +171,7 @@ Buffer ClfftRows::transform(const Buffer& matrix, Size size) {
 
 Buffer ClfftRows::transform_directly(const Buffer& matrix, Size size) {
     const auto make_plan = [&] {
-        const KernelCacheInUse reading(device_.info());
+        const KernelLoading loading(device_.info(), fmt::format("preparing clFFT's kernels for length {}", size.width));
         // The failure that clFFT kept quiet about may have been a passing one.
         for (int attempt = 0; attempt < 2; ++attempt) {
             auto plan = std::make_shared<Plan>(device_, size);

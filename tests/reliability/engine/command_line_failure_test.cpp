@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <csignal>
 
 #include <dlfcn.h>
 #include <unistd.h>
@@ -14,6 +15,16 @@ namespace wavelens {
 namespace {
 
 namespace fs = std::filesystem;
+using testing::AllOf;
+using testing::Not;
+
+std::size_t first_call(const std::vector<std::string>& calls, std::string_view function) {
+    return std::ranges::find(calls, function) - calls.begin();
+}
+
+std::size_t last_call(const std::vector<std::string>& calls, std::string_view function) {
+    return calls.rend() - std::find(calls.rbegin(), calls.rend(), function) - 1;
+}
 
 class CliFailure : public Cli {
 protected:
@@ -47,6 +58,25 @@ protected:
         EXPECT_EQ(count_outputs(), 2);
     }
 
+    /// The OpenCL calls that flip_both() makes.
+    std::vector<std::string> list_calls(const std::string& before = "") {
+        Dl_info library{};
+        EXPECT_NE(dladdr(reinterpret_cast<const void*>(&fail_opencl_call), &library), 0);
+        // A copy, because LD_PRELOAD takes no path with a space in it.
+        fs::copy_file(library.dli_fname, folder / "failing.so");
+        EXPECT_EQ(flip_both(before + " LD_PRELOAD=./failing.so FAILING_OPENCL_LIST=calls").status, 0);
+        const std::string list = file_content(folder / "calls");
+        std::vector<std::string> calls;
+        for (const std::string_view name : split(trim(list), '\n')) calls.emplace_back(name);
+        return calls;
+    }
+
+    /// Needs list_calls() first.
+    static std::string failing(std::size_t number, Fault fault) {
+        return fmt::format("LD_PRELOAD=./failing.so FAILING_OPENCL_CALL={} FAILING_OPENCL_FAULT={}", number,
+                           static_cast<int>(fault));
+    }
+
     Image source_ = noise_image({5, 3}, {}, 1);
 };
 
@@ -54,18 +84,7 @@ class CliWithFailingOpencl : public CliFailure {
 protected:
     void SetUp() override {
         CliFailure::SetUp();
-        Dl_info library{};
-        ASSERT_NE(dladdr(reinterpret_cast<const void*>(&fail_opencl_call), &library), 0);
-        // A copy, because LD_PRELOAD takes no path with a space in it.
-        fs::copy_file(library.dli_fname, folder / "failing.so");
-        ASSERT_EQ(flip_both("LD_PRELOAD=./failing.so FAILING_OPENCL_LIST=calls").status, 0);
-        const std::string list = file_content(folder / "calls");
-        for (const std::string_view name : split(trim(list), '\n')) calls_.emplace_back(name);
-    }
-
-    static std::string failing(std::size_t number, Fault fault) {
-        return fmt::format("LD_PRELOAD=./failing.so FAILING_OPENCL_CALL={} FAILING_OPENCL_FAULT={}", number,
-                           static_cast<int>(fault));
+        calls_ = list_calls();
     }
 
     std::vector<std::string> calls_;
@@ -89,8 +108,7 @@ TEST_F(CliWithFailingOpencl, AnyCallCanFail) {
 }
 
 TEST_F(CliWithFailingOpencl, ALostDeviceCostsNoPage) {
-    const auto last_launch = std::find(calls_.rbegin(), calls_.rend(), "clEnqueueNDRangeKernel");
-    expect_success(failing(calls_.rend() - last_launch - 1, Fault::LostDevice), "stopped answering");
+    expect_success(failing(last_call(calls_, "clEnqueueNDRangeKernel"), Fault::LostDevice), "stopped answering");
 }
 
 /// With a kernel cache of its own, which starts as a copy of one that is filled once.
@@ -116,6 +134,13 @@ protected:
         return *std::ranges::find(files, "describe_layout.so", &fs::path::filename);
     }
     fs::path first_bitcode() { return first_library().parent_path().parent_path().parent_path() / "program.bc"; }
+
+    /// What flip_both() prints when the driver aborts in that call.
+    std::string crash_in(std::size_t call) {
+        const CliRun run = flip_both(fmt::format("ulimit -c 0; {} {}", kOwnCache, failing(call, Fault::Crash)));
+        EXPECT_EQ(run.status, 128 + SIGABRT);
+        return run.err;
+    }
 
     /// A home that cannot be written to. Root gives up its right to do so regardless.
     std::string in_read_only_home() {
@@ -148,7 +173,7 @@ TEST_F(CliWithItsOwnCache, DamagedFilesAreCompiledAgainAndOthersLeftAlone) {
     fs::resize_file(first_library(), 5000);
     expect_success(kOwnCache, "had 2 damaged files");
     EXPECT_TRUE(has("cache/my/own/library.so"));
-    EXPECT_THAT(flip_both(kOwnCache).err, testing::Not(HasSubstr("cache")));
+    EXPECT_THAT(flip_both(kOwnCache).err, Not(HasSubstr("cache")));
 }
 
 TEST_F(CliWithItsOwnCache, DamageThatDoesNotShowCostsOneRun) {
@@ -156,9 +181,36 @@ TEST_F(CliWithItsOwnCache, DamageThatDoesNotShowCostsOneRun) {
     bitcode.replace(bitcode.size() / 3, 2048, 2048, '\0');
     put_file(first_bitcode(), bitcode);
     const CliRun crashed = flip_both(fmt::format("ulimit -c 0; {}", kOwnCache));
+    EXPECT_THAT(crashed.err, HasSubstr("was building common/"));
     EXPECT_THAT(crashed.err, HasSubstr("the kernel cache may be damaged"));
     EXPECT_EQ(count_outputs(), 0);
     expect_success(kOwnCache, "was emptied after a crash");
+}
+
+TEST_F(CliWithItsOwnCache, IsNotBlamedForAKernelThatHasNeverCompiled) {
+    const std::vector<std::string> calls = list_calls(kOwnCache);
+    fs::remove_all(folder / "cache");
+    EXPECT_THAT(crash_in(first_call(calls, "clBuildProgram")),
+                AllOf(HasSubstr("building common/self_test.cl"), Not(HasSubstr("cache"))));
+    // The second time, the kernel's program comes from the cache.
+    for (int attempt = 0; attempt < 2; ++attempt) {
+        EXPECT_THAT(crash_in(first_call(calls, "clEnqueueNDRangeKernel")),
+                    AllOf(HasSubstr("the kernel describe_layout of common/self_test.cl"), Not(HasSubstr("cache"))));
+    }
+    cli("devices", kOwnCache);
+    EXPECT_THAT(cached_files(), Not(testing::IsEmpty()));
+}
+
+TEST_F(CliWithItsOwnCache, IsNotBlamedForAKernelThatIsLoadedAlready) {
+    EXPECT_THAT(crash_in(last_call(list_calls(kOwnCache), "clEnqueueNDRangeKernel")),
+                AllOf(testing::ContainsRegex(R"(running the kernel \w+ of \w+/\w+\.cl)"), Not(HasSubstr("cache"))));
+    EXPECT_THAT(flip_both(kOwnCache).err, Not(HasSubstr("cache")));
+}
+
+TEST_F(CliWithItsOwnCache, IsBlamedOnlyOnceForACrashThatEmptyingItDoesNotCure) {
+    const std::size_t launch = first_call(list_calls(kOwnCache), "clEnqueueNDRangeKernel");
+    EXPECT_THAT(crash_in(launch), AllOf(HasSubstr("describe_layout"), HasSubstr("cache may be damaged")));
+    EXPECT_THAT(crash_in(launch), AllOf(HasSubstr("describe_layout"), Not(HasSubstr("cache"))));
 }
 
 TEST_F(CliWithItsOwnCache, IsNotEmptiedUnderAnotherProcess) {

@@ -17,6 +17,8 @@ enum class Fault {
     NoMemory,
     /// That call fails, and so does every later one on a context that existed then, or on anything made from it.
     LostDevice,
+    /// The call aborts the process, as a driver's compiler does when it meets a fault of its own.
+    Crash,
 };
 
 /// Starts counting calls afresh from 0, on all threads, and makes the one with this number fail.

@@ -55,6 +55,7 @@ Verdict judge_opencl_call(const char* name, const std::vector<const void*>& obje
     if (book.list.is_open()) book.list << name << '\n' << std::flush;
     const bool doomed = book.counting && book.calls.size() == book.doomed_call;
     if (book.counting) book.calls.emplace_back(name);
+    if (doomed && book.fault == Fault::Crash) std::abort();
     if (doomed && book.fault == Fault::LostDevice) ++book.losses;
 
     const bool lost = std::ranges::any_of(objects, [&](const void* object) {

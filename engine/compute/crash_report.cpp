@@ -1,0 +1,103 @@
+#include "engine/compute/crash_report.hpp"
+
+#include <array>
+#include <climits>
+#include <csignal>
+#include <cstring>
+#include <mutex>
+#include <utility>
+#include <vector>
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+namespace wavelens {
+namespace {
+
+constexpr std::array kCrashSignals = {SIGABRT, SIGBUS, SIGILL, SIGSEGV};
+
+/// Text that a signal handler can read while another thread replaces it: it never moves, and always ends in a zero.
+class PinnedText {
+public:
+    void assign(std::string_view text) { letters_[text.copy(letters_.data(), letters_.size() - 1)] = '\0'; }
+    const char* c_str() const { return letters_.data(); }
+
+private:
+    std::array<char, PATH_MAX> letters_{};
+};
+
+struct CrashReports {
+    std::mutex mutex;
+    std::vector<const CrashReport*> held;
+
+    // What the handler reads.
+    PinnedText text;
+    PinnedText mark;
+    std::array<struct sigaction, kCrashSignals.size()> former_handlers{};
+
+    void pin_texts() {
+        std::string all_texts;
+        mark.assign("");
+        for (const CrashReport* report : held) {
+            all_texts += report->text();
+            if (!report->mark().empty()) mark.assign(report->mark().native());
+        }
+        text.assign(all_texts);
+    }
+};
+
+/// Never destroyed: a signal may come at any time.
+CrashReports& crash_reports() {
+    static auto* const reports = new CrashReports;
+    return *reports;
+}
+
+void restore_crash_handlers() {
+    for (std::size_t index = 0; index < kCrashSignals.size(); ++index) {
+        sigaction(kCrashSignals[index], &crash_reports().former_handlers[index], nullptr);
+    }
+}
+
+/// A signal handler.
+void report_crash(int signal) {
+    const char* text = crash_reports().text.c_str();
+    const char* mark = crash_reports().mark.c_str();
+    if (*mark != '\0') close(open(mark, O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR));
+    [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, text, std::strlen(text));
+    restore_crash_handlers();
+    raise(signal);
+}
+
+void install_crash_handlers() {
+    struct sigaction action {};
+    action.sa_handler = report_crash;
+    for (std::size_t index = 0; index < kCrashSignals.size(); ++index) {
+        sigaction(kCrashSignals[index], &action, &crash_reports().former_handlers[index]);
+    }
+}
+
+}  // namespace
+
+CrashReport::CrashReport(const DeviceInfo& device, std::string_view work, std::string_view advice,
+                         std::filesystem::path mark)
+    : text_(fmt::format("Wavelens crashed while the OpenCL driver ({} {}) was {}. {}\n", device.platform, device.driver,
+                        work, advice)),
+      mark_(std::move(mark)) {
+    CrashReports& reports = crash_reports();
+    const std::lock_guard lock(reports.mutex);
+    reports.held.push_back(this);
+    reports.pin_texts();
+    if (reports.held.size() == 1) install_crash_handlers();
+}
+
+CrashReport::~CrashReport() {
+    CrashReports& reports = crash_reports();
+    const std::lock_guard lock(reports.mutex);
+    std::erase(reports.held, this);
+    if (reports.held.empty()) restore_crash_handlers();
+    reports.pin_texts();
+}
+
+}  // namespace wavelens
