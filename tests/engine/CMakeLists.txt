@@ -22,5 +22,7 @@ if(OCLGRIND)
     set_tests_properties(engine-oclgrind PROPERTIES TIMEOUT 1200
         FAIL_REGULAR_EXPRESSION "data race|Invalid (read|write|memory)|divergence|OCLGRIND FATAL")
 else()
-    message(WARNING "Without the package oclgrind, the kernels are not checked for races")
+    add_test(NAME engine-oclgrind
+        COMMAND ${CMAKE_COMMAND} -E echo "Skipped: without Oclgrind, the kernels are not checked for races")
+    set_tests_properties(engine-oclgrind PROPERTIES SKIP_REGULAR_EXPRESSION Skipped)
 endif()

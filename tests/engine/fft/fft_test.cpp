@@ -1,5 +1,6 @@
 #include "engine/fft/fft.hpp"
 
+#include <algorithm>
 #include <bit>
 
 #include <gtest/gtest.h>
