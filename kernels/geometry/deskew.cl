@@ -1,38 +1,7 @@
-// Finds the slope of a page's lines, and turns the page.
+// Turns a page about its centre.
 
 #include "bitmap/packed.h"
 #include "common/pixels.h"
-
-#define STRIP 16
-
-// For a 1-bit page: the set pixels in each row of each upright strip, strip after strip.
-kernel void count_strips(global uchar* restrict counts, global const uint* restrict words, int width, int height) {
-    const int y = get_global_id(0), strip = get_global_id(1);
-    if (y >= height || strip * STRIP >= width) return;
-    counts[pixel_index(y, strip, height)] =
-        popcount(words[word_index(strip / 2, y, width)] >> (strip % 2 * STRIP) & 0xFFFF);
-}
-
-// For each slope, the set pixels along each line of that slope, 16 lines to a work-item. Lines that leave the page go
-// on along its edge, or the edge itself would look like a line of text.
-kernel void sum_along_slopes(global int* restrict sums, global const uchar* restrict counts,
-                             global const float* restrict slopes, int strips, int height, int slope_count) {
-    const int first = 16 * get_global_id(0), trial = get_global_id(1);
-    if (first >= height || trial >= slope_count) return;
-    int16 sum = 0;
-    for (int strip = 0; strip < strips; ++strip) {
-        global const uchar* column = counts + pixel_index(0, strip, height);
-        const int top = first + (int)floor(0.5f - slopes[trial] * STRIP * (strip - 0.5f * (strips - 1)));
-        if (top >= 0 && top + 16 <= height) {
-            sum += convert_int16(vload16(0, column + top));
-        } else {
-            int nearest[16];
-            for (int i = 0; i < 16; ++i) nearest[i] = column[clamp(top + i, 0, height - 1)];
-            sum += vload16(0, nearest);
-        }
-    }
-    vstore16(sum, pixel_index(get_global_id(0), trial, (height + 15) / 16), sums);
-}
 
 // Where the pixel comes from. `turn` is a matrix by rows, about the centre.
 INLINE float2 source_of(int x, int y, int width, int height, float4 turn) {
