@@ -48,7 +48,7 @@ void check_replacing(const std::filesystem::path& path, const Replacement& repla
         replacement.from_its_raw_bytes
             ? "it was read as bare pixels, and may hold more than those"
             : loss_by_replacing(as_octets(file.bytes()), codec_for_suffix(path), replacement.page_count);
-    if (!loss.empty()) throw FileError("{}: {}. Choose another name, or delete the file first", path.string(), loss);
+    if (!loss.empty()) throw FileError("{}: {}. Choose another name", path.string(), loss);
 }
 
 }  // namespace wavelens

@@ -78,6 +78,16 @@ TEST(Reading, ExifTurnsPixelsAndDpiOnceThroughAnyNumberOfSaves) {
     }
 }
 
+TEST(Reading, ExifsDpiCountsOnlyBeforeAnEncodersDefault) {
+    const auto dpi_beside = [](std::uint64_t per_metre) {
+        const std::string chunks =
+            png_chunk("pHYs" + big_endian(4, {per_metre, per_metre}) + '\1') + png_chunk("eXIf" + exif_sample(1));
+        return metadata_of(decoded(png_file(1, 1, 8, 0, big_endian(1, {0, 7}), chunks)).picture).calibration.dpi;
+    };
+    EXPECT_EQ(dpi_beside(2835), (PerAxis{300, 200}));
+    EXPECT_EQ(dpi_beside(23622), (PerAxis{600, 600}));
+}
+
 TEST(Reading, BmpRunsAndGifFrames) {
     EXPECT_THAT(samples_of(decoded(run_length_bmp_sample()).picture), ElementsAre(10, 20, 30, 30, 20, 20, 20, 20));
     EXPECT_EQ(decoded(two_frame_gif_sample()).page_count, 2);

@@ -454,5 +454,17 @@ TEST(Tiff, IsNotReplacedWhereReadingLeavesPictureDataOut) {
                 HasSubstr("its name asks for"));
 }
 
+TEST(Tiff, AHyperstackIsNotReplacedByPlainPages) {
+    const TemporaryFolder folder;
+    const auto replace = [&](const char* description) {
+        const auto tags = [=](TIFF* tiff) { TIFFSetField(tiff, TIFFTAG_IMAGEDESCRIPTION, description); };
+        put_file(folder / "stack.tif", tiff_with_pages({{.more_tags = tags, .codes = {1}}, {.codes = {2}}}));
+        const BookWriter book(folder / "stack.tif", 2, {.overwrite = true});
+    };
+    EXPECT_THROW(replace("ImageJ=1.54\nimages=2\nchannels=2\n"), FileError);
+    EXPECT_THROW(replace(R"(<OME><Pixels SizeC="2"/></OME>)"), FileError);
+    EXPECT_NO_THROW(replace("ImageJ=1.54\nimages=2\nslices=2\n"));
+}
+
 }  // namespace
 }  // namespace wavelens

@@ -459,6 +459,10 @@ int count_tiff_pictures(Bytes content) {
 std::string unread_tiff_part(Bytes content) {
     const std::vector<PagePlace> places = list_tiff_pages(content);
     TiffFile file(content);
+    const std::string_view description = file.field<const char*>(TIFFTAG_IMAGEDESCRIPTION, "");
+    const bool is_ome = description.find("<OME") != std::string_view::npos;
+    if (places.size() > 1 && (is_ome || is_imagej_hyperstack(description)))
+        return "the sorting of its pages into channels, slices and frames";
     for (const PagePlace& place : places) {
         if (place.offset != 0 && TIFFSetSubDirectory(file.handle(), place.offset) == 0) return "a page that is damaged";
         Notes notes;

@@ -11,6 +11,9 @@
 namespace wavelens {
 namespace {
 
+/// What encoders write when they are told no resolution.
+bool is_screen_default(PerAxis dpi) { return dpi == PerAxis{72, 72} || dpi == PerAxis{96, 96}; }
+
 /// The main directory's few values that concern us, read and changed in place so that maker notes stay valid.
 class ExifValues {
 public:
@@ -73,7 +76,9 @@ Picture with_exif(Picture picture, Bytes exif) {
     std::vector<std::uint8_t> kept(exif.begin(), exif.end());
     ExifValues values(kept);
     Metadata& metadata = metadata_of(picture);
-    if (!metadata.calibration.dpi) metadata.calibration.dpi = values.dpi();
+    std::optional<PerAxis>& dpi = metadata.calibration.dpi;
+    const std::optional<PerAxis> stated = values.dpi();
+    if (!dpi || (is_screen_default(*dpi) && stated && !is_screen_default(*stated))) dpi = stated;
     const int orientation = values.orientation();
     values.reset_orientation();
     metadata.exif = make_blob(kept);

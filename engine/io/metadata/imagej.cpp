@@ -10,6 +10,10 @@
 namespace wavelens {
 namespace {
 
+std::optional<double> number_in(std::string_view description, std::string_view key) {
+    return parse_number(line_value(description, key).value_or(""));
+}
+
 /// The "cf" and "c0" to "c4" of a description. Numbers and formulas are those of ImageJ's Calibration and CurveFitter.
 class ValueFunction {
 public:
@@ -43,10 +47,6 @@ private:
         OpticalDensity = 21
     };
 
-    static std::optional<double> number_in(std::string_view description, std::string_view key) {
-        return parse_number(line_value(description, key).value_or(""));
-    }
-
     bool is_offset_by(double offset) const { return number_ == Line && c_[0] == offset && c_[1] == 1; }
 
     std::optional<double> unclipped(double x) const {
@@ -72,8 +72,12 @@ private:
 
 int imagej_image_count(std::string_view description) {
     if (!is_imagej(description)) return 1;
-    return static_cast<int>(
-        std::clamp(parse_number(line_value(description, "images").value_or("")).value_or(1), 1.0, 1e9));
+    return static_cast<int>(std::clamp(number_in(description, "images").value_or(1), 1.0, 1e9));
+}
+
+bool is_imagej_hyperstack(std::string_view description) {
+    const auto several = [&](std::string_view axis) { return number_in(description, axis).value_or(1) > 1; };
+    return is_imagej(description) && (several("channels") || (several("slices") && several("frames")));
 }
 
 bool is_display_table(const Palette& palette) {
