@@ -1,3 +1,5 @@
+#include "engine/ops/shape/watershed.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -6,27 +8,11 @@
 #include "engine/ops/particles/components.hpp"
 #include "engine/ops/particles/rows.hpp"
 #include "engine/ops/shape/distance.hpp"
-#include "kernels/common/shared_structs.h"
 
 namespace wavelens {
 namespace {
 
 constexpr const char* kWatershedKernels = "shape/watershed.cl";
-
-/// The kernels' uint2. Basin n has peak n - 1.
-struct BasinPeak {
-    std::uint32_t pixel;
-    std::uint32_t square;
-};
-
-/// All that does not depend on the tolerance.
-struct Basins {
-    Buffer squares;
-    Buffer links;
-    Buffer peaks;
-    /// Highest first.
-    std::shared_ptr<const std::vector<Saddle>> saddles;
-};
 
 /// Launches a kernel that counts each row's entries when it is given no list, and then again to fill the list.
 Buffer list_by_rows(Device& device, const char* kernel, std::size_t entry_bytes, const Basins& basins, Size size) {
@@ -41,6 +27,74 @@ Buffer list_by_rows(Device& device, const char* kernel, std::size_t entry_bytes,
     if (list.bytes() > 0) launch();
     return list;
 }
+
+/// Lowers the water, and lets a basin join its neighbour unless its peak stands too far above the
+/// saddle between them. A region is known by its highest basin.
+std::vector<int> merge_basins(const std::vector<BasinPeak>& peaks, const std::vector<Saddle>& saddles, NeckRule rule) {
+    std::vector<int> regions(peaks.size() + 1);
+    std::iota(regions.begin(), regions.end(), 0);
+    const auto region_of = [&](int basin) {
+        for (; regions[basin] != basin; basin = regions[basin]) regions[basin] = regions[regions[basin]];
+        return basin;
+    };
+    for (const Saddle& saddle : saddles) {
+        int higher = region_of(saddle.first);
+        int lower = region_of(saddle.second);
+        if (peaks[lower - 1].square > peaks[higher - 1].square) std::swap(higher, lower);
+        const double radius = std::sqrt(peaks[lower - 1].square);
+        if (radius - std::sqrt(saddle.square) <= std::max(rule.tolerance, rule.share * radius)) regions[lower] = higher;
+    }
+    for (std::size_t basin = 0; basin < regions.size(); ++basin) regions[basin] = region_of(static_cast<int>(basin));
+    return regions;
+}
+
+/// Where cuts meet they can strand a pixel or two, which would be counted as particles. Those have no peak.
+DeviceBitmap without_crumbs(Device& device, const DeviceBitmap& bitmap, const Buffer& peaks) {
+    const Components pieces = label_components(device, bitmap, Connectivity::Eight);
+    const Buffer crumbs = device.upload(std::vector<int>(pieces.count, 1));
+    const int peak_count = static_cast<int>(peaks.bytes() / sizeof(BasinPeak));
+    device.launch({"particles/components.cl", "spare_seeded"}, device.cover({peak_count, 1}), peaks.bytes(),
+                  {crumbs, peaks, peak_count, pieces.runs, pieces.labels, pieces.row_starts, bitmap.size().width});
+    return flip_components(device, bitmap, pieces, crumbs);
+}
+
+Frame run_watershed(StepContext& context, const Frame& input) {
+    const DeviceBitmap& bitmap = require_binary(input);
+    const Basins basins = context.cached("watershed basins", [&] { return find_basins(context, bitmap); });
+    return cut_at_necks(context.device, bitmap, basins,
+                        {context.step.number("tolerance"), context.step.number("share")});
+}
+
+Operation declare_watershed() {
+    return {
+        .name = "watershed",
+        .title = "Split touching (watershed)",
+        .family = Family::Shape,
+        .help =
+            "Cuts touching particles apart at their necks. A hole in a particle makes a neck too, so fill small holes "
+            "first.",
+        .parameters =
+            {{.name = "tolerance",
+              .help = "A neck is cut if its half-width is this much less than the radius of the smaller part. Raise it "
+                      "if whole particles are cut.",
+              .default_text = "1",
+              .unit = "px",
+              .minimum = 0.1,
+              .maximum = 1000,
+              .logarithmic = true},
+             {.name = "share",
+              .help = "The half-width must also be less by this share of that radius, which keeps large particles with "
+                      "rough outlines whole.",
+              .default_text = "0",
+              .minimum = 0,
+              .maximum = 0.9}},
+        .run = run_watershed,
+        .footprint = Footprint{.planes = 3, .result = Footprint::Result::LikeInput}};
+}
+
+const Registered<Operation> kWatershed(declare_watershed);
+
+}  // namespace
 
 Basins find_basins(StepContext& context, const DeviceBitmap& bitmap) {
     Device& device = context.device;
@@ -65,42 +119,8 @@ Basins find_basins(StepContext& context, const DeviceBitmap& bitmap) {
     return basins;
 }
 
-/// Lowers the water, and lets a basin join its neighbour unless its peak stands more than `tolerance` above the
-/// saddle between them. A region is known by its highest basin.
-std::vector<int> merge_basins(const std::vector<BasinPeak>& peaks, const std::vector<Saddle>& saddles,
-                              double tolerance) {
-    std::vector<int> regions(peaks.size() + 1);
-    std::iota(regions.begin(), regions.end(), 0);
-    const auto region_of = [&](int basin) {
-        for (; regions[basin] != basin; basin = regions[basin]) regions[basin] = regions[regions[basin]];
-        return basin;
-    };
-    for (const Saddle& saddle : saddles) {
-        int higher = region_of(saddle.first);
-        int lower = region_of(saddle.second);
-        if (peaks[lower - 1].square > peaks[higher - 1].square) std::swap(higher, lower);
-        if (std::sqrt(peaks[lower - 1].square) - std::sqrt(saddle.square) <= tolerance) regions[lower] = higher;
-    }
-    for (std::size_t basin = 0; basin < regions.size(); ++basin) regions[basin] = region_of(static_cast<int>(basin));
-    return regions;
-}
-
-/// Where cuts meet they can strand a pixel or two, which would be counted as particles. Those have no peak.
-DeviceBitmap without_crumbs(Device& device, const DeviceBitmap& bitmap, const Buffer& peaks) {
-    const Components pieces = label_components(device, bitmap, Connectivity::Eight);
-    const Buffer crumbs = device.upload(std::vector<int>(pieces.count, 1));
-    const int peak_count = static_cast<int>(peaks.bytes() / sizeof(BasinPeak));
-    device.launch({"particles/components.cl", "spare_seeded"}, device.cover({peak_count, 1}), peaks.bytes(),
-                  {crumbs, peaks, peak_count, pieces.runs, pieces.labels, pieces.row_starts, bitmap.size().width});
-    return flip_components(device, bitmap, pieces, crumbs);
-}
-
-Frame run_watershed(StepContext& context, const Frame& input) {
-    Device& device = context.device;
-    const DeviceBitmap& bitmap = require_binary(input);
-    const Basins basins = context.cached("watershed basins", [&] { return find_basins(context, bitmap); });
-    const Buffer regions = device.upload(
-        merge_basins(device.download<BasinPeak>(basins.peaks), *basins.saddles, context.step.number("tolerance")));
+DeviceBitmap cut_at_necks(Device& device, const DeviceBitmap& bitmap, const Basins& basins, NeckRule rule) {
+    const Buffer regions = device.upload(merge_basins(device.download<BasinPeak>(basins.peaks), *basins.saddles, rule));
     const DeviceBitmap cut = allocate_like(device, bitmap);
     const auto [width, height] = bitmap.size();
     device.launch({kWatershedKernels, "cut_between_regions"}, cover_words(device, cut.layout), basins.links.bytes(),
@@ -108,28 +128,4 @@ Frame run_watershed(StepContext& context, const Frame& input) {
     return without_crumbs(device, cut, basins.peaks);
 }
 
-Operation declare_watershed() {
-    return {
-        .name = "watershed",
-        .title = "Split touching (watershed)",
-        .family = Family::Shape,
-        .help =
-            "Cuts touching particles apart at their necks. A hole in a particle makes a neck too, so fill small holes "
-            "first.",
-        .parameters =
-            {{.name = "tolerance",
-              .help = "A neck is cut if its half-width is this much less than the radius of the smaller part. Raise it "
-                      "if whole particles are cut.",
-              .default_text = "1",
-              .unit = "px",
-              .minimum = 0.1,
-              .maximum = 1000,
-              .logarithmic = true}},
-        .run = run_watershed,
-        .footprint = Footprint{.planes = 3, .result = Footprint::Result::LikeInput}};
-}
-
-const Registered<Operation> kWatershed(declare_watershed);
-
-}  // namespace
 }  // namespace wavelens

@@ -139,6 +139,21 @@ TEST(Watershed, CutsTwoDiscsAtTheirNeckInAnyDirection) {
     }
 }
 
+TEST(Watershed, WithAShareJudgesANeckAlikeAtAnySize) {
+    SKIP_IF_SIMULATED();
+    for (const double radius : {30.0, 90.0}) {
+        const auto pieces = [&](double neck, const std::string& step) {
+            const double apart = radius * std::sqrt(1 - neck * neck);
+            const Bitmap pair = bitmap_of(
+                {{367, 191}}, [&](int x, int y) { return std::hypot(std::abs(x - 183) - apart, y - 95) <= radius; });
+            return count_pieces(mat_of(bitmap_after(pair, {step})));
+        };
+        EXPECT_EQ(pieces(0.7, "watershed:share=0.2"), 2) << radius;
+        EXPECT_EQ(pieces(0.87, "watershed:share=0.2"), 1) << radius;
+        EXPECT_EQ(pieces(0.87, "watershed"), 2) << radius;
+    }
+}
+
 TEST(Watershed, LeavesConvexParticlesWhole) {
     SKIP_IF_SIMULATED();
     cv::Mat mat = cv::Mat::zeros(100, 1300, CV_8U);
