@@ -2,13 +2,16 @@
 
 #include "engine/compute/bands.hpp"
 #include "engine/ops/bitmap/packed.hpp"
+#include "engine/ops/segment/segment.hpp"
 
 namespace wavelens {
 namespace {
 
+/// A user's kernel may write any pixel anywhere, where an expression and a gain cannot.
 bool moves_pixels(const Step& step) {
-    const Family family = step.operation().family;
-    return step.enabled && (family == Family::Geometry || family == Family::Fourier);
+    const Operation& operation = step.operation();
+    return step.enabled &&
+           (operation.family == Family::Geometry || operation.family == Family::Fourier || operation.name == "kernel");
 }
 
 bool has_intensities(const Frame& frame) {
@@ -17,9 +20,7 @@ bool has_intensities(const Frame& frame) {
 }
 
 std::optional<Frame> aligned_grey_frame(Session& session, const Document& document, int step_count, Size size) {
-    int stage = step_count;
-    while (stage > 0 && !moves_pixels(document.recipe[stage - 1])) --stage;
-    for (; stage < step_count; ++stage) {
+    for (int stage = first_aligned_stage(document.recipe, step_count); stage < step_count; ++stage) {
         Frame frame = session.evaluate(document, stage).frame;
         if (size_of(frame) != size) continue;
         if (has_intensities(frame)) return frame;
@@ -28,7 +29,23 @@ std::optional<Frame> aligned_grey_frame(Session& session, const Document& docume
     return std::nullopt;
 }
 
+/// Marks the particles that a border or a data bar cuts off.
+void mark_field_edge(Measurements& measured, const Stage& stage, int first_aligned) {
+    for (const auto& [index, report] : stage.reports) {
+        const auto* finding = std::any_cast<SegmentFinding>(&report.finding);
+        if (finding == nullptr || index < first_aligned) continue;
+        for (Particle& particle : measured.particles)
+            particle.touches_edge |= reaches_edge(particle.box, finding->field);
+    }
+}
+
 }  // namespace
+
+int first_aligned_stage(const Recipe& recipe, int step_count) {
+    int stage = step_count;
+    while (stage > 0 && !moves_pixels(recipe[stage - 1])) --stage;
+    return stage;
+}
 
 Measurements measure_document(Session& session, const Document& document, int step_count, Connectivity connectivity,
                               std::optional<int> intensity_stage) {
@@ -45,8 +62,10 @@ Measurements measure_document(Session& session, const Document& document, int st
     Device& device = session.device();
     const Device::StepLabel label(device, "measure");
     const Planes grey = grey_frame ? on_device(device, luminance(device, as_image(device, *grey_frame))) : Planes();
-    return measure_particles(device, bitmap, label_components(device, bitmap, connectivity), connectivity,
-                             grey_frame ? &grey : nullptr);
+    Measurements measured = measure_particles(device, bitmap, label_components(device, bitmap, connectivity),
+                                              connectivity, grey_frame ? &grey : nullptr);
+    mark_field_edge(measured, stage, first_aligned_stage(document.recipe, step_count));
+    return measured;
 }
 
 }  // namespace wavelens

@@ -28,6 +28,7 @@ Reach reach_of(const Step& step) {
         return parameter.type == ParameterType::Operand && step.is_set(parameter.name) && step.applies(parameter);
     };
     if (operation.runs_code || std::ranges::any_of(operation.parameters, names_operand)) return Reach::EveryPixel;
+    if (operation.name == "segment") return Reach::EveryPixel;
     if (operation.family == Family::Geometry || operation.name == "window") return Reach::Outline;
     return operation.family == Family::Fourier && operation.name != "deconvolve" ? Reach::EveryPixel
                                                                                  : Reach::Neighbours;

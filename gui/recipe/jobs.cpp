@@ -53,8 +53,8 @@ const std::vector<Job>& all_jobs() {
          Workbench::tr("Read the spacings in the table. Image > Calibration sets their unit."), "tool-lattice",
          "destripe", "patterns"},
         {"particles", Workbench::tr("Particles"), Workbench::tr("Count and measure them"),
-         Workbench::tr("Drag the level on the histogram if the outlines are wrong. The table can be exported."),
-         "particles", "threshold", "particles"}};
+         Workbench::tr("Move Level if the outlines are too tight or too loose. The table can be exported."),
+         "particles", "segment", "particles"}};
     return jobs;
 }
 

@@ -60,6 +60,17 @@ TEST_F(MeasureCommand, TakesIntensitiesOnlyFromAPictureThatLinesUp) {
                 ElementsAre(200, 100));
 }
 
+TEST_F(MeasureCommand, TakesIntensitiesFromAfterAKernelButBeforeAnExpression) {
+    put_file(folder / "mirror.cl",
+             R"(kernel void process(global float* out, global const float* a, int w, int h, int c) {
+        out[get_global_id(1) * w + get_global_id(0)] = a[get_global_id(1) * w + w - 1 - get_global_id(0)]; })");
+    const CliRun mirrored = cli("measure in.png -s kernel:file=mirror.cl -s threshold:level=50");
+    EXPECT_THAT(csv_columns(mirrored.out)["mean_intensity"], ElementsAre(200, 100));
+    EXPECT_THAT(mirrored.err, HasSubstr("Step 1 (kernel) can move pixels"));
+    const CliRun halved = cli("measure in.png -s expr:code=a/2 -s threshold:level=25");
+    EXPECT_THAT(csv_columns(halved.out)["mean_intensity"], ElementsAre(200, 100)) << halved.err;
+}
+
 TEST_F(MeasureCommand, PrintsOnlyTheHeaderWhereThereAreNoParticles) {
     put("blank.png", random_bitmap({{5, 5}}, 0, 0));
     const CliRun run = cli("measure blank.png");

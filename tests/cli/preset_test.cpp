@@ -49,6 +49,12 @@ TEST_F(Presets, ParticlesCountsUnevenlyLitAndTouchingObjects) {
     EXPECT_EQ(particles_in(real("binary/particles/dowels.tif") + " --preset particles"), 48);
 }
 
+TEST_F(Presets, ParticlesFindsNoneInAMicroscopesEmptyField) {
+    SKIP_WITHOUT_SHARED_DATA();
+    EXPECT_EQ(particles_in(real("instruments/fei_sem.tif") + " --preset particles"), 0);
+    EXPECT_EQ(particles_in(real("instruments/gatan.tif") + " --preset particles"), 0);
+}
+
 TEST_F(Presets, LatticeRemovesStripesAndSparesCrystals) {
     SKIP_WITHOUT_SHARED_DATA();
     EXPECT_THAT(cli("run " + real("periodic/stripes_afm_height_f32.tif") + " -o afm.tif --preset lattice").err,

@@ -1,5 +1,6 @@
 #include <cstdio>
 
+#include "engine/cli/output.hpp"
 #include "engine/cli/recipe_runner.hpp"
 #include "engine/ops/particles/filter.hpp"
 #include "engine/ops/particles/table.hpp"
@@ -47,6 +48,11 @@ ExitStatus run_measure(const Arguments& arguments) {
     const Document document = runner.open(input);
     const std::optional<int> intensity_stage = arguments.integer("--intensity-after", 0, document.recipe.size());
     runner.evaluate(input, document);
+    if (const int stage = first_aligned_stage(document.recipe, document.recipe.size()); stage > 0 && !intensity_stage) {
+        print_notes(input, {fmt::format("Step {} ({}) can move pixels, so intensities are not the source's. "
+                                        "--intensity-after chooses their picture",
+                                        stage, document.recipe[stage - 1].operation().name)});
+    }
     try {
         const Measurements measured = measure_document(runner.session(), document, document.recipe.size(),
                                                        connectivity_of(filter), intensity_stage);

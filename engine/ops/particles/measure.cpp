@@ -82,18 +82,26 @@ double pixel_aspect(const Calibration& calibration) {
     return pixel ? pixel->y / pixel->x : 1;
 }
 
+ParticleMap map_of(Device& device, const Components& components) {
+    return {components.size, device.download<PixelRun>(components.runs), device.download<int>(components.labels),
+            device.download<int>(components.row_starts)};
+}
+
+bool reaches_edge(Rect box, Rect area) {
+    return box.x <= area.x || box.y <= area.y || box.x + box.width >= area.x + area.width ||
+           box.y + box.height >= area.y + area.height;
+}
+
 std::vector<Particle> locate_particles(Device& device, const Components& components) {
     std::vector<Particle> particles;
     particles.reserve(components.count);
     for (const ComponentTotals& totals : device.download<ComponentTotals>(total_components(device, components))) {
         const int left = static_cast<int>(~totals.not_left);
         const int top = static_cast<int>(~totals.not_top);
-        const int right = static_cast<int>(totals.right);
-        const int bottom = static_cast<int>(totals.bottom);
+        const Rect box{left, top, static_cast<int>(totals.right) - left, static_cast<int>(totals.bottom) - top};
         particles.push_back({.area = static_cast<int>(totals.area),
-                             .box = {left, top, right - left, bottom - top},
-                             .touches_edge = left == 0 || top == 0 || right == components.size.width ||
-                                             bottom == components.size.height,
+                             .box = box,
+                             .touches_edge = reaches_edge(box, {0, 0, components.size.width, components.size.height}),
                              .centroid = {wide_sum(totals.twice_x_low, totals.twice_x_high) / 2 / totals.area,
                                           wide_sum(totals.y_low, totals.y_high) / totals.area + 0.5}});
     }
@@ -103,8 +111,7 @@ std::vector<Particle> locate_particles(Device& device, const Components& compone
 Measurements measure_particles(Device& device, const DeviceBitmap& bitmap, const Components& components,
                                Connectivity connectivity, const Planes* grey) {
     Measurements measured{.particles = locate_particles(device, components),
-                          .map = {components.size, device.download<PixelRun>(components.runs),
-                                  device.download<int>(components.labels), device.download<int>(components.row_starts)},
+                          .map = map_of(device, components),
                           .calibration = bitmap.metadata.calibration};
     const std::vector<Moments> moments =
         moments_of(measured, grey != nullptr ? intensity_of_runs(device, components, *grey) : std::vector<float>());

@@ -28,6 +28,11 @@ struct Measurements {
     Calibration calibration;
 };
 
+ParticleMap map_of(Device& device, const Components& components);
+
+/// Whether `box` has a pixel in the outermost rows or columns of `area`.
+bool reaches_edge(Rect box, Rect area);
+
 /// Only the area, box, edge contact and centroid of each component.
 std::vector<Particle> locate_particles(Device& device, const Components& components);
 

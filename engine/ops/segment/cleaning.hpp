@@ -1,0 +1,13 @@
+#pragma once
+
+#include "engine/ops/context.hpp"
+
+namespace wavelens {
+
+/// Without the particles of fewer than `least_area` pixels.
+DeviceBitmap without_specks(Device& device, const DeviceBitmap& mask, int least_area);
+
+/// Fills the holes in particles, and leaves the gaps between touching ones open.
+DeviceBitmap with_holes_filled(StepContext& context, const DeviceBitmap& mask);
+
+}  // namespace wavelens

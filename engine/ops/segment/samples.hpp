@@ -1,0 +1,38 @@
+#pragma once
+
+#include <vector>
+
+#include "engine/compute/device.hpp"
+
+// Some of a plane's pixels on the host, and robust statistics of them.
+namespace wavelens {
+
+/// The values where some columns and rows cross.
+struct Samples {
+    std::vector<int> columns;
+    std::vector<int> rows;
+    /// Row after row.
+    std::vector<float> values;
+
+    Point place(std::size_t index) const {
+        return {static_cast<double>(columns[index % columns.size()]),
+                static_cast<double>(rows[index / columns.size()])};
+    }
+};
+
+/// Up to `most` of the `count` places from `first` on, rising. They are spread unevenly, so that they cannot keep in
+/// step with a regular array of particles.
+std::vector<int> spread_places(int first, int count, int most);
+
+Samples sample_crossings(Device& device, const Planes& grey, std::vector<int> columns, std::vector<int> rows);
+
+/// About `count` samples, from all over `area`.
+Samples sample_area(Device& device, const Planes& grey, Rect area, int count);
+
+/// The finite value that has `share` of the others below it; 0 where there is none.
+float quantile_of(std::vector<float> values, double share);
+
+/// The standard deviation that the finite values' median distance from `centre` would mean if they were normal.
+float deviation_from(std::vector<float> values, float centre);
+
+}  // namespace wavelens

@@ -1,0 +1,117 @@
+#include "engine/ops/segment/segment.hpp"
+
+#include "engine/base/text.hpp"
+#include "engine/ops/bitmap/packed.hpp"
+#include "engine/ops/segment/cleaning.hpp"
+#include "engine/ops/segment/outlines.hpp"
+#include "engine/ops/segment/polarity.hpp"
+#include "engine/ops/segment/relief.hpp"
+#include "engine/ops/threshold/levels.hpp"
+
+namespace wavelens {
+namespace {
+
+void note_margins(StepContext& context, Rect field, Size size) {
+    std::vector<std::string> margins;
+    for (const auto& [depth, side] : {std::pair{field.y, "top"},
+                                      {size.height - field.y - field.height, "bottom"},
+                                      {field.x, "left"},
+                                      {size.width - field.x - field.width, "right"}}) {
+        if (depth > 0) margins.push_back(fmt::format("{} px at the {}", depth, side));
+    }
+    if (!margins.empty()) context.note("Left out as a border or data bar: " + join(margins, ", "));
+}
+
+DeviceBitmap finished(StepContext& context, const DeviceBitmap& rough, Rect field, bool ambiguous) {
+    DeviceBitmap mask =
+        with_holes_filled(context, without_specks(context.device, rough, context.step.integer("min-area")));
+    const auto covered = static_cast<double>(count_values(context.device, mask).back());
+    if (covered == 0) {
+        context.note("No particles stand out from the background");
+        return mask;
+    }
+    context.note(fmt::format("The particles are {}, and cover {:.1f}% of the field", name_of(mask.foreground),
+                             100 * covered / static_cast<double>(field.size().area())));
+    if (ambiguous) {
+        context.note(fmt::format("The polarity is ambiguous: set foreground to {} if those are the particles",
+                                 mask.foreground == Foreground::Dark ? "light" : "dark"));
+    }
+    return mask;
+}
+
+/// A light foreground was chosen by whoever made the mask. A dark one may be only what a file is taken to have, so it
+/// gives way to clear evidence.
+DeviceBitmap segment_mask(StepContext& context, const DeviceBitmap& mask, std::optional<Foreground> given) {
+    Device& device = context.device;
+    const Rect field{0, 0, mask.size().width, mask.size().height};
+    Polarity polarity{given.value_or(mask.foreground)};
+    if (!given && mask.foreground == Foreground::Dark) {
+        polarity = judge_polarity(context, mask, inverted(device, mask), field);
+        if (polarity.ambiguous || polarity.evidence == Polarity::Evidence::Rare) polarity.particles = mask.foreground;
+    }
+    return finished(context, with_foreground(device, mask, polarity.particles), field, polarity.ambiguous);
+}
+
+Frame run_segment(StepContext& context, const Frame& input) {
+    Device& device = context.device;
+    const std::string tone = context.step.text("foreground");
+    std::optional<Foreground> given;
+    if (tone != "auto") given = tone == "dark" ? Foreground::Dark : Foreground::Light;
+    if (const auto* mask = std::get_if<DeviceBitmap>(&input); mask != nullptr && mask->layout.depth == 1) {
+        return segment_mask(context, *mask, given);
+    }
+
+    const DeviceImage image = as_image(device, input);
+    const Relief relief = context.cached("relief " + tone, [&] { return relief_of(context, image, given); });
+    const DeviceBitmap rough = allocate_bitmap_for(
+        device, image, 1, relief.shading ? relief.shading->foreground() : given.value_or(Foreground::Dark));
+    const double level = context.step.number("level");
+    if (!relief.shading) {
+        device.fill(rough.words, 0);
+    } else if (relief.shading->background_is_plain()) {
+        outline_particles(device, rough, relief.heights,
+                          {level, relief.shading->noise, context.step.integer("min-area")});
+    } else {
+        compare_with_level(device, {rough.words, rough.layout, Foreground::Light, {}}, relief.heights, level);
+    }
+    DeviceBitmap mask = finished(context, rough, relief.field, relief.ambiguous);
+    note_margins(context, relief.field, image.size());
+    if (relief.smoothing > 0) context.note(fmt::format("Smoothed by {} px against noise", relief.smoothing));
+    context.report.finding = SegmentFinding{relief.field};
+    return mask;
+}
+
+Operation declare_segment() {
+    return {.name = "segment",
+            .title = "Find particles",
+            .family = Family::Threshold,
+            .help =
+                "Makes a 1-bit mask of the particles that stand out from their background, however the light falls. "
+                "Leaves out noise, hot pixels, a border and a data bar, and fills the holes in particles.",
+            .parameters = {{.name = "foreground",
+                            .type = ParameterType::Choice,
+                            .help = "The particles' tone. auto tells it from the shapes.",
+                            .default_text = "auto",
+                            .choices = {"auto", "dark", "light"}},
+                           {.name = "level",
+                            .help = "Where outlines lie, from the background (0) to the particles' tone (1). More "
+                                    "makes them tighter.",
+                            .default_text = "0.5",
+                            .minimum = 0.05,
+                            .maximum = 0.95},
+                           {.name = "min-area",
+                            .type = ParameterType::Integer,
+                            .help = "Specks of fewer pixels are left out.",
+                            .default_text = "12",
+                            .unit = "px²",
+                            .minimum = 1,
+                            .maximum = kMaxImagePixels,
+                            .logarithmic = true}},
+            .run = run_segment,
+            .footprint = Footprint{.planes = 6, .result = Footprint::Result::Bitmap}};
+}
+
+const Registered<Operation> kSegment(declare_segment);
+
+}  // namespace
+}  // namespace wavelens
