@@ -29,6 +29,8 @@ Reach reach_of(const Step& step) {
     };
     if (operation.runs_code || std::ranges::any_of(operation.parameters, names_operand)) return Reach::EveryPixel;
     if (operation.name == "segment") return Reach::EveryPixel;
+    // What counts as ink depends on the whole page's strokes, grain and margins.
+    if (operation.name == "threshold" && step.text("method") == "document") return Reach::EveryPixel;
     if (operation.family == Family::Geometry || operation.name == "window") return Reach::Outline;
     return operation.family == Family::Fourier && operation.name != "deconvolve" ? Reach::EveryPixel
                                                                                  : Reach::Neighbours;

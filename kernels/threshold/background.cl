@@ -26,33 +26,34 @@ kernel void cell_means(global float* restrict cells, global const float* restric
     cells[sample_index(column, row, plane, shape.x, shape.y)] = count > 0 ? sum / count : NAN;
 }
 
-// The largest value within reach along a row or column, or with `sign` -1 the smallest. NaN loses to any number.
+// The largest value within `reach` along a row or column, or with `sign` -1 the smallest. NaN loses to any number.
+// A work-item takes eight values.
 kernel void spread_extreme(global float* restrict out, global const float* restrict in, int width, int height,
-                           int2 along, float sign) {
-    const int x = get_global_id(0), y = get_global_id(1), plane = get_global_id(2);
+                           int2 along, int reach, float sign) {
+    const int x = 8 * get_global_id(0), y = get_global_id(1), plane = get_global_id(2);
     if (x >= width || y >= height) return;
-    float extreme = NAN;
-#pragma unroll
-    for (int i = -BACKGROUND_REACH; i <= BACKGROUND_REACH; ++i) {
-        const int from_x = clamp(x + i * along.x, 0, width - 1), from_y = clamp(y + i * along.y, 0, height - 1);
-        const float value = sign * in[sample_index(from_x, from_y, plane, width, height)];
-        extreme = value > extreme || extreme != extreme ? value : extreme;
+    global const float* from = in + sample_index(0, 0, plane, width, height);
+    float8 extreme = NAN;
+    for (int i = -reach; i <= reach; ++i) {
+        const float8 values = sign * eight_at(from, x + i * along.x, y + i * along.y, width, height);
+        extreme = (values > extreme) | (extreme != extreme) ? values : extreme;
     }
-    out[sample_index(x, y, plane, width, height)] = sign * extreme;
+    store_eight(sign * extreme, out + sample_index(x, y, plane, width, height), width - x);
 }
 
 // A light background is divided out and becomes range.y, with tones counted from range.x. A dark one is subtracted.
-// `out` and `planes` are a band from row `top` on.
+// `out` and `planes` are a band from row `top` on. A work-item takes eight pixels.
 kernel void remove_background(global float* restrict out, global const float* restrict planes,
                               global const float* restrict cells, int width, int height, int top, int4 shape, int light,
                               float2 range) {
-    const int x = get_global_id(0), y = get_global_id(1), plane = get_global_id(2);
+    const int x = 8 * get_global_id(0), y = get_global_id(1), plane = get_global_id(2);
     if (x >= width || y >= height) return;
     const size_t index = sample_index(x, y, plane, width, height);
-    const float background = background_at(cells + sample_index(0, 0, plane, shape.x, shape.y), shape, x, top + y);
-    const float span = range.y - range.x, paper = background - range.x, least = span / 4096;
-    const float difference = planes[index] - background;
-    out[index] = light ? range.y + difference * span / (paper > least ? paper : least) : difference;
+    const float8 background = backgrounds_at(cells + sample_index(0, 0, plane, shape.x, shape.y), shape, x, top + y);
+    const float span = range.y - range.x;
+    const float8 difference = load_eight(planes + index, width - x) - background;
+    const float8 divided = range.y + difference * span / larger(background - range.x, span / 4096);
+    store_eight(light ? divided : difference, out + index, width - x);
 }
 
 #define DETAIL_REACH 4

@@ -7,15 +7,26 @@
 #define BACKGROUND_REACH 4
 
 #ifndef __cplusplus
-// Bilinear between the cells' centres. `shape` is the grid's width and height, then a cell's.
-INLINE float background_at(global const float* cells, int4 shape, int x, int y) {
-    const float across = (x + 0.5f) / shape.z + (BACKGROUND_REACH - 0.5f);
+#include "threshold/bits.h"
+
+// Along one axis, the last cell whose centre is not past the pixel's.
+INLINE int cell_before(int pixel, int cell) { return (2 * pixel + 1 + cell) / (2 * cell) + BACKGROUND_REACH - 1; }
+
+// For pixels `x` to `x` + 7, bilinear between the cells' centres. `shape` is the grid's width and height, then a
+// cell's.
+INLINE float8 backgrounds_at(global const float* cells, int4 shape, int x, int y) {
+    const float8 across = ((float8)(0, 1, 2, 3, 4, 5, 6, 7) + (x + 0.5f)) / (float)shape.z + (BACKGROUND_REACH - 0.5f);
     const float down = (y + 0.5f) / shape.w + (BACKGROUND_REACH - 0.5f);
-    const int column = (int)across, row = (int)down, corner = row * shape.x + column;
-    const float right = across - column;
-    const float upper = cells[corner] + right * (cells[corner + 1] - cells[corner]);
-    const float lower = cells[corner + shape.x] + right * (cells[corner + shape.x + 1] - cells[corner + shape.x]);
-    return upper + (down - row) * (lower - upper);
+    const int8 columns = convert_int8(across);
+    const int row = (int)down, first = columns.s0;
+    float8 sides[2];
+#pragma unroll
+    for (int side = 0; side < 2; ++side) {
+        const float8 upper = eight_at(cells, first + side, row, shape.x, shape.y);
+        const float8 lower = eight_at(cells, first + side, row + 1, shape.x, shape.y);
+        sides[side] = shuffle(upper + (down - row) * (lower - upper), as_uint8(columns - first));
+    }
+    return sides[0] + (across - convert_float8(columns)) * (sides[1] - sides[0]);
 }
 #endif
 

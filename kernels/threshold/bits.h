@@ -1,4 +1,4 @@
-// From eight pixels of a row to eight bits of a word.
+// Eight pixels of a row at a time, and from those to eight bits of a word.
 
 // Zeros stand in for those past `available`.
 INLINE float8 load_eight(global const float* from, int available) {
@@ -15,3 +15,26 @@ INLINE uint eight_bits(int8 truths) {
     const int2 two = four.lo | four.hi;
     return two.x | two.y;
 }
+
+// Pixels `x` to `x` + 7 of row `y`. Beyond the plane's edges its outermost pixels repeat.
+INLINE float8 eight_at(global const float* plane, int x, int y, int width, int height) {
+    global const float* row = plane + (size_t)clamp(y, 0, height - 1) * width;
+    if (x >= 0 && x + 8 <= width) return vload8(0, row + x);
+    float values[8];
+    for (int i = 0; i < 8; ++i) values[i] = row[clamp(x + i, 0, width - 1)];
+    return vload8(0, values);
+}
+
+INLINE void store_eight(float8 eight, global float* to, int available) {
+    if (available >= 8) {
+        vstore8(eight, 0, to);
+        return;
+    }
+    float values[8];
+    vstore8(eight, 0, values);
+    for (int i = 0; i < available; ++i) to[i] = values[i];
+}
+
+// Quicker than fmax() and fmin(), whose care for NaN is not needed where these are used.
+INLINE float8 larger(float8 a, float8 b) { return a > b ? a : b; }
+INLINE float8 smaller(float8 a, float8 b) { return a < b ? a : b; }

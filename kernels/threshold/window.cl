@@ -56,7 +56,7 @@ INLINE float8 wide_to_float(ulong8 value) {
 }
 
 typedef struct {
-    float8 count, mean, deviation;
+    float8 mean, deviation;
 } Moments;
 
 INLINE Moments moments_of(ulong8 total, ulong8 square) {
@@ -64,20 +64,18 @@ INLINE Moments moments_of(ulong8 total, ulong8 square) {
     const float8 share = 1.0f / (count > 1.0f ? count : 1.0f);
     const float8 mean = wide_to_float(total & ((1ul << COUNT_SHIFT) - 1)) * share;
     const float8 variance = wide_to_float(square) * share - mean * mean;
-    return (Moments){count, mean, sqrt(variance > 0.0f ? variance : 0.0f)};
+    return (Moments){mean, sqrt(variance > 0.0f ? variance : 0.0f)};
 }
 
-// A pixel of `judged` is set when, scaled, it is at most mean * (weights.x + weights.y * deviation) + weights.z *
-// deviation; or, where its window counts fewer than `least_count` values, at most weights.w.
+// A pixel is set when, scaled, it is at most mean * (weights.x + weights.y * deviation).
 // Each work-item also leaves in `peaks` eight deviations, among them the largest that it met.
 // Each band has two rows of `columns`, with `margin` more at either end than the words have bits.
 // A work-item slides over `run` words of each row.
-// `values` and `judged` are the picture's rows from `first_row` on, of which those from judged_rows.x up to
-// judged_rows.y are judged.
+// `values` are the picture's rows from `first_row` on, of which judged_rows.x up to judged_rows.y are judged.
 kernel void threshold_by_windows(global uint* words, global float* peaks, global ulong* columns,
-                                 global const float* values, global const float* judged, int width, int height,
-                                 int first_row, int2 judged_rows, int2 reach, int band_rows, int margin, int run,
-                                 float origin, float scale, float4 weights, float least_count) {
+                                 global const float* values, int width, int height, int first_row, int2 judged_rows,
+                                 int2 reach, int band_rows, int margin, int run, float origin, float scale,
+                                 float2 weights) {
     const int stride = 32 * row_words(width) + 2 * margin, top = judged_rows.x + get_group_id(0) * band_rows;
     global ulong* own = columns + (size_t)2 * stride * get_group_id(0);
     const Band band = {own + margin, own + stride + margin, values, width, height, origin, scale};
@@ -110,11 +108,9 @@ kernel void threshold_by_windows(global uint* words, global float* peaks, global
             for (int i = 0; i < 32 && left + i < width; i += 8) {
                 const int available = width - left - i;
                 const Moments window = moments_of(vload8(0, totals + i), vload8(0, squares + i));
-                const float8 level =
-                    window.mean * (weights.x + weights.y * window.deviation) + weights.z * window.deviation;
-                const float8 pixels = load_eight(judged + pixel_index(left + i, y, width), available);
-                packed |= eight_bits((pixels - origin) * scale <= (window.count < least_count ? weights.w : level))
-                          << i;
+                const float8 level = window.mean * (weights.x + weights.y * window.deviation);
+                const float8 pixels = load_eight(values + pixel_index(left + i, y, width), available);
+                packed |= eight_bits((pixels - origin) * scale <= level) << i;
                 const int8 higher = (window.deviation > peak) & first_lanes(available);
                 peak = higher ? window.deviation : peak;
             }

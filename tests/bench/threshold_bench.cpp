@@ -119,6 +119,27 @@ void time_page_steps(Session& session) {
     time_steps("Steps on the 1-bit page", magazine_page(), {"not", "count", "transpose", "rotate", "deskew"});
 }
 
+void race_document(Session& session) {
+    constexpr Size kA4{2480, 3508};
+    // Type at its own resolution, since the time depends on the number and width of the strokes.
+    const Bitmap ink = magazine_page();
+    Image page(kA4, {});
+    cv::Mat_<uchar> tones(kA4.height, kA4.width, page.row<uchar>(0));
+    tones.forEach([&](uchar& tone, const int* at) { tone = (230 - at[1] / 40) / (1 + 4 * ink.pixel(at[1], at[0])); });
+    cv::GaussianBlur(tones, tones, {}, 0.8);
+    cv::Mat_<short> grain(tones.size());
+    cv::randn(grain, 0, 3);
+    cv::add(tones, grain, tones, {}, CV_8U);
+
+    const Frame input = upload(session.device(), page);
+    Frame output;
+    race("A4 at 300 dpi", {step_contender(session, "threshold:method=document", input, output),
+                           step_contender(session, "threshold:method=sauvola", input, output)});
+}
+
+const Registered<Benchmark> kDocument([] {
+    return Benchmark{"document", "threshold:method=document on A4 at 300 dpi", race_document};
+});
 const Registered<Benchmark> kSauvola([] {
     return Benchmark{"sauvola", "the whole step, beside Leptonica", race_sauvola};
 });

@@ -1,3 +1,6 @@
+#include <map>
+#include <numeric>
+
 #include "tests/cli/cli_test.hpp"
 #include "tests/support/bitmaps.hpp"
 #include "tests/support/images.hpp"
@@ -25,6 +28,43 @@ TEST_F(Cli, OrUnitesTheInkOfTwoFiles) {
     EXPECT_TRUE(same_bitmap(std::get<Bitmap>(picture("out.png")), drawn_bitmap({"##.#....#"})));
 }
 
+Bitmap ink_in(const std::filesystem::path& file) {
+    const Picture truth = read_picture(file).picture;
+    const auto* grey = std::get_if<Image>(&truth);
+    if (grey == nullptr) return std::get<Bitmap>(truth);
+    return bitmap_of({grey->size()}, [&](int x, int y) { return grey->sample(x, y) < 128; });
+}
+
+TEST_F(Cli, DocumentThresholdScoresInEveryYearOfTheContests) {
+    SKIP_WITHOUT_SHARED_DATA();
+    const std::filesystem::path contests = shared_data("dibco");
+    std::vector<std::string> pages;
+    for (const auto& file : std::filesystem::directory_iterator(contests)) {
+        const std::string page = file.path().stem();
+        if (!std::filesystem::exists(contests / (page + "_gt.png"))) continue;
+        pages.push_back(page);
+        put("in/" + page + ".tif", read_picture(file).picture);
+    }
+    ASSERT_EQ(pages.size(), 56U);
+    ASSERT_EQ(cli("run in -o out/ -s threshold:method=document").status, 0);
+    std::map<std::string, std::vector<double>> years;
+    std::vector<double> all;
+    for (const std::string& page : pages) {
+        all.push_back(
+            f_measure(std::get<Bitmap>(picture("out/" + page + ".tif")), ink_in(contests / (page + "_gt.png"))));
+        years[page.substr(0, page.find('_'))].push_back(all.back());
+    }
+    const auto mean_of = [](const std::vector<double>& scores) {
+        return std::reduce(scores.begin(), scores.end()) / static_cast<double>(scores.size());
+    };
+    for (const auto& [year, scores] : years) {
+        fmt::print("{} F-measure {:.1f}\n", year, mean_of(scores));
+        EXPECT_GE(mean_of(scores), 85) << year;
+    }
+    fmt::print("All pages F-measure {:.1f}\n", mean_of(all));
+    EXPECT_GE(mean_of(all), 90);
+}
+
 TEST_F(Cli, DocumentThresholdScoresOnThePagesWithGroundTruth) {
     SKIP_WITHOUT_SHARED_DATA();
     const std::vector<std::string> pages = {"DIBCO2009_H01", "DIBCO2009_H03",   "DIBCO2009_H05",
@@ -35,11 +75,8 @@ TEST_F(Cli, DocumentThresholdScoresOnThePagesWithGroundTruth) {
         EXPECT_EQ(cli("run in -o out/ --overwrite -s threshold:method=" + method).status, 0);
         double sum = 0;
         for (const std::string& page : pages) {
-            Picture truth = read_picture(documents / (page + (page == pages.back() ? "_gt.pbm" : "_gt.png"))).picture;
-            if (const auto* grey = std::get_if<Image>(&truth)) {
-                truth = bitmap_of({grey->size()}, [&](int x, int y) { return grey->sample(x, y) < 128; });
-            }
-            const double score = f_measure(std::get<Bitmap>(picture("out/" + page + ".png")), std::get<Bitmap>(truth));
+            const Bitmap truth = ink_in(documents / (page + (page == pages.back() ? "_gt.pbm" : "_gt.png")));
+            const double score = f_measure(std::get<Bitmap>(picture("out/" + page + ".png")), truth);
             fmt::print("{:10} {:16} F-measure {:.1f}\n", method, page, score);
             sum += score;
         }

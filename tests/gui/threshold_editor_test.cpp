@@ -1,7 +1,10 @@
+#include <QSlider>
 #include <QTest>
+#include <cmath>
 
 #include "tests/gui/harness.hpp"
 #include "tests/support/bitmaps.hpp"
+#include "tests/support/images.hpp"
 
 namespace wavelens {
 namespace {
@@ -46,6 +49,20 @@ TEST_F(ThresholdEditor, ALocalMethodHasNoLevelToDrag) {
     model.set_value(0, "method", std::string("otsu"));
     settle();
     EXPECT_TRUE(find("level histogram").isVisible());
+}
+
+TEST_F(ThresholdEditor, ASliderThickensADocumentsStrokes) {
+    const Image page =
+        float_picture({200, 60}, [](int x, int) { return 0.9 - 0.7 * std::exp(-std::pow(x % 40 - 20, 2) / 8); });
+    open(page, {"threshold:method=document"});
+    const auto thin = std::get<Bitmap>(result());
+    auto& slider = find<QSlider>("thickness slider");
+    slider.setValue(slider.maximum());
+    settle();
+    const auto thick = std::get<Bitmap>(result());
+    EXPECT_EQ(thin.pixel(20, 30), 1);
+    EXPECT_EQ(thin.pixel(23, 30), 0);
+    EXPECT_EQ(thick.pixel(23, 30), 1);
 }
 
 }  // namespace

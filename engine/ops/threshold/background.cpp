@@ -10,12 +10,11 @@ namespace wavelens {
 
 static_assert(Background::kCellsAcross == 2 * BACKGROUND_REACH + 1);
 
-Background estimate_background(Device& device, const Planes& planes, Size cell, Foreground objects) {
+Background cell_means(Device& device, const Planes& planes, Size cell) {
     const Size size = planes.size;
     const Size grid{divide_up(size.width, cell.width) + 2 * BACKGROUND_REACH,
                     divide_up(size.height, cell.height) + 2 * BACKGROUND_REACH};
     Background background{device.allocate_planes(grid, planes.count), cell};
-    const Range range = device.cover(grid, planes.count);
     for (const Band& band : bands_of(device, planes, 0, cell.height)) {
         const Planes part = band.read(planes);
         const std::array rows{band.first == 0 ? 0 : band.first / cell.height + BACKGROUND_REACH,
@@ -25,23 +24,34 @@ Background estimate_background(Device& device, const Planes& planes, Size cell, 
             part.bytes(),
             {background.cells, part, size.width, size.height, band.top, part.size.height, rows, background.shape()});
     }
-
-    Planes spare = device.allocate_planes(grid, planes.count);
-    const float towards_background = objects == Foreground::Dark ? 1 : -1;
-    for (const float sign : {towards_background, -towards_background}) {
-        for (const std::array along : {std::array{1, 0}, std::array{0, 1}}) {
-            device.launch({"threshold/background.cl", "spread_extreme"}, range, 2 * spare.bytes(),
-                          {spare, background.cells, grid.width, grid.height, along, sign});
-            std::swap(spare, background.cells);
-        }
-    }
     return background;
 }
 
-Foreground tone_of_details(Device& device, const Planes& grey) {
+Planes spread(Device& device, Planes cells, Foreground tone, int reach) {
+    const Size grid = cells.size;
+    for (const std::array along : {std::array{1, 0}, std::array{0, 1}}) {
+        Planes next = device.allocate_planes(grid, cells.count);
+        device.launch({"threshold/background.cl", "spread_extreme"}, cover_eights(device, grid, cells.count),
+                      2 * next.bytes(),
+                      {next, cells, grid.width, grid.height, along, reach, tone == Foreground::Light ? 1.0F : -1.0F});
+        cells = std::move(next);
+    }
+    return cells;
+}
+
+Planes without_objects(Device& device, const Planes& cells, Foreground objects, int reach, int overhang) {
+    const Foreground ground = objects == Foreground::Dark ? Foreground::Light : Foreground::Dark;
+    return spread(device, spread(device, cells, ground, reach), objects, reach + overhang);
+}
+
+Background estimate_background(Device& device, const Planes& planes, Size cell, Foreground objects) {
+    return {without_objects(device, cell_means(device, planes, cell).cells, objects, BACKGROUND_REACH), cell};
+}
+
+Foreground tone_of_details(Device& device, const Planes& grey, double fineness) {
     const Size size = grey.size;
     const Size places{std::min(size.width, 127), std::min(size.height, 127)};
-    const int spacing = std::max(2, static_cast<int>(std::sqrt(size.area()) / 40));
+    const int spacing = std::max(2, static_cast<int>(std::sqrt(size.area()) / fineness));
     constexpr int kSide = 9;
     using SampledRows = std::array<std::array<float, 2>, kSide>;
     const Buffer samples = device.allocate(sizeof(SampledRows) * places.area());

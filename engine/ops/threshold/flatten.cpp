@@ -25,7 +25,7 @@ Frame run_flatten(StepContext& context, const Frame& input) {
                                                       light ? Foreground::Dark : Foreground::Light);
     const ToneRange range = tone_range(device, image.format, grey);
     return image.with(fill_by_bands(device, image.planes, 0, [&](const Band& band, const Planes& flat) {
-        device.launch({"threshold/background.cl", "remove_background"}, device.cover(flat.size, flat.count),
+        device.launch({"threshold/background.cl", "remove_background"}, cover_eights(device, flat.size, flat.count),
                       2 * flat.bytes(),
                       {flat, band.read(image.planes), background.cells, flat.size.width, flat.size.height, band.top,
                        background.shape(), int{light}, std::array{std::min(range.black, 0.0F), range.white}});

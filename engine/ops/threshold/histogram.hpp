@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "engine/image/tone_range.hpp"
 #include "engine/ops/frame.hpp"
 
 namespace wavelens {
@@ -20,11 +21,18 @@ struct Histogram {
     /// The first and the last bin that are not empty; 0 where all are.
     int first_used() const;
     int last_used() const;
+    /// The lowest level with that share of the values, from 0 to 1, at or below it.
+    double quantile(double share) const;
+    /// The share of the values in the bins up to that level.
+    double share_up_to(double highest) const;
     /// The span that is used, in at most `most_bins` bins.
     Histogram coarsened(int most_bins) const;
 };
 
-/// A bin for each value of an integer format; for float, 4096 bins from the least value to the greatest.
+/// In 4096 bins.
+Histogram histogram_over(Device& device, const Planes& grey, ToneRange range);
+
+/// A bin for each value of an integer format; for float, bins from the least value to the greatest.
 Histogram histogram_of(Device& device, const Planes& grey, const PixelFormat& format);
 
 }  // namespace wavelens

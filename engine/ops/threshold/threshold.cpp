@@ -1,9 +1,12 @@
 #include "engine/ops/threshold/threshold.hpp"
 
+#include <algorithm>
+#include <numeric>
+
 #include "engine/ops/bitmap/packed.hpp"
 #include "engine/ops/context.hpp"
+#include "engine/ops/document/document.hpp"
 #include "engine/ops/threshold/background.hpp"
-#include "engine/ops/threshold/document.hpp"
 #include "engine/ops/threshold/levels.hpp"
 #include "engine/ops/threshold/window.hpp"
 
@@ -21,8 +24,8 @@ ThresholdInput threshold_input(StepContext& context, const Frame& input) {
     return context.cached("threshold input", [&] {
         DeviceImage image = as_image(context.device, input);
         Planes grey = luminance(context.device, image);
-        Histogram histogram = histogram_of(context.device, grey, image.format);
-        return ThresholdInput{std::move(image), std::move(grey), std::move(histogram)};
+        Histogram whole = histogram_of(context.device, grey, image.format);
+        return ThresholdInput{std::move(image), std::move(grey), std::move(whole)};
     });
 }
 
@@ -48,26 +51,54 @@ double global_level(const Step& step, const Histogram& histogram) {
 }
 
 Foreground rarer_tone(const Histogram& histogram, double level) {
-    std::int64_t dark = 0;
-    for (int bin = 0; bin < histogram.bins() && histogram.level(bin) <= level; ++bin) dark += histogram.counts[bin];
-    return 2 * dark <= histogram.total() ? Foreground::Dark : Foreground::Light;
+    return histogram.share_up_to(level) <= 0.5 ? Foreground::Dark : Foreground::Light;
 }
 
-DeviceBitmap threshold_locally(StepContext& context, const ThresholdInput& input) {
+/// Whether the picture is a bitmap in all but its format.
+bool has_two_tones(const Histogram& histogram) {
+    // As a share of the stronger tone. Two that are closer are the grain of a blank page.
+    constexpr double kLeastContrast = 0.1;
+    const double low = histogram.quantile(0);
+    const double high = histogram.quantile(1);
+    return histogram.bins() - std::ranges::count(histogram.counts, 0) == 2 &&
+           high - low > kLeastContrast * std::max(-low, high);
+}
+
+DeviceBitmap threshold_document(StepContext& context, const Frame& frame, const ThresholdInput& input) {
+    Device& device = context.device;
+    const std::optional<Foreground> given = given_foreground(context.step);
+    if (const auto* bitmap = std::get_if<DeviceBitmap>(&frame); bitmap != nullptr && bitmap->layout.depth == 1) {
+        context.note("The page is black and white already, and is unchanged");
+        return with_foreground(device, *bitmap, given.value_or(bitmap->foreground));
+    }
+    // The scale of type. At that of objects, a book on a black table is itself a light detail.
+    constexpr double kFinenessOfType = 200;
+    const Foreground foreground = given ? *given : tone_of_details(device, input.grey, kFinenessOfType);
+    DeviceBitmap blank = allocate_bitmap_for(device, input.image, 1, foreground);
+    if (has_two_tones(input.histogram)) {
+        context.note("The page has only two tones, which became black and white");
+        compare_with_level(device, blank, input.grey,
+                           std::midpoint(input.histogram.quantile(0), input.histogram.quantile(1)));
+        return blank;
+    }
+    // Cached, so that a dragged thickness costs only the outlines.
+    const DocumentInk ink = context.cached(fmt::format("{} ink", name_of(foreground)), [&] {
+        const ToneRange range = tone_range(device, input.image.format, input.grey);
+        return DocumentInk(device, Page(device, input.grey, input.histogram, range, blank));
+    });
+    return ink.bitmap(device, context.step.number("thickness"));
+}
+
+DeviceBitmap threshold_in_windows(StepContext& context, const ThresholdInput& input) {
     Device& device = context.device;
     const Step& step = context.step;
     const std::optional<Foreground> given = given_foreground(step);
     DeviceBitmap bitmap =
         allocate_bitmap_for(device, input.image, 1, given ? *given : tone_of_details(device, input.grey));
     const ToneRange range = tone_range(device, input.image.format, input.grey);
-    const std::string method = method_of(step);
-    if (method == "document") {
-        threshold_document(device, bitmap, input.grey, range);
-        return bitmap;
-    }
     const PerAxis side = context.pixels("window");
     const Size window{static_cast<int>(side.x), static_cast<int>(side.y)};
-    if (method == "sauvola") {
+    if (method_of(step) == "sauvola") {
         threshold_sauvola(device, bitmap, input.grey, range, window, step.number("k"));
     } else {
         threshold_wolf(device, bitmap, input.grey, window, step.number("k"));
@@ -97,7 +128,8 @@ Frame run_threshold(StepContext& context, const Frame& frame) {
     const ThresholdInput input = threshold_input(context, frame);
     if (const std::string method = method_of(context.step);
         method == "sauvola" || method == "wolf" || method == "document") {
-        DeviceBitmap bitmap = threshold_locally(context, input);
+        DeviceBitmap bitmap =
+            method == "document" ? threshold_document(context, frame, input) : threshold_in_windows(context, input);
         report_threshold(context, input, bitmap, std::nullopt);
         return bitmap;
     }
@@ -143,6 +175,13 @@ Operation declare_threshold() {
               .maximum = 1,
               .depends_on = "method",
               .depends_on_values = {"sauvola", "wolf"}},
+             {.name = "thickness",
+              .help = "Below 0 strokes come out thinner, and above it thicker. The same marks are kept.",
+              .default_text = "0",
+              .minimum = -1,
+              .maximum = 1,
+              .depends_on = "method",
+              .depends_on_values = {"document"}},
              {.name = "foreground",
               .type = ParameterType::Choice,
               .help = "The tone that later steps treat as objects. auto takes the rarer one, or for sauvola, wolf and "

@@ -11,6 +11,16 @@ namespace {
 
 constexpr float kToneSteps = 65535;
 
+/// Tones are counted from 0 at `ink` to 1 at `paper`, in kToneSteps. A pixel is set when its tone is at most
+///     mean * (mean_weight + product_weight * deviation).
+struct WindowRule {
+    Size window;
+    float ink = 0;
+    float paper = 1;
+    float mean_weight = 1;
+    float product_weight = 0;
+};
+
 WindowRule sauvola_rule(Foreground foreground, ToneRange range, Size window, double k, double largest_deviation) {
     const bool dark = foreground == Foreground::Dark;
     return {.window = window,
@@ -24,9 +34,9 @@ std::array<int, 2> reach_of(const WindowRule& rule, Size size) {
     return {std::min(rule.window.width / 2, size.width), std::min(rule.window.height / 2, size.height)};
 }
 
-/// `values` and `judged` are those of `part`.
+/// `values` are those of `part`.
 float threshold_part(Device& device, const DeviceBitmap& bitmap, const Band& part, const Planes& values,
-                     const Planes& judged, const WindowRule& rule) {
+                     const WindowRule& rule) {
     const Size size{values.size.width, part.end - part.first};
     const std::array reach = reach_of(rule, bitmap.size());
     const int words = bitmap.layout.words_per_row();
@@ -43,32 +53,29 @@ float threshold_part(Device& device, const DeviceBitmap& bitmap, const Band& par
 
     const Buffer columns = device.allocate(bands * 2 * (32 * words + 2 * margin) * sizeof(std::uint64_t));
     const Buffer peaks = device.allocate(bands * group * 8 * sizeof(float));
-    const std::array weights = {rule.mean_weight, rule.product_weight / kToneSteps, rule.deviation_weight,
-                                rule.fallback_level * kToneSteps};
+    const std::array weights = {rule.mean_weight, rule.product_weight / kToneSteps};
     device.launch({"threshold/window.cl", "threshold_by_windows"}, {{bands * group}, {std::size_t(group)}},
                   values.bytes() + sizeof(std::uint32_t) * words * size.height,
-                  {bitmap.words, peaks, columns, values, judged, size.width, values.size.height, part.top,
+                  {bitmap.words, peaks, columns, values, size.width, values.size.height, part.top,
                    std::array{part.first - part.top, part.end - part.top}, reach, band_rows, margin, run, rule.ink,
-                   kToneSteps / (rule.paper - rule.ink), weights, static_cast<float>(rule.least_count)});
+                   kToneSteps / (rule.paper - rule.ink), weights});
     return std::ranges::max(device.download<float>(peaks)) / kToneSteps;
 }
 
-}  // namespace
-
-float threshold_by_windows(Device& device, const DeviceBitmap& bitmap, const Planes& values, const Planes& judged,
-                           const WindowRule& rule) {
+/// Returns the largest deviation.
+float threshold_by_windows(Device& device, const DeviceBitmap& bitmap, const Planes& values, const WindowRule& rule) {
     float largest = 0;
     for (const Band& band : bands_of(device, values, reach_of(rule, bitmap.size())[1])) {
-        const Planes part = band.read(values);
-        const Planes judged_part = &judged == &values ? part : band.read(judged);
-        largest = std::max(largest, threshold_part(device, bitmap, band, part, judged_part, rule));
+        largest = std::max(largest, threshold_part(device, bitmap, band, band.read(values), rule));
     }
     return largest;
 }
 
+}  // namespace
+
 void threshold_sauvola(Device& device, const DeviceBitmap& bitmap, const Planes& grey, ToneRange range, Size window,
                        double k) {
-    threshold_by_windows(device, bitmap, grey, grey, sauvola_rule(bitmap.foreground, range, window, k, 0.5));
+    threshold_by_windows(device, bitmap, grey, sauvola_rule(bitmap.foreground, range, window, k, 0.5));
 }
 
 void threshold_wolf(Device& device, const DeviceBitmap& bitmap, const Planes& grey, Size window, double k) {
@@ -79,8 +86,8 @@ void threshold_wolf(Device& device, const DeviceBitmap& bitmap, const Planes& gr
     }
     const ToneRange range{found.minimum, found.maximum};
     const float largest =
-        threshold_by_windows(device, bitmap, grey, grey, sauvola_rule(bitmap.foreground, range, window, k, 1));
-    threshold_by_windows(device, bitmap, grey, grey,
+        threshold_by_windows(device, bitmap, grey, sauvola_rule(bitmap.foreground, range, window, k, 1));
+    threshold_by_windows(device, bitmap, grey,
                          sauvola_rule(bitmap.foreground, range, window, k, std::max(largest, 1 / kToneSteps)));
 }
 
