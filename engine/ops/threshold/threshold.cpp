@@ -7,6 +7,7 @@
 #include "engine/ops/context.hpp"
 #include "engine/ops/document/document.hpp"
 #include "engine/ops/threshold/background.hpp"
+#include "engine/ops/threshold/hot_pixels.hpp"
 #include "engine/ops/threshold/levels.hpp"
 #include "engine/ops/threshold/window.hpp"
 
@@ -17,6 +18,8 @@ namespace {
 struct ThresholdInput {
     DeviceImage image;
     Planes grey;
+    Histogram whole_histogram;
+    /// Without hot pixels.
     Histogram histogram;
 };
 
@@ -25,7 +28,8 @@ ThresholdInput threshold_input(StepContext& context, const Frame& input) {
         DeviceImage image = as_image(context.device, input);
         Planes grey = luminance(context.device, image);
         Histogram whole = histogram_of(context.device, grey, image.format);
-        return ThresholdInput{std::move(image), std::move(grey), std::move(whole)};
+        Histogram usual = trim_hot_pixels(context.device, grey, image.format, whole);
+        return ThresholdInput{std::move(image), std::move(grey), std::move(whole), std::move(usual)};
     });
 }
 
@@ -114,8 +118,12 @@ void report_threshold(StepContext& context, const ThresholdInput& input, const D
     context.note(fmt::format("{} foreground is {}, {:.1f}% of the pixels",
                              level ? fmt::format("Level {:.6g}: the", *level) : "The", name_of(bitmap.foreground),
                              100 * coverage));
-    if (const std::int64_t not_finite = area - input.histogram.total(); not_finite > 0) {
+    if (const std::int64_t not_finite = area - input.whole_histogram.total(); not_finite > 0) {
         context.note(fmt::format("{} pixels are NaN or infinite; NaN became background", not_finite));
+    }
+    if (const std::int64_t hot = input.whole_histogram.total() - input.histogram.total(); hot > 0 && level) {
+        context.note(
+            fmt::format("{} lone pixels lie far outside the others' range, and are left out of the histogram", hot));
     }
     context.report.finding = ThresholdFinding{.histogram = input.histogram.coarsened(256),
                                               .whole_values = input.image.format.type != SampleType::F32,
