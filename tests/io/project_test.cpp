@@ -35,6 +35,20 @@ TEST(RecipeFile, ReadsVersion1) {
                             "and:with=/nowhere/masks/page.png"));
 }
 
+TEST(RecipeFile, ReadsVersion2) {
+    EXPECT_THAT(step_texts(recipe_in(fixture("recipe-2.json"))),
+                ElementsAre("deskew", "off deskew:max-angle=5", "segment", "watershed:share=0.2"));
+}
+
+TEST(RecipeFile, ADeskewOfVersion1KeepsItsLimitOf10Degrees) {
+    const Recipe recipe = recipe_in(R"({"wavelens": "recipe", "version": 1, "steps": [
+        "deskew", {"step": "Deskew", "enabled": false}, {"step": "deskew", "parameters": {"max-angle": null}},
+        "deskew:max-angle=30", "threshold"]})");
+    EXPECT_THAT(step_texts(recipe), ElementsAre("deskew:max-angle=10", "off deskew:max-angle=10", "deskew:max-angle=10",
+                                                "deskew:max-angle=30", "threshold"));
+    EXPECT_EQ(recipe_in(recipe_json(recipe, "/nowhere/r.json")), recipe);
+}
+
 TEST(RecipeFile, KeepsEveryStepsValues) {
     for (const Operation& operation : all_operations()) {
         Step step = Step::suggested(operation);
@@ -79,7 +93,7 @@ TEST(RecipeFile, NamesTheLineAtFault) {
 }
 
 TEST(RecipeFile, RefusesANewerVersionBeforeLookingAtItsKeys) {
-    EXPECT_THAT(fault_in(R"({"wavelens": "recipe", "layers": [], "version": 2})"),
+    EXPECT_THAT(fault_in(R"({"wavelens": "recipe", "layers": [], "version": 3})"),
                 HasSubstr("Install a newer Wavelens"));
 }
 
@@ -108,6 +122,23 @@ TEST(ProjectFile, ReadsVersion1AndWritesItBack) {
     EXPECT_EQ(parse_project(project_json(project, path), path), project);
     EXPECT_THAT(error_of<FileError>([&] { parse_project(fixture("recipe-1.json"), path); }),
                 HasSubstr("not a project"));
+}
+
+TEST(ProjectFile, ReadsVersion2AndWritesItBack) {
+    const fs::path path = "/nowhere/p.wavelens";
+    const Project project = parse_project(fixture("project-2.wavelens"), path);
+    EXPECT_THAT(step_texts(project.recipe), ElementsAre("deskew", "threshold", "and:with=mask"));
+    EXPECT_THAT(step_texts(project.attachments.at(0).recipe), ElementsAre("deskew"));
+    EXPECT_EQ(parse_project(project_json(project, path), path), project);
+}
+
+TEST(ProjectFile, ADeskewOfVersion1KeepsItsLimitInAttachmentsToo) {
+    const std::string text = R"({"wavelens": "project", "version": 1, "source": {"path": "a.tif"}, "steps": ["deskew"],
+        "attachments": {"mask": {"source": {"path": "b.tif"}, "steps": ["deskew"]}}})";
+    const Project project = parse_project(text, "/nowhere/p.wavelens");
+    EXPECT_THAT(step_texts(project.recipe), ElementsAre("deskew:max-angle=10"));
+    EXPECT_THAT(step_texts(project.attachments.at(0).recipe), ElementsAre("deskew:max-angle=10"));
+    EXPECT_EQ(recipe_in(text), project.recipe);
 }
 
 TEST(ProjectFile, MovesWithItsFolderAndFindsASourceThatMovedAlone) {

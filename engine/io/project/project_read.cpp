@@ -46,12 +46,19 @@ Step step_from(const JsonNode& node) {
     return step;
 }
 
+/// Saved steps leave out their defaults, so a step from an older file is given those that have changed since.
+Step upgraded(Step step, int version) {
+    if (version < 2 && step.operation().name == "deskew" && !step.is_set("max-angle")) step.set("max-angle", 10.0);
+    return step;
+}
+
 fs::path resolved(const fs::path& stored, const fs::path& folder) { return (folder / stored).lexically_normal(); }
 
-Recipe recipe_from(const JsonNode& document, const std::vector<Project>& attachments, const fs::path& folder) {
+Recipe recipe_from(const JsonNode& document, const std::vector<Project>& attachments, const fs::path& folder,
+                   int version) {
     Recipe recipe;
     for (const JsonNode& node : document.at("steps").items()) {
-        const Step step = with_operand_files(step_from(node), attachments,
+        const Step step = with_operand_files(upgraded(step_from(node), version), attachments,
                                              [&](const fs::path& stored) { return resolved(stored, folder); });
         on_line_of(node, [&] { recipe.append(step); });
     }
@@ -89,7 +96,7 @@ std::optional<PerAxis> pair_from(const JsonNode* node) {
     return pair;
 }
 
-Project project_from(const JsonNode& node, const fs::path& folder) {
+Project project_from(const JsonNode& node, const fs::path& folder, int version) {
     Project project{.source = source_from(node.at("source"), folder)};
     if (const JsonNode* calibration = node.find("calibration")) {
         calibration->allow_only({"dpi", "pixel_size_m"});
@@ -107,20 +114,26 @@ Project project_from(const JsonNode& node, const fs::path& folder) {
             if (std::ranges::count(project.attachments, attached.key, &Project::name) > 0) {
                 attached.refuse(fmt::format("\"{}\" is given twice", attached.key));
             }
-            project.attachments.push_back(project_from(attached, folder));
+            project.attachments.push_back(project_from(attached, folder, version));
             project.attachments.back().name = attached.key;
         }
     }
-    project.recipe = recipe_from(node, project.attachments, folder);
+    project.recipe = recipe_from(node, project.attachments, folder, version);
     return project;
 }
 
-/// Returns whether it is a project. The version is judged first, since a newer file may have any keys.
-bool check_heading(const JsonNode& root) {
+struct Heading {
+    bool is_project = false;
+    int version = 0;
+};
+
+/// The version is judged first, since a newer file may have any keys.
+Heading heading_from(const JsonNode& root) {
     const JsonNode* kind = root.kind == JsonNode::Object ? root.find("wavelens") : nullptr;
     if (kind == nullptr) root.refuse(R"(this is not a recipe or project, which starts with {"wavelens": "recipe")");
     const JsonNode& version = root.at("version");
-    if (version.whole_number(1, INT_MAX) > kRecipeVersion) {
+    const auto number = static_cast<int>(version.whole_number(1, INT_MAX));
+    if (number > kRecipeVersion) {
         version.refuse(
             fmt::format("the file is of version {}, and this Wavelens reads up to version {}. Install a "
                         "newer Wavelens",
@@ -134,7 +147,7 @@ bool check_heading(const JsonNode& root) {
     } else {
         kind->refuse(fmt::format(R"("wavelens" must be "recipe" or "project", not "{}")", kind->text()));
     }
-    return word == "project";
+    return {word == "project", number};
 }
 
 template <typename Read>
@@ -152,8 +165,9 @@ bool is_project_name(const fs::path& path) { return lower_case(path.extension().
 
 Recipe parse_recipe(std::string_view content, const fs::path& path) {
     return parse_file(content, path, [](const JsonNode& root, const fs::path& folder) {
-        const bool is_project = check_heading(root);
-        Recipe recipe = is_project ? project_from(root, folder).recipe : recipe_from(root, {}, folder);
+        const auto [is_project, version] = heading_from(root);
+        Recipe recipe =
+            is_project ? project_from(root, folder, version).recipe : recipe_from(root, {}, folder, version);
         // A project may keep a half-filled form; a recipe is there to be run.
         for (int index = 0; index < recipe.size(); ++index) {
             if (recipe[index].enabled) on_line_of(root.at("steps").items()[index], [&] { recipe[index].check(); });
@@ -164,8 +178,9 @@ Recipe parse_recipe(std::string_view content, const fs::path& path) {
 
 Project parse_project(std::string_view content, const fs::path& path) {
     return parse_file(content, path, [](const JsonNode& root, const fs::path& folder) {
-        if (!check_heading(root)) throw Error("this is a recipe, not a project. Open an image and apply it to that");
-        return project_from(root, folder);
+        const auto [is_project, version] = heading_from(root);
+        if (!is_project) throw Error("this is a recipe, not a project. Open an image and apply it to that");
+        return project_from(root, folder, version);
     });
 }
 
