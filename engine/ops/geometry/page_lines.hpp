@@ -12,6 +12,8 @@ constexpr double kSteepestSkew = 45;
 
 struct TextLines {
     double angle = 0;
+    /// For choosing between findings. It grows with the marks' area, so that specks along an edge lose to the text.
+    double evidence = 0;
     /// Whether there is so much type that nothing else on the page could give a better angle.
     bool firm = false;
 };

@@ -1,5 +1,9 @@
 #include "engine/ops/geometry/skew.hpp"
 
+#include <array>
+#include <cmath>
+#include <utility>
+
 #include "engine/ops/geometry/page_lines.hpp"
 
 namespace wavelens {
@@ -8,24 +12,35 @@ namespace {
 /// How far ink must stand out, as PageInk takes it: at first, and for pale writing beside something black.
 constexpr double kClearInk = 0.2;
 constexpr double kPaleInk = 0.07;
-/// In degrees. Rules that lie farther than this from a few words do not belong with them.
-constexpr double kRulesBesideText = 2;
+/// The ways to part ink from paper, the likeliest first.
+constexpr std::array kReadings{std::pair{Foreground::Dark, kClearInk}, std::pair{Foreground::Dark, kPaleInk},
+                               std::pair{Foreground::Light, kClearInk}};
+/// In degrees. Findings that lie farther apart than this are not of the same lines.
+constexpr double kSameLines = 2;
 
-std::optional<double> skew_of(Device& device, const PageInk& ink, bool needs_firm_text) {
-    const std::optional<TextLines> text = find_text_lines(device, ink);
-    if (text && text->firm) return text->angle;
-    if (!text || needs_firm_text) return find_ruled_lines(ink, 0, kSteepestSkew);
-    return find_ruled_lines(ink, text->angle, kRulesBesideText).value_or(text->angle);
+/// The mean by evidence of two findings of the same lines, or else the stronger.
+TextLines combined(const TextLines& first, const TextLines& second) {
+    if (std::abs(first.angle - second.angle) > kSameLines) return first.evidence > second.evidence ? first : second;
+    const double evidence = first.evidence + second.evidence;
+    return {std::lerp(first.angle, second.angle, second.evidence / evidence), evidence};
 }
 
 }  // namespace
 
 std::optional<double> find_skew(Device& device, const Frame& page, double aspect) {
-    if (const auto skew = skew_of(device, {device, page, Foreground::Dark, kClearInk, aspect}, false)) return skew;
-    // Every further look is another chance of a coincidence, so it takes more to convince.
-    if (const auto skew = skew_of(device, {device, page, Foreground::Light, kClearInk, aspect}, true)) return skew;
-    if (is_two_toned(page)) return std::nullopt;
-    return skew_of(device, {device, page, Foreground::Dark, kPaleInk, aspect}, true);
+    std::optional<TextLines> weak;
+    for (const auto& [tone, contrast] : kReadings) {
+        if (contrast == kPaleInk && is_two_toned(page)) continue;
+        const PageInk ink(device, page, tone, contrast, aspect);
+        const std::optional<TextLines> text = find_text_lines(device, ink);
+        if (text && text->firm) return text->angle;
+        const std::optional<double> rules =
+            text ? find_ruled_lines(ink, text->angle, kSameLines) : find_ruled_lines(ink, 0, kSteepestSkew);
+        if (rules) return rules;
+        // A few light marks in a row are more often glints or lamps than writing.
+        if (text && tone == Foreground::Dark) weak = weak ? combined(*weak, *text) : *text;
+    }
+    return weak ? std::optional(weak->angle) : std::nullopt;
 }
 
 }  // namespace wavelens

@@ -41,9 +41,13 @@ constexpr double kRoughestUnderScript = 0.18;
 constexpr double kFinestStep = 0.02;
 constexpr double kWidestStep = 1;
 constexpr double kRefiningReach = 4;
+/// In degrees. A final angle farther than this from the first is the edge of the search, and no peak.
+constexpr double kLargestRefinement = 3;
 /// In heights of a mark: the narrowest gutter, and the narrowest column that is measured by itself.
 constexpr double kNarrowestGutter = 1;
 constexpr double kNarrowestColumn = 20;
+/// In pixels: a narrower column gives too coarse an angle, however small its type.
+constexpr double kShortestLines = 250;
 /// More points than these add time and no accuracy.
 constexpr std::size_t kMostSearchPoints = 30'000;
 constexpr std::size_t kMostRefiningPoints = 150'000;
@@ -51,12 +55,8 @@ constexpr std::size_t kMostRefiningPoints = 150'000;
 using MarkList = std::vector<const Mark*>;
 
 /// Marks of one size that line up.
-struct Rows {
+struct Rows : TextLines {
     double height = 0;
-    double angle = 0;
-    /// For choosing between sizes. It grows with the marks' area, so that specks along an edge lose to the text.
-    double evidence = 0;
-    bool firm = false;
 };
 
 MarkList marks_of_height(const std::vector<Mark>& marks, double height, double spread) {
@@ -118,7 +118,7 @@ std::optional<Rows> rows_of_type(const PageInk& page, const std::vector<Mark>& a
     const AngleSweep sweep = search_angles(centres);
     const double alignment = sweep.best_score() / centres.chance_energy();
     if (alignment < kLeastTypeAlignment) return std::nullopt;
-    return Rows{height, sweep.best_angle(), area_of(marks) * alignment * alignment, alignment >= kFirmAlignment};
+    return Rows{{sweep.best_angle(), area_of(marks) * alignment * alignment, alignment >= kFirmAlignment}, height};
 }
 
 std::optional<Rows> rows_of_script(const PageInk& page, const std::vector<Mark>& all, double height) {
@@ -130,7 +130,7 @@ std::optional<Rows> rows_of_script(const PageInk& page, const std::vector<Mark>&
     for (const Mark* mark : marks) apart += Projector(mark->ink, kBodyBin * height).energy(sweep.best_angle());
     const double gain = sweep.best_score() / apart;
     if (gain < kLeastScriptGain || sweep.best_score() < kLeastScriptPeak * sweep.median_score()) return std::nullopt;
-    return Rows{height, sweep.best_angle(), area_of(marks) * gain * gain};
+    return Rows{{sweep.best_angle(), area_of(marks) * gain * gain}, height};
 }
 
 std::optional<Rows> best_rows(const PageInk& page, const std::vector<Mark>& marks, double smallest,
@@ -158,6 +158,8 @@ double settled_height(const std::vector<Mark>& all, double height) {
 
 /// The marks of each column. Neighbouring columns' lines are often out of step, which would tilt a common profile.
 std::vector<MarkList> columns_of(MarkList marks, const Rows& rows) {
+    // In a few lines, the gaps between words pass for gutters.
+    if (!rows.firm) return {std::move(marks)};
     const double cosine = std::cos(to_radians(rows.angle));
     const double sine = std::sin(to_radians(rows.angle));
     const auto along = [&](const Mark* mark) { return (mark->x * cosine - mark->y * sine) / rows.height; };
@@ -168,13 +170,14 @@ std::vector<MarkList> columns_of(MarkList marks, const Rows& rows) {
     const double density =
         static_cast<double>(marks.size()) / std::max(along(marks.back()) - along(marks.front()), 1.0);
     const auto strays = static_cast<std::size_t>(kGutterShare * kNarrowestGutter * density);
+    const double narrowest = std::max(kNarrowestColumn, kShortestLines / rows.height);
     std::vector<MarkList> columns(1);
     for (std::size_t i = 0; i < marks.size(); ++i) {
         columns.back().push_back(marks[i]);
         const double here = along(marks[i]);
         const double next = along(marks[std::min(i + 1 + strays, marks.size() - 1)]);
-        if (next - here > kNarrowestGutter && here - along(columns.back().front()) > kNarrowestColumn &&
-            along(marks.back()) - next > kNarrowestColumn) {
+        if (next - here > kNarrowestGutter && here - along(columns.back().front()) > narrowest &&
+            along(marks.back()) - next > narrowest) {
             columns.emplace_back();
         }
     }
@@ -205,11 +208,15 @@ std::optional<TextLines> find_text_lines(Device& device, const PageInk& ink) {
     const std::vector<Mark> marks = find_marks(device, ink);
     if (marks.empty()) return std::nullopt;
     std::optional<Rows> rows = best_rows(ink, marks, kSmallestType, rows_of_type);
-    if (!rows) rows = best_rows(ink, marks, kSmallestScript, rows_of_script);
+    if (!rows || !rows->firm) {
+        const std::optional<Rows> script = best_rows(ink, marks, kSmallestScript, rows_of_script);
+        if (script && (!rows || script->evidence > rows->evidence)) rows = script;
+    }
     if (!rows) return std::nullopt;
     rows->height = settled_height(marks, rows->height);
-    return TextLines{refined_angle(without_solid(marks_of_height(marks, rows->height, kWritingSpread)), *rows),
-                     rows->firm};
+    const double angle = refined_angle(without_solid(marks_of_height(marks, rows->height, kWritingSpread)), *rows);
+    if (std::abs(angle - rows->angle) > kLargestRefinement) return std::nullopt;
+    return TextLines{angle, rows->evidence, rows->firm};
 }
 
 }  // namespace wavelens

@@ -152,6 +152,18 @@ TEST_F(Skew, OfLightTypeAndOfPaleTypeBesideABlackBarIsFound) {
     EXPECT_THAT(skew_in(pale), Optional(DoubleNear(4, 0.05)));
 }
 
+TEST_F(Skew, OfPaleHandwritingBesideABlackBarIsFound) {
+    Image pale = scan_of(turned_by(handwritten(), 6), 230, 190);
+    std::fill_n(pale.row<std::uint8_t>(0), 30 * kSheetSize.width, 0);
+    EXPECT_THAT(skew_in(pale), Optional(DoubleNear(6, 0.2)));
+}
+
+TEST_F(Skew, OfHandwritingIsNotThatOfARowOfSpecks) {
+    Sheet specks = blank_sheet();
+    for (int x = 200; x < 440; x += 20) cv::putText(specks, "x", {x, 60}, cv::FONT_HERSHEY_SIMPLEX, 0.35, 255);
+    EXPECT_THAT(skew_in(scan_of(Sheet(turned_by(handwritten(), -9) | specks))), Optional(DoubleNear(-9, 0.2)));
+}
+
 TEST_F(Skew, IsTheAngleOnPaperWherePixelsAreNotSquare) {
     Sheet fax;
     cv::resize(turned_by(typed({120, 150, 400, 500}, 0.8), 6), fax, {}, 1, 0.5, cv::INTER_AREA);
