@@ -13,6 +13,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "engine/base/mapping.hpp"
+
 namespace wavelens {
 namespace {
 
@@ -61,7 +63,8 @@ void restore_crash_handlers() {
 }
 
 /// A signal handler.
-void report_crash(int signal) {
+void report_crash(int signal, siginfo_t* details, void* /*context*/) {
+    if (mend_mapping_fault(*details)) return;
     const char* text = crash_reports().text.c_str();
     const char* mark = crash_reports().mark.c_str();
     if (*mark != '\0') close(open(mark, O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR));
@@ -72,7 +75,8 @@ void report_crash(int signal) {
 
 void install_crash_handlers() {
     struct sigaction action {};
-    action.sa_handler = report_crash;
+    action.sa_sigaction = report_crash;
+    action.sa_flags = SA_SIGINFO;
     for (std::size_t index = 0; index < kCrashSignals.size(); ++index) {
         sigaction(kCrashSignals[index], &action, &crash_reports().former_handlers[index]);
     }

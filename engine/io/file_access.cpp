@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "engine/io/mapping.hpp"
+#include "engine/base/mapping.hpp"
 
 namespace wavelens {
 namespace {

@@ -4,6 +4,7 @@
 
 #include <sys/resource.h>
 
+#include "engine/compute/crash_report.hpp"
 #include "tests/io/pictures.hpp"
 #include "tests/support/images.hpp"
 
@@ -81,14 +82,19 @@ TEST(AtomicFile, FollowsALinkAndKeepsPermissions) {
 
 TEST(MappedFile, AFileThatIsCutShortWhileItIsReadIsAnErrorAndNoCrash) {
     const TemporaryFolder folder;
-    put_file(folder / "scan", std::string(1 << 20, 'x'));
     const auto cut_and_read = [&](std::span<const std::byte> bytes) {
         std::filesystem::resize_file(folder / "scan", 0);
         EXPECT_EQ(bytes.back(), std::byte{0});
         return true;
     };
-    EXPECT_THAT([&] { read_unchanged(folder / "scan", cut_and_read); },
-                testing::ThrowsMessage<FileError>(HasSubstr("changed while it was being read")));
+    const auto expect_error = [&] {
+        put_file(folder / "scan", std::string(1 << 20, 'x'));
+        EXPECT_THAT([&] { read_unchanged(folder / "scan", cut_and_read); },
+                    testing::ThrowsMessage<FileError>(HasSubstr("changed while it was being read")));
+    };
+    expect_error();
+    const CrashReport kernel_at_work({}, "computing another page");
+    expect_error();
 }
 
 TEST(MappedFile, GoesOnReadingAFileWhoseNameHasPassedToAnother) {

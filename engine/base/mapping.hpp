@@ -1,5 +1,6 @@
 #pragma once
 
+#include <csignal>
 #include <cstddef>
 #include <span>
 
@@ -24,5 +25,8 @@ public:
 private:
     Slot* slot_ = nullptr;
 };
+
+/// For any handler of SIGBUS to call first. True if the fault lay in a Mapping, and the program can go on.
+bool mend_mapping_fault(const siginfo_t& details);
 
 }  // namespace wavelens

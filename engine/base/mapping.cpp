@@ -1,9 +1,8 @@
-#include "engine/io/mapping.hpp"
+#include "engine/base/mapping.hpp"
 
 #include <array>
 #include <atomic>
 #include <cerrno>
-#include <csignal>
 #include <cstdint>
 #include <system_error>
 
@@ -25,14 +24,7 @@ constinit std::array<Mapping::Slot, 1024> mapping_slots;
 struct sigaction former_bus_action;
 
 void on_bus_error(int signal, siginfo_t* details, void* /*context*/) {
-    const auto address = reinterpret_cast<std::uintptr_t>(details->si_addr);
-    for (Mapping::Slot& slot : mapping_slots) {
-        std::byte* start = slot.start;
-        const std::size_t size = slot.size;
-        if (details->si_code != BUS_ADRERR || address - reinterpret_cast<std::uintptr_t>(start) >= size) continue;
-        slot.has_gaps = true;
-        if (mmap(start, size, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) != MAP_FAILED) return;
-    }
+    if (mend_mapping_fault(*details)) return;
     sigaction(signal, &former_bus_action, nullptr);
     raise(signal);
 }
@@ -46,6 +38,19 @@ void on_bus_error(int signal, siginfo_t* details, void* /*context*/) {
 }
 
 }  // namespace
+
+bool mend_mapping_fault(const siginfo_t& details) {
+    if (details.si_signo != SIGBUS || details.si_code != BUS_ADRERR) return false;
+    const auto address = reinterpret_cast<std::uintptr_t>(details.si_addr);
+    for (Mapping::Slot& slot : mapping_slots) {
+        std::byte* start = slot.start;
+        const std::size_t size = slot.size;
+        if (address - reinterpret_cast<std::uintptr_t>(start) >= size) continue;
+        slot.has_gaps = true;
+        return mmap(start, size, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) != MAP_FAILED;
+    }
+    return false;
+}
 
 Mapping::Mapping(int descriptor, std::size_t size) {
     void* start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
