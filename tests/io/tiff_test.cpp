@@ -454,6 +454,25 @@ TEST(Tiff, IsNotReplacedWhereReadingLeavesPictureDataOut) {
                 HasSubstr("its name asks for"));
 }
 
+TEST(Tiff, AStackBehindOnePageIsNotReplacedByThatPage) {
+    const TemporaryFolder folder;
+    const auto replace = [&](const char* description, std::uint32_t planes) {
+        const auto tags = [=](TIFF* tiff) {
+            TIFFSetField(tiff, TIFFTAG_IMAGEDESCRIPTION, description);
+            static std::string name = "UIC2";
+            const TIFFFieldInfo field{33629, TIFF_VARIABLE2, TIFF_VARIABLE2, TIFF_LONG, FIELD_CUSTOM, 1,
+                                      1,     name.data()};
+            TIFFMergeFieldInfo(tiff, &field, 1);
+            TIFFSetField(tiff, field.field_tag, planes, std::vector<std::uint32_t>(planes).data());
+        };
+        put_file(folder / "stack.tif", tiff_with_pages({{.more_tags = tags, .codes = {1}}}));
+        write_picture(folder / "stack.tif", Image({1, 1}, {}), {.overwrite = true});
+    };
+    EXPECT_THROW(replace(R"({"shape": [3, 1, 1], "truncated": true})", 1), FileError);
+    EXPECT_THROW(replace("", 3), FileError);
+    EXPECT_NO_THROW(replace(R"({"shape": [1, 1]})", 1));
+}
+
 TEST(Tiff, AHyperstackIsNotReplacedByPlainPages) {
     const TemporaryFolder folder;
     const auto replace = [&](const char* description) {

@@ -83,6 +83,7 @@ public:
         const void* data = nullptr;
         if (TIFFGetField(tiff_, kPhotoshopLayers, &size, &data) != 0) return "its layers";
         if (file_.field<std::uint32_t>(TIFFTAG_IMAGEDEPTH) > 1) return "the other slices of its volume";
+        if (has_planes_behind()) return "the other planes of its stack";
         if (has_picture_below()) return "its second picture";
         if (photometric_ == PHOTOMETRIC_SEPARATED) return "its separate inks";
         if (photometric_ > PHOTOMETRIC_YCBCR) return "its colour model";
@@ -94,6 +95,16 @@ public:
     }
 
 private:
+    /// MetaMorph and tifffile can write a whole stack behind one page's pixels.
+    bool has_planes_behind() const {
+        constexpr ttag_t kMetaMorphPlanes = 33629;
+        std::uint32_t planes = 0;
+        const void* data = nullptr;
+        TIFFGetField(tiff_, kMetaMorphPlanes, &planes, &data);
+        const std::string_view own = file_.field<const char*>(TIFFTAG_IMAGEDESCRIPTION, "");
+        return planes > 1 || own.find(R"("truncated": true)") != std::string_view::npos;
+    }
+
     /// In a sub-directory, as cameras' raw files have it. A pyramid's reduced copies do not count.
     bool has_picture_below() const {
         std::uint16_t count = 0;
