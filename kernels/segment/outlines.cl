@@ -35,7 +35,7 @@ kernel void heights_under_runs(global float* restrict hills, global const float*
     }
 }
 
-// Sets the pixels of the runs that are higher than their component's level, and clears all others.
+// Sets the pixels of the runs that are higher than their component's level, and leaves all others.
 kernel void cut_at_levels(global uint* restrict out, global const float* restrict heights,
                           global const float* restrict levels, global const ushort2* restrict runs,
                           global const int* restrict labels, global const int* restrict row_starts, int width,
@@ -43,7 +43,6 @@ kernel void cut_at_levels(global uint* restrict out, global const float* restric
     const int y = get_global_id(0);
     if (y >= height) return;
     global uint* row = out + word_index(0, y, width);
-    for (int word = 0; word < row_words(width); ++word) row[word] = 0;
     for (int run = row_starts[y]; run < row_starts[y + 1]; ++run) {
         const float level = levels[labels[run]];
         for (int x = runs[run].x; x < runs[run].y; ++x) {

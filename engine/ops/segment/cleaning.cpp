@@ -71,12 +71,13 @@ std::vector<std::optional<int>> clumps_round(const ParticleMap& holes, int hole_
 
 }  // namespace
 
-DeviceBitmap without_specks(Device& device, const DeviceBitmap& mask, int least_area) {
+Despeckled without_specks(Device& device, const DeviceBitmap& mask, int least_area) {
     const Components pieces = label_components(device, mask, Connectivity::Eight);
     std::vector<int> specks(pieces.count);
     std::ranges::transform(locate_particles(device, pieces), specks.begin(),
                            [&](const Particle& piece) { return piece.area < least_area; });
-    return flip_components(device, mask, pieces, device.upload(specks));
+    const auto count = static_cast<int>(std::ranges::count(specks, 1));
+    return {flip_components(device, mask, pieces, device.upload(specks)), count, pieces.count - count};
 }
 
 DeviceBitmap with_holes_filled(StepContext& context, const DeviceBitmap& mask) {

@@ -4,8 +4,14 @@
 
 namespace wavelens {
 
+struct Despeckled {
+    DeviceBitmap mask;
+    int specks = 0;
+    int kept = 0;
+};
+
 /// Without the particles of fewer than `least_area` pixels.
-DeviceBitmap without_specks(Device& device, const DeviceBitmap& mask, int least_area);
+Despeckled without_specks(Device& device, const DeviceBitmap& mask, int least_area);
 
 /// Fills the holes in particles, and leaves the gaps between touching ones open.
 DeviceBitmap with_holes_filled(StepContext& context, const DeviceBitmap& mask);

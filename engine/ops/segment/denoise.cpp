@@ -44,9 +44,11 @@ PixelNoise pixel_noise(Device& device, const Planes& grey, Rect field) {
     }
     // In noise up to two pixels in three are above or below both neighbours, and among clean shapes hardly any.
     constexpr double kNoisyShare = 0.03;
-    const bool noisy = static_cast<double>(spikes.size()) > kNoisyShare * static_cast<double>(bends.size());
+    constexpr double kCleanShare = 0.002;
+    const double share = static_cast<double>(spikes.size()) / static_cast<double>(bends.size());
     // The variance of a second difference is 1 + 4 + 1 times that of a pixel.
-    return {deviation_from(bends, 0) / std::sqrt(6), noisy ? quantile_of(spikes, 0.5) : 0};
+    return {deviation_from(bends, 0) / std::sqrt(6), share > kNoisyShare ? quantile_of(spikes, 0.5) : 0,
+            share < kCleanShare};
 }
 
 Planes smoothed(Device& device, const Planes& grey, double deviation) {

@@ -17,6 +17,8 @@ struct PixelNoise {
     /// By how much a pixel typically sticks out from its neighbours, if many do. Unlike `deviation`, it is not 0 for
     /// noise that is clipped, or is a few counts stretched over the format's range.
     float spike = 0;
+    /// Whether there is none at all, as in a mask or a drawing.
+    bool absent = false;
 };
 
 PixelNoise pixel_noise(Device& device, const Planes& grey, Rect field);

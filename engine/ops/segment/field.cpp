@@ -38,6 +38,10 @@ constexpr double kForeignTone = 0.03;
 constexpr float kToneTolerance = 0.01F;
 /// The lines that resampling or compression smears a strip's end over.
 constexpr int kSmear = 2;
+/// JPEG ripples the lines beside a strip's end by up to this share of the step there.
+constexpr float kRinging = 0.1F;
+/// What has this share at its least or greatest value is pure black or white, however JPEG has rippled the rest.
+constexpr double kClippedShare = 0.3;
 
 struct Tone {
     float value = 0;
@@ -62,6 +66,11 @@ float roughness_of(Line line) {
     return deviation_from(std::move(line), 0) / std::numbers::sqrt2_v<float>;
 }
 
+bool is_clipped(const Line& line) {
+    return quantile_of(line, kClippedShare) == quantile_of(line, 0) ||
+           quantile_of(line, 1 - kClippedShare) == quantile_of(line, 1);
+}
+
 /// How many of the first lines are a strip. It takes up a third of them at most.
 int strip_depth(Lines lines, float quantum) {
     const int third = static_cast<int>(lines.size()) / 3;
@@ -75,7 +84,9 @@ int strip_depth(Lines lines, float quantum) {
         const Line& last = lines[depth - 1];
         const float median = quantile_of(last, 0.5);
         const float noise = deviation_from(last, median);
-        const Tone tone{median, std::max(least_tolerance, 3 * noise)};
+        const Line& within = lines[depth + kSmear];
+        const float ringing = is_clipped(last) ? kRinging * std::abs(quantile_of(within, 0.5) - median) : 0;
+        const Tone tone{median, std::max({least_tolerance, 3 * noise, ringing})};
         if (tone.share_of(last) < kPlainLine || tone.share_of(lines[depth]) >= kPlainLine ||
             tone.share_of(lines[depth + 1]) >= kCrossedOver) {
             continue;
@@ -88,13 +99,16 @@ int strip_depth(Lines lines, float quantum) {
         const Tone nearby{median, std::abs(quantile_of(middle, 0.5) - median) / 2};
         if (!drawn && nearby.share_of(lines[depth + 1]) > nearby.share_of(middle) + kScalloped) continue;
         const Line strip = joined(lines.first(depth));
+        const bool clipped = is_clipped(strip);
+        const Tone of_strip{quantile_of(strip, 0.5), clipped ? tone.tolerance : std::max(least_tolerance, 3 * noise)};
         // A strip as noisy as the picture may be part of it, so nothing may lie in it.
-        const bool quiet = drawn || 2 * noise < roughness_of(middle);
-        if (Tone{quantile_of(strip, 0.5), tone.tolerance}.share_of(strip) < (quiet ? kPlainStrip : kEmptyStrip))
+        const bool quiet = drawn || clipped || 2 * noise < roughness_of(middle);
+        if (of_strip.share_of(strip) < (quiet ? kPlainStrip : kEmptyStrip)) continue;
+        // The picture's own background goes on behind a hot column.
+        if (!clipped && deviation_from(strip, of_strip.value) > 0 && of_strip.share_of(middle) >= kForeignTone)
             continue;
 
         // A smeared end leaves lines that are neither strip nor picture.
-        const Line& within = lines[depth + kSmear];
         const auto unlikeness = [&](const Line& line) {
             Line steps(line.size());
             std::ranges::transform(line, within, steps.begin(), std::minus());

@@ -28,8 +28,10 @@ struct OutlineRule {
     double level = 0.5;
     /// The background's standard deviation, as a height.
     double noise = 0;
-    /// In pixels, for a particle of height 1. A faint one needs more.
+    /// In pixels, for a particle of height 1. A faint one needs more, unless it is compact and far above the noise.
     int least_area = 1;
+    /// The least height of a particle's peak, from over 0 to 0.8.
+    double faintest = 0.3;
 };
 
 /// Fills `mask` with the particles that rise clearly from a plain background.

@@ -62,6 +62,7 @@ public:
         grey_ = without_hot_pixels(device_, grey, field_);
         noise_ = pixel_noise(device_, grey_, field_);
         quantum_ = std::max(quantum_, noise_.spike);
+        if (noise_.absent && holds_labels()) quantum_ = 0;
     }
 
     Relief relief(std::optional<Foreground> given) const {
@@ -96,11 +97,18 @@ public:
     }
 
 private:
+    /// In a mask of 0 and 1, or among labels on 0, a step of 1 is no rounding of smooth light.
+    bool holds_labels() const {
+        constexpr int kSamples = 128 * 128;
+        const std::vector<float> values = sample_area(device_, grey_, field_, kSamples).values;
+        return quantile_of(values, 0.5) == 0 || quantile_of(values, 1) == 1;
+    }
+
     template <typename Find>
     std::optional<Attempt> attempt(double smoothing, Find find) const {
         const Planes grey = smoothed(device_, grey_, smoothing);
-        // Smoothing fills in the steps between stored values.
-        ToneSurvey survey(device_, grey, field_, quantum_ / static_cast<float>(1 + 2 * smoothing));
+        // Smoothing fills in the steps between stored values, but only where noise has dithered them.
+        ToneSurvey survey(device_, grey, field_, quantum_ / static_cast<float>(noise_.absent ? 1 : 1 + 2 * smoothing));
         const std::optional<Shading> shading = (survey.*find)();
         if (!shading) return std::nullopt;
         return Attempt{smoothing, grey, std::move(survey), *shading};

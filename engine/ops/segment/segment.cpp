@@ -11,6 +11,10 @@
 namespace wavelens {
 namespace {
 
+/// Noise and dirt leave fewer specks than this share of the particles, or than the second number.
+constexpr double kManySpecks = 0.5;
+constexpr double kFewSpecks = 5;
+
 void note_margins(StepContext& context, Rect field, Size size) {
     std::vector<std::string> margins;
     for (const auto& [depth, side] : {std::pair{field.y, "top"},
@@ -23,11 +27,18 @@ void note_margins(StepContext& context, Rect field, Size size) {
 }
 
 DeviceBitmap finished(StepContext& context, const DeviceBitmap& rough, Rect field, bool ambiguous) {
-    DeviceBitmap mask =
-        with_holes_filled(context, without_specks(context.device, rough, context.step.integer("min-area")));
+    const int least_area = context.step.integer("min-area");
+    const Despeckled clean = without_specks(context.device, rough, least_area);
+    if (clean.specks >= std::max(kManySpecks * clean.kept, kFewSpecks)) {
+        context.note(
+            fmt::format("Specks of under {} px² are left out, and there are many: lower min-area if they are "
+                        "particles",
+                        least_area));
+    }
+    DeviceBitmap mask = with_holes_filled(context, clean.mask);
     const auto covered = static_cast<double>(count_values(context.device, mask).back());
     if (covered == 0) {
-        context.note("No particles stand out from the background");
+        context.note(clean.specks > 0 ? "No particles are large enough" : "No particles stand out from the background");
         return mask;
     }
     context.note(fmt::format("The particles are {}, and cover {:.1f}% of the field", name_of(mask.foreground),
@@ -69,8 +80,9 @@ Frame run_segment(StepContext& context, const Frame& input) {
     if (!relief.shading) {
         device.fill(rough.words, 0);
     } else if (relief.shading->background_is_plain()) {
-        outline_particles(device, rough, relief.heights,
-                          {level, relief.shading->noise, context.step.integer("min-area")});
+        outline_particles(
+            device, rough, relief.heights,
+            {level, relief.shading->noise, context.step.integer("min-area"), context.step.number("faintest")});
     } else {
         compare_with_level(device, {rough.words, rough.layout, Foreground::Light, {}}, relief.heights, level);
     }
@@ -106,6 +118,13 @@ Operation declare_segment() {
                             .unit = "px²",
                             .minimum = 1,
                             .maximum = kMaxImagePixels,
+                            .logarithmic = true},
+                           {.name = "faintest",
+                            .help = "Particles with less than this share of the typical contrast are left out. Raise "
+                                    "it if dust is counted.",
+                            .default_text = "0.1",
+                            .minimum = 0.01,
+                            .maximum = 0.8,
                             .logarithmic = true}},
             .run = run_segment,
             .footprint = Footprint{.planes = 6, .result = Footprint::Result::Bitmap}};

@@ -102,6 +102,24 @@ Tones with_white_border(const Tones& tones) {
     return framed;
 }
 
+/// As JPEG does it, in blocks of 8 × 8 whose finer cosines are rounded more coarsely.
+Tones compressed(const Tones& tones) {
+    Tones padded;
+    cv::copyMakeBorder(tones, padded, 0, -tones.rows & 7, 0, -tones.cols & 7, cv::BORDER_REPLICATE);
+    for (int y = 0; y < padded.rows; y += 8) {
+        for (int x = 0; x < padded.cols; x += 8) {
+            Tones block = padded({x, y, 8, 8});
+            cv::dct(block, block);
+            block.forEach([](float& value, const int* at) {
+                const auto step = static_cast<float>(4 + 4 * (at[0] + at[1]));
+                value = step * std::round(value / step);
+            });
+            cv::idct(block, block);
+        }
+    }
+    return padded({{}, tones.size()}).clone();
+}
+
 Image stored_as(const Tones& tones, SampleType type) {
     Image image({tones.cols, tones.rows}, {.type = type});
     const int depth = type == SampleType::U8 ? CV_8U : type == SampleType::U16 ? CV_16U : CV_32F;
@@ -187,6 +205,46 @@ TEST_F(Segment, GivesFaintAndBrightParticlesTheirTrueAreaAndStoredIntensity) {
     EXPECT_LT(counted(tones, "segment:level=0.8").particles[1].area, count.particles[1].area - 40);
 }
 
+TEST_F(Segment, CountsFaintParticlesBesideABrightOneButNoScratch) {
+    Discs discs = large_beside_small();
+    for (std::size_t index = 1; index < discs.size(); ++index) discs[index].height = index % 2 == 0 ? 0.15F : 0.25F;
+    Tones tones = with_noise(20 + 200 * drawn(discs), 1);
+    tones({20, 228, 180, 3}) += 35;
+    const Count count = counted(tones);
+    ASSERT_EQ(count.particles.size(), discs.size());
+    EXPECT_NEAR(count.particles.back().area, std::numbers::pi * 4 * 4, 8);
+    EXPECT_EQ(counted(tones, "segment:faintest=0.4").particles.size(), 1);
+}
+
+TEST_F(Segment, SaysWhenItLeavesOutManySpecks) {
+    const Discs discs = in_rows(1.6, 30);
+    const Tones tones = with_noise(20 + 200 * drawn(discs), 2);
+    EXPECT_THAT(counted(tones).notes, HasSubstr("lower min-area"));
+    const Count count = counted(tones, "segment:min-area=3");
+    EXPECT_EQ(count.particles.size(), discs.size());
+    EXPECT_THAT(count.notes, Not(HasSubstr("lower min-area")));
+}
+
+TEST_F(Segment, TakesStepsOfOneForOutlinesInAMaskButNotInSmoothLight) {
+    for (const Discs& discs : {in_rows(4, 60), in_rows(17, 38)}) {
+        const Tones mask((drawn(discs) > 0.5) / 255);
+        const Count count = counted(mask);
+        ASSERT_EQ(count.particles.size(), discs.size());
+        EXPECT_NEAR(count.particles[0].area, cv::sum(mask)[0] / static_cast<double>(discs.size()), 1);
+        EXPECT_THAT(count.notes, Not(HasSubstr("Smoothed")));
+    }
+    EXPECT_THAT(counted(in_sloping_light(5 + drawn({}))).particles, testing::IsEmpty());
+}
+
+TEST_F(Segment, FindsABorderAndABarThatJpegHasRippled) {
+    const Discs discs = in_rows(9, 60);
+    for (const int shift : {0, 3, 5}) {
+        const Tones whole = with_white_border(with_data_bar(with_noise(110 + 70 * drawn(discs), 3)));
+        const Count count = counted(compressed(whole({shift, shift, whole.cols - shift, whole.rows - shift})));
+        EXPECT_EQ(count.particles.size(), discs.size()) << count.notes;
+    }
+}
+
 TEST_F(Segment, FillsHolesAndMendsDarkPatches) {
     const Count count = counted(with_noise(
         30 + 200 * drawn({{70, 120, 40}, {80, 110, 14, 0}, {50, 130, 5, 0}, {220, 120, 40}, {220, 100, 20, 0.35F}}),
@@ -207,8 +265,10 @@ TEST_F(Segment, NamesTheMarginsAndMarksWhatTheyCutOff) {
 TEST_F(Segment, TakesNeitherARowOfParticlesNorABrightLineForAMargin) {
     Tones lined = with_noise(60 + 100 * drawn(in_rows(7, 60)), 4);
     lined.row(60) = 255;
-    for (const Tones& tones :
-         {lined, with_noise(40 + 150 * drawn(close_packed(6, 20)), 5), Tones(10 + 190 * drawn(in_rows(17, 38)))}) {
+    Tones quiet = with_noise(20 + 220 * drawn(in_rows(7, 60)), 1.2);
+    quiet.col(60) = 255;
+    for (const Tones& tones : {lined, quiet, with_noise(40 + 150 * drawn(close_packed(6, 20)), 5),
+                               Tones(10 + 190 * drawn(in_rows(17, 38)))}) {
         EXPECT_THAT(counted(tones).notes, Not(HasSubstr("Left out")));
     }
 }
