@@ -16,6 +16,7 @@
 #include <QToolButton>
 
 #include "engine/io/file_access.hpp"
+#include "engine/io/project/presets.hpp"
 #include "engine/ops/particles/filter.hpp"
 #include "gui/app/icons.hpp"
 #include "gui/app/keyboard.hpp"
@@ -112,12 +113,12 @@ public:
             if (unit != "µm") units_->addItem(to_qt(unit_symbol(unit)), to_qt(unit));
         }
         connect(units_, &QComboBox::activated, this, &ParticlePanel::send_request);
-        threshold_->setObjectName("particle threshold");
-        connect(threshold_, &QPushButton::clicked, this, [this] { append_step(parse_step("threshold")); });
+        find_->setObjectName("find particles");
+        connect(find_, &QPushButton::clicked, this, &ParticlePanel::find_particles);
 
         auto* heading = new QHBoxLayout;
         heading->addWidget(count_);
-        heading->addWidget(threshold_);
+        heading->addWidget(find_);
         heading->addStretch();
         heading->addWidget(units_);
         const auto add = [&](QAction* action, const char* name, void (ParticlePanel::*run)()) {
@@ -219,7 +220,7 @@ private:
         count_->setText(count);
         count_->setEnabled(!tracker_.busy());
         problem_->set_text(refusal_.isEmpty() ? tracker_.problem() : refusal_);
-        threshold_->setVisible(tracker_.needs_threshold());
+        find_->setVisible(tracker_.needs_threshold());
         const bool current = listing != nullptr && !tracker_.busy();
         keep_->setEnabled(current && listing->rows.size() < listing->row_of.size());
         copy_->setEnabled(current);
@@ -263,20 +264,26 @@ private:
         select_particle(particle);
     }
 
-    void append_step(Step step) {
+    void append_steps(const QString& undo_text, const std::vector<Step>& steps) {
+        const int first = document_->recipe().size();
         try {
-            document_->insert_step(document_->recipe().size(), std::move(step));
+            document_->edit(undo_text, [&](Document& edited) {
+                for (const Step& step : steps) edited.recipe.append(step);
+            });
+            document_->select_step(first);
         } catch (const UsageError& error) {
             workbench_.show_message(Severity::Problem, as_sentence(error.what()));
         }
     }
+
+    void find_particles() { append_steps(tr("find particles"), preset_recipe("particles").steps()); }
 
     /// The limits move into the recipe, so that they do not stay in force in two places.
     void keep_listed() {
         const Step filter = saved_particle_filter(*document_);
         Step no_limits(filter.operation());
         no_limits.set_text("connectivity", filter.text("connectivity"));
-        append_step(filter);
+        append_steps(tr("keep the listed particles"), {filter});
         form_->show_filter(no_limits);
         send_request();
     }
@@ -346,7 +353,7 @@ private:
     QLabel* count_ = plain_label();
     Notice* problem_ = new Notice(Severity::Note);
     QComboBox* units_ = new QComboBox;
-    QPushButton* threshold_ = new QPushButton(icon("bitmap"), tr("Add a threshold"));
+    QPushButton* find_ = new QPushButton(icon("bitmap"), tr("Find particles"));
     QAction* keep_ = new QAction(icon("shape"), tr("Remove the unlisted particles from the picture"), this);
     QAction* copy_ = new QAction(icon("copy"), tr("Copy the table"), this);
     QAction* export_ = new QAction(icon("export"), tr("Export the table as CSV…"), this);

@@ -147,14 +147,16 @@ TEST_F(ParticlePanelTest, ExportsAndCopiesWhatIsListedInItsUnit) {
     EXPECT_EQ(QGuiApplication::clipboard()->text(), QString::fromStdString(csv).replace(',', '\t'));
 }
 
-TEST_F(ParticlePanelTest, OffersAThresholdAndKeepsAFilterForEachTab) {
+TEST_F(ParticlePanelTest, OffersToFindThemAndKeepsAFilterForEachTab) {
     open_squares();
     type_into(find("particle min-area"), "5000");
     open(three_squares());
     EXPECT_THAT(notices(), HasSubstr("1-bit bitmap"));
-    find<QPushButton>("particle threshold").click();
+    find<QPushButton>("find particles").click();
     EXPECT_THAT(areas(), ElementsAre(100, 900, 400));
     EXPECT_EQ(notices(), "");
+    EXPECT_EQ(window.current_document()->recipe()[0].operation().name, "segment");
+    EXPECT_EQ(window.current_document()->selected_step(), 0);
     window.current_document()->undo_stack().undo();
     trigger("Close tab");
     EXPECT_EQ(count(), "0 of 3 particles");
