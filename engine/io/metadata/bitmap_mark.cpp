@@ -39,7 +39,7 @@ std::optional<Bitmap> bitmap_of_tones(const Image& image, int depth, Foreground 
         const auto* pixel = image.row<Sample>(y);
         for (int x = 0; x < image.size().width; ++x, pixel += channels) {
             const float level = std::rint(static_cast<float>(pixel[0]) / step);
-            if (!(level >= 0 && level <= static_cast<float>(full))) return std::nullopt;
+            if (std::isnan(level) || level < 0 || level > static_cast<float>(full)) return std::nullopt;
             for (const float tone : std::span(pixel, channels)) {
                 if (!(std::abs(tone - level * step) <= slack * step)) return std::nullopt;
             }

@@ -119,9 +119,7 @@ private:
         std::optional<Attempt> best;
         for (const double smoothing : kSmoothings) {
             std::optional<Attempt> next = attempt(smoothing, &ToneSurvey::standing_out);
-            if (!best) {
-                best = std::move(next);
-            } else if (next && improves_on(next->shading, best->shading)) {
+            if (!best || (next && improves_on(next->shading, best->shading))) {
                 best = std::move(next);
             } else if (best->shading.coverage >= kSpeckCoverage) {
                 break;
