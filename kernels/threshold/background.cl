@@ -36,7 +36,7 @@ kernel void spread_extreme(global float* restrict out, global const float* restr
     float8 extreme = NAN;
     for (int i = -reach; i <= reach; ++i) {
         const float8 values = sign * eight_at(from, x + i * along.x, y + i * along.y, width, height);
-        extreme = (values > extreme) | (extreme != extreme) ? values : extreme;
+        extreme = values > extreme || extreme != extreme ? values : extreme;
     }
     store_eight(sign * extreme, out + sample_index(x, y, plane, width, height), width - x);
 }

@@ -65,6 +65,23 @@ TEST_F(Cli, DocumentThresholdScoresInEveryYearOfTheContests) {
     EXPECT_GE(mean_of(all), 90);
 }
 
+TEST_F(Cli, DocumentThresholdKeepsCutOffDrawingsAndPaleCaptions) {
+    SKIP_WITHOUT_SHARED_DATA();
+    const std::map<std::string, Rect> contents = {{"engraving_lyra-036.jpg", {460, 630, 170, 80}},
+                                                  {"table_warped_sudoku.jpg", {85, 0, 40, 38}},
+                                                  {"text_colorpage-030.jpg", {65, 560, 130, 28}}};
+    for (const auto& [page, area] : contents) {
+        put("in.tif", read_picture(shared_data("pages") / page).picture);
+        ASSERT_EQ(cli("run in.tif -o out.png --overwrite -s threshold:method=document").status, 0);
+        const auto found = std::get<Bitmap>(picture("out.png"));
+        double ink = 0;
+        for (int y = area.y; y < area.y + area.height; ++y) {
+            for (int x = area.x; x < area.x + area.width; ++x) ink += found.pixel(x, y);
+        }
+        EXPECT_NEAR(ink / (area.width * area.height), 0.5, 0.25) << page;
+    }
+}
+
 TEST_F(Cli, DocumentThresholdScoresOnThePagesWithGroundTruth) {
     SKIP_WITHOUT_SHARED_DATA();
     const std::vector<std::string> pages = {"DIBCO2009_H01", "DIBCO2009_H03",   "DIBCO2009_H05",

@@ -67,6 +67,8 @@ void Marks::measure_band(const Planes& tones, int top, int first, int end, doubl
             mark.cut += int{left == 0} + int{right == width} + length * (int{y == 0} + int{y == height - 1});
             mark.centre.x += length * (left + right) / 2;
             mark.centre.y += length * (y + 0.5);
+            mark.least = {std::min<double>(mark.least.x, left), std::min<double>(mark.least.y, y)};
+            mark.greatest = {std::max<double>(mark.greatest.x, right), y + 1.0};
             mark.tone += sums.tone;
             mark.black_share += sums.black;
             mark.rim_tone += sums.rim_tone;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <functional>
 #include <vector>
 
@@ -16,6 +17,9 @@ struct Mark {
     /// The length along which it meets the picture's edge.
     double cut = 0;
     Point centre;
+    /// The corners of the box round it.
+    Point least{INFINITY, INFINITY};
+    Point greatest;
     /// The mean, and the share that is darker than kBlackTone.
     double tone = 0;
     double black_share = 0;

@@ -1,9 +1,12 @@
 #include "engine/ops/document/solids.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "engine/ops/bitmap/logic.hpp"
+#include "engine/ops/bitmap/packed.hpp"
 #include "engine/ops/document/marks.hpp"
+#include "engine/ops/threshold/levels.hpp"
 
 namespace wavelens {
 namespace {
@@ -22,23 +25,119 @@ constexpr double kStrokesOnGround = 0.003;
 constexpr double kCutShareOfBorder = 0.3;
 constexpr double kWholeSide = 0.9;
 
+/// White type makes a banner of what would be a border. These tones part its letters and their ground from the grain
+/// where a border fades into the page.
+constexpr double kDarkestWhiteType = 0.7;
+constexpr double kLightestBanner = 0.45;
+/// In stroke widths squared: the area of a letter, and the ground within a stroke's width of a short word.
+constexpr double kSmallestLetter = 2;
+constexpr double kLeastRoundWhiteType = 40;
+/// That ground also lines this share of the banner's rim. Gaps in a ragged border line less.
+constexpr double kLetteredShareOfRim = 0.25;
+/// A hole that is a larger share of the picture is the page itself, inside its border.
+constexpr double kLargestLetterShare = 0.01;
+
+/// The stems of a pale headline are darker than the first tone, and no part of it is darker than the second.
+constexpr float kLightestPaleStem = 0.85F;
+constexpr double kDarkestPaleLetter = 0.5;
+/// In a pixel its rim rises by this share of its depth. A stain's rises by little more than the grain.
+constexpr double kLeastPaleSharpness = 0.2;
+/// Where a letter is partly strokes, up to this share of them lie well inside it. Writing on a tint is all inside.
+constexpr double kInnerShareOfPaleStrokes = 0.2;
+/// Such a letter is on average this many strokes wide, and this dark. Patches of a stain's grain are neither.
+constexpr double kNarrowestPaleStem = 2;
+constexpr double kLightestPaleLetter = 0.82;
+/// At least this share of a letter with serifs is thin enough to be strokes. Of a tinted box, only the corners are.
+constexpr double kStrokesInPaleLetter = 0.08;
+/// A letter without them is no wider than this many strokes, and its rim no longer than this many times its own width.
+/// A tinted panel is wider, and a table's tinted row is longer.
+constexpr double kWidestPaleStem = 15;
+constexpr double kLongestPaleRim = 35;
+
+bool is_sharp_area(const Mark& area) { return area.steep_share > kSteepShareOfSolid; }
+
+bool lies_along_edge(const Mark& area, Size picture) {
+    return area.cut >
+           std::min(kCutShareOfBorder * (area.rim + area.cut), kWholeSide * std::min(picture.width, picture.height));
+}
+
+/// A solid's own corners and serifs are strokes too, so only those well inside it count as written on it.
+DeviceBitmap strokes_inside(Device& device, const Page& page, const DeviceBitmap& areas, const DeviceBitmap& strokes) {
+    return combine(device, CombineAnd, square_reaching(page.widest_stroke() / 3.0).erode(device, areas), strokes);
+}
+
+DeviceBitmap darker_than(Device& device, const Planes& tones, double level, const DeviceBitmap& model) {
+    DeviceBitmap darker = allocate_bitmap(device, model.layout, Foreground::Dark, {});
+    compare_with_level(device, darker, tones, level);
+    // Whatever the page's polarity, its tones are lowest in the ink.
+    darker.foreground = model.foreground;
+    return darker;
+}
+
+/// The dark ground within a stroke's width of light holes in the ink.
+DeviceBitmap round_white_type(Device& device, const Page& page, const Page::DarkAreas& dark, double steep,
+                              const DeviceBitmap& strokes) {
+    const Marks holes(device, inverted(device, combine(device, CombineOr, dark.bitmap, strokes)), dark.tones, steep);
+    const double smallest = kSmallestLetter * std::pow(page.stroke_width(), 2);
+    const double largest = kLargestLetterShare * static_cast<double>(strokes.size().area());
+    const DeviceBitmap letters = holes.kept([&](int index) {
+        const Mark& hole = holes.all()[index];
+        return hole.cut == 0 && hole.tone > kDarkestWhiteType && hole.area > smallest && hole.area < largest;
+    });
+    return combine(device, CombineAnd, square_reaching(page.stroke_width()).dilate(device, letters),
+                   darker_than(device, dark.tones, kLightestBanner, strokes));
+}
+
+DeviceBitmap dark_solids(Device& device, const Page& page, const Page::DarkAreas& dark, double steep,
+                         const DeviceBitmap& strokes) {
+    const Marks areas(device, dark.bitmap, dark.tones, kSolidShareOfSteep * steep);
+    const std::vector<double> written = areas.areas_under(strokes_inside(device, page, dark.bitmap, strokes));
+    const auto may_be_banner = [&](const Mark& area) {
+        return lies_along_edge(area, strokes.size()) && is_sharp_area(area);
+    };
+    const std::vector<double> lettered = std::ranges::any_of(areas.all(), may_be_banner)
+                                             ? areas.areas_under(round_white_type(device, page, dark, steep, strokes))
+                                             : std::vector<double>(written.size());
+    return areas.kept([&](int index) {
+        const Mark& area = areas.all()[index];
+        const double width = page.stroke_width();
+        const bool banner =
+            lettered[index] > width * std::max(kLeastRoundWhiteType * width, kLetteredShareOfRim * area.rim);
+        if (lies_along_edge(area, strokes.size()) && !banner) return false;
+        if (area.black_share > kBlackShareOfSolid) return is_sharp_area(area) || area.cut == 0;
+        return is_sharp_area(area) && written[index] <= kStrokesOnGround * area.area;
+    });
+}
+
+/// The parts of letters that are as wide and as light as a tint. What tells a letter from one is its shape, and that it
+/// holds nothing darker. Nothing where the page has no area as dark as a tint.
+std::optional<DeviceBitmap> pale_stems(Device& device, const Page& page, double steep, const DeviceBitmap& strokes) {
+    const std::optional<Page::DarkAreas> found = page.dark_areas(kLightestPaleStem);
+    if (!found) return std::nullopt;
+    const Page::DarkAreas& pale = *found;
+    const Marks letters(device, combine(device, CombineOr, pale.bitmap, strokes), pale.tones, steep);
+    const std::vector<double> dark = letters.areas_under(darker_than(device, pale.tones, kDarkestPaleLetter, strokes));
+    const std::vector<double> thin = letters.areas_under(strokes);
+    const std::vector<double> written = letters.areas_under(strokes_inside(device, page, pale.bitmap, strokes));
+    const DeviceBitmap whole = letters.kept([&](int index) {
+        const Mark& letter = letters.all()[index];
+        const double stem = 2 * letter.area / letter.rim;
+        if (stem < kNarrowestPaleStem * page.stroke_width() || letter.tone > kLightestPaleLetter) return false;
+        const bool shaped = thin[index] > kStrokesInPaleLetter * letter.area ||
+                            (stem < kWidestPaleStem * page.stroke_width() && letter.rim < kLongestPaleRim * stem);
+        return letter.cut == 0 && letter.rise > kLeastPaleSharpness * (1 - letter.tone) && shaped &&
+               dark[index] + std::max(0.0, written[index] - kInnerShareOfPaleStrokes * thin[index]) <=
+                   kStrokesOnGround * letter.area;
+    });
+    return combine(device, CombineAnd, whole, pale.bitmap);
+}
+
 }  // namespace
 
 std::optional<DeviceBitmap> find_solids(Device& device, const Page& page, double steep, const DeviceBitmap& strokes) {
-    const std::optional<Page::DarkAreas> dark = page.dark_areas(kLightestSolid);
-    if (!dark) return std::nullopt;
-    const Marks areas(device, dark->bitmap, dark->tones, kSolidShareOfSteep * steep);
-    // A solid's own corners and serifs are strokes too, so only those well inside it count.
-    const DeviceBitmap inside = square_reaching(page.widest_stroke() / 3.0).erode(device, dark->bitmap);
-    const std::vector<double> written = areas.areas_under(combine(device, CombineAnd, inside, strokes));
-    const int shorter_side = std::min(strokes.size().width, strokes.size().height);
-    return areas.kept([&](int index) {
-        const Mark& area = areas.all()[index];
-        if (area.cut > std::min(kCutShareOfBorder * (area.rim + area.cut), kWholeSide * shorter_side)) return false;
-        const bool sharp = area.steep_share > kSteepShareOfSolid;
-        if (area.black_share > kBlackShareOfSolid) return sharp || area.cut == 0;
-        return sharp && written[index] <= kStrokesOnGround * area.area;
-    });
+    const std::optional<DeviceBitmap> stems = pale_stems(device, page, steep, strokes);
+    const std::optional<Page::DarkAreas> dark = stems ? page.dark_areas(kLightestSolid) : std::nullopt;
+    return dark ? combine(device, CombineOr, *stems, dark_solids(device, page, *dark, steep, strokes)) : stems;
 }
 
 }  // namespace wavelens

@@ -40,6 +40,10 @@ constexpr std::array<SofterInk, 3> kSofterInks{{
 /// A mark that meets the picture's edge, with its centre within this share of the side from it, is a border's or the
 /// edge of other leaves.
 constexpr double kBorderZone = 0.1;
+/// Unless it is steep along the first share of its rim, and spans less than the second of each side: that is a drawing
+/// or a word that the picture cuts off.
+constexpr double kSteepShareOfCutInk = 0.4;
+constexpr double kLargestCutInk = 0.5;
 
 /// Ink fades by degrees under glare and towards the limits of focus, where show-through is weaker at a stroke. So a
 /// mark follows the ink round it if it has this share of that ink's rise, and there is this much of that ink's rim.
@@ -158,6 +162,9 @@ private:
 
     bool is_border(const Mark& mark) const {
         const Size size = edges_.tones.size;
+        const double span =
+            std::max((mark.greatest.x - mark.least.x) / size.width, (mark.greatest.y - mark.least.y) / size.height);
+        if (mark.steep_share > kSteepShareOfCutInk && span < kLargestCutInk) return false;
         const Point off_centre{mark.centre.x / size.width - 0.5, mark.centre.y / size.height - 0.5};
         return mark.cut > 0 && std::max(std::abs(off_centre.x), std::abs(off_centre.y)) > 0.5 - kBorderZone;
     }

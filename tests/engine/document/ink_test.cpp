@@ -149,7 +149,7 @@ TEST_F(DocumentInkTest, APaleCloseSetCaptionStaysBetweenPrint) {
 TEST_F(DocumentInkTest, APageThatHasFadedAllOverKeepsItsFaintestWords) {
     const Cover type = type_between(10, 380);
     const Cover worn = type.mul(box_over({200, 0, 70, 397}));
-    const cv::Mat ink = ink_of(scan_of({0.2 * (type - worn), 0.085 * worn}, 1));
+    const cv::Mat ink = ink_of(scan_of({0.2 * (type - worn), 0.08 * worn}, 1));
     EXPECT_GT(share_kept(ink, worn), 0.9);
     EXPECT_LT(stray_pixels(ink, type), 20);
 }
@@ -179,6 +179,35 @@ TEST_F(DocumentInkTest, WhiteTypeStaysOpenInASolid) {
     EXPECT_LT(share_kept(ink, letters - 0.45), 0.1);
 }
 
+TEST_F(DocumentInkTest, ABannerThatRunsOffThePageKeepsItsWhiteType) {
+    const Cover letters = type_between(290, 360, 5, 1, 3);
+    const Cover banner = box_over({0, 270, 521, 127}).mul(1 - letters);
+    const cv::Mat ink = ink_of(scan_of({kPrint * print_, kPrint * banner}));
+    EXPECT_GT(share_kept(ink, banner), 0.97);
+    EXPECT_LT(share_kept(ink, letters - 0.45), 0.1);
+}
+
+TEST_F(DocumentInkTest, APaleHeadlineStaysAndAnEmptyTintedRowGoes) {
+    const Cover print = type_between(10, 190, 1, 0.5, 1);
+    for (const int pen : {16, 26}) {
+        Cover headline = no_cover();
+        cv::putText(headline, "PLAY", {40, 340}, cv::FONT_HERSHEY_SIMPLEX, 5.5, 1, pen);
+        SCOPED_TRACE(pen);
+        expect_ink(scan_of({kPrint * print, 0.25 * headline}), {print, headline});
+    }
+    expect_ink(scan_of({kPrint * print, 0.25 * box_over({5, 250, 510, 31})}), {print});
+}
+
+TEST_F(DocumentInkTest, LightInkIsTheNegativeOfDark) {
+    const Cover banner = box_over({0, 270, 521, 127}).mul(1 - type_between(290, 360, 5, 1, 3));
+    const Image scan = scan_of({kPrint * print_, kPrint * banner});
+    const Bitmap dark = bitmap_after(scan, {kDocumentStep});
+    const Bitmap light = bitmap_after(scan, {"not", "threshold:method=document,foreground=light"});
+    EXPECT_TRUE(
+        same_bitmap(light, bitmap_of(
+                               dark.layout(), [&](int x, int y) { return dark.pixel(x, y); }, Foreground::Light)));
+}
+
 TEST_F(DocumentInkTest, AHighlighterGoesAndItsTypeStays) {
     for (const double contrast : {0.12, 0.3, 0.59}) {
         for (const cv::Rect band : {cv::Rect(30, 76, 440, 44), cv::Rect(30, 82, 300, 28)}) {
@@ -192,6 +221,15 @@ TEST_F(DocumentInkTest, AScannersBorderAndAGuttersShadowGo) {
     const Cover border = 1 - box_over({22, 0, 499, 370});
     expect_ink(scan_of({kPrint * print_, 0.9 * border}), {print_});
     expect_ink(scan_of({kPrint * print_, 0.7 * blurred(box_over({230, 0, 60, 397}), 20)}), {print_});
+}
+
+TEST_F(DocumentInkTest, ADrawingThatThePictureCutsOffIsNoBorder) {
+    Cover drawing = no_cover();
+    for (int y = 322; y < 394; y += 10) drawing(cv::Rect(100, y, 200, 3)) = 1;
+    for (int x = 100; x < 300; x += 10) drawing(cv::Rect(x, 322, 3, 75)) = 1;
+    Cover inked = drawing.clone();
+    for (int x = 100; x < 300; ++x) inked.col(x) *= std::lerp(0.65, 0.27, (x - 100) / 200.0);
+    expect_ink(scan_of({kPrint * print_, inked}), {print_, drawing});
 }
 
 TEST_F(DocumentInkTest, FineRulesStayWholeThroughType) {

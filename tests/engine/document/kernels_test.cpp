@@ -292,6 +292,8 @@ std::vector<Mark> mark_sums_of(const Bitmap& bitmap, const Values& tones, double
             mark.area += 1;
             mark.cut += int{x == 0} + int{y == 0} + int{x == set.cols - 1} + int{y == set.rows - 1};
             mark.centre.x += x + 0.5;
+            mark.least = {std::min<double>(mark.least.x, x), std::min<double>(mark.least.y, y)};
+            mark.greatest = {std::max(mark.greatest.x, x + 1.0), std::max(mark.greatest.y, y + 1.0)};
             mark.tone += tones(y, x);
             mark.black_share += int{tones(y, x) < kBlackTone};
             if (inner(y, x) != 0) continue;
@@ -322,6 +324,7 @@ TEST(DocumentKernels, MarksAreMeasuredAsByTheirPixels) {
                 const cv::Vec<double, 9> expected(sum.area, sum.rim, sum.cut, sum.centre.x, sum.tone, sum.black_share,
                                                   sum.rim_tone, sum.rise, sum.steep_share);
                 ASSERT_LT(cv::norm(found, expected, cv::NORM_INF), 1e-2) << found << " " << expected;
+                ASSERT_TRUE(mark.least == sum.least && mark.greatest == sum.greatest);
             }
         }
     }
