@@ -196,6 +196,8 @@ GROUP_KERNEL columns_filter(LINE_PARAMETERS, global float4* restrict grid, globa
     for (int back = 0; back < 2; ++back) {
         transform_line(held, false, length, table, exchange);
         if (!back) prepare_inverse(held, gain, scale, length);
+        // It orders nothing. PoCL 6.0 aborts on this loop unless it ends in a barrier.
+        barrier(CLK_LOCAL_MEM_FENCE);
     }
 #else
     transform_line(held, false, length, table, exchange);
