@@ -167,7 +167,7 @@ Diagnosis explain_local_memory(const UserSource& source, std::size_t bytes, std:
     const Token* array = find_local_array(source.tokens());
     return {.place = array != nullptr ? source.place(*array) : source.place(0),
             .text = fmt::format("the local arrays take {}, and the device allows {} of local memory",
-                                format_bytes(bytes), format_bytes(most_bytes)),
+                                bytes > 0 ? format_bytes(bytes) : "too much", format_bytes(most_bytes)),
             .advice = "A local array is one work-group's scratch space. Make it only as large as a group's tile."};
 }
 

@@ -16,6 +16,7 @@ std::vector<Diagnosis> explain_build(const UserSource& source, std::string_view 
 Diagnosis explain_missing_kernel(const UserSource& source, const std::string& wanted,
                                  const std::vector<std::string>& existing);
 
+/// `bytes` is 0 where the driver does not tell.
 Diagnosis explain_local_memory(const UserSource& source, std::size_t bytes, std::size_t most_bytes);
 
 /// The kernel's name in its definition, or else the first file.

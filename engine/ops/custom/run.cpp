@@ -137,6 +137,9 @@ private:
                     {true, plan.place, fmt::format("the kernel was stopped at its deadline of {}", lost.what()),
                      "Look for a loop that never ends. If it only needs longer, raise the step's deadline."});
             }
+            // PoCL 6.0 gives all local arrays a size of 0, and aborts on starting a kernel whose arrays are too large.
+            if (worker_.printed().find("doesn't fit to the local memory") != std::string::npos)
+                fail<CodeCrash>(explain_local_memory(code_.source, 0, device_.info().local_memory_bytes));
             fail<CodeCrash>(exchange.fault().value_or(
                 Diagnosis{true, plan.place, fmt::format("the kernel crashed: {}", lost.what()),
                           "Look for an index outside a buffer or an array, an unaligned cast, or a barrier that not "
