@@ -148,6 +148,8 @@ std::vector<KnownAnswer> known_answers() {
     };
     const auto block = [](int x, int y) { return x % 12 < 5 && y % 12 < 5 && x < 72 && y < 36; };
     const auto blocks_and_specks = [=](int x, int y) { return block(x, y) || (x % 12 == 8 && y % 12 == 8) ? 255 : 0; };
+    const auto bar = [](int x, int y) { return x % 25 >= 8 && x % 25 < 17 && y >= 12 && y < 25; };
+    const auto dark_bars = [=](int x, int y) { return (bar(x, y) ? 40 : 200) + speckle(x, y) / 64; };
     const auto screen = [](int x, int y) { return 15 * (cosine(0.13 * x + 0.09 * y) + cosine(0.13 * y - 0.09 * x)); };
     const auto stripes = [](int x, int) { return speckle(x, 999) / 8 - 16; };
     return {
@@ -166,6 +168,9 @@ std::vector<KnownAnswer> known_answers() {
         {"stripes", "share of stripes that destripe leaves", 0.25, residue(stripes, "destripe")},
         {"threshold", "a fixed level against the host", 0,
          largest_error(case_of(kAwkwardSize, speckle, {bright}), [](int x, int y) { return speckle(x, y) > 127; })},
+        {"document", "bars of ink on paper", 0,
+         largest_error(case_of(kAwkwardSize, dark_bars, {"threshold:method=document"}), bar)},
+        {"segment", "dark bars as particles", 0, largest_error(case_of(kAwkwardSize, dark_bars, {"segment"}), bar)},
         {"bitmap", "not and xor against the host", 0, verified({bright, "not", "flip", "xor:with=@1"})},
         {"geometry", "a flipped bitmap against the host", 0, verified({bright, "flip"})},
         {"shape", "dilation against the host", 0, verified({sparse, "dilate:size=5"})},
