@@ -112,6 +112,7 @@ Notice* NoticeStack::make_notice(const Message& message) {
     auto* notice = new Notice(message.severity, message.text);
     if (!message.button.isEmpty()) {
         auto* button = new QPushButton(message.button);
+        button->setObjectName("notice button");
         notice->layout()->addWidget(button);
         connect(button, &QPushButton::clicked, this, [this, notice, action = message.action] {
             dismiss(notice);

@@ -75,11 +75,14 @@ private:
         // Boxes are reused, so that one which was just clicked keeps the focus.
         while (switches_.size() < found_.patterns.size()) add_switch();
         for (std::size_t index = 0; index < switches_.size(); ++index) {
-            const bool listed = index < found_.patterns.size() && found_.patterns[index].removable();
+            const bool listed = index < found_.patterns.size();
             switches_[index]->setVisible(listed);
             if (!listed) continue;
-            switches_[index]->setText(without_mnemonics(to_qt(found_.patterns[index].name)));
-            switches_[index]->setToolTip(plain_tool_tip(tr("Remove: %1").arg(to_qt(found_.patterns[index].name))));
+            const Pattern& pattern = found_.patterns[index];
+            const QString hint =
+                pattern.is_content() ? tr("Part of the picture. Tick to remove it all the same: %1") : tr("Remove: %1");
+            switches_[index]->setText(without_mnemonics(to_qt(pattern.name)));
+            switches_[index]->setToolTip(plain_tool_tip(hint.arg(to_qt(pattern.name))));
         }
         show_state();
     }
@@ -116,7 +119,8 @@ QWidget* make_descreen_editor(Workbench& workbench, DocumentModel& document, int
 }
 
 const Registered<StepEditor> kDescreenEditor([] {
-    return StepEditor{.operation = "descreen", .make = make_descreen_editor, .replaces = {"keep", "add", "protect"}};
+    return StepEditor{
+        .operation = "descreen", .make = make_descreen_editor, .replaces = {"keep", "remove", "add", "protect"}};
 });
 
 }  // namespace

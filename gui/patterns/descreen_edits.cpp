@@ -13,6 +13,16 @@ void set_frequencies(Step& step, std::string_view parameter, const std::vector<P
     step.set(parameter, frequencies_text(frequencies));
 }
 
+/// Whether the step removes a pattern that it is told nothing about. Only the step knows of a removal that it undid.
+bool goes_unasked(const DocumentModel& model, const PatternSet& found, int pattern) {
+    const std::optional<int> index = descreen_step(model);
+    const StepReport* report = index ? model.report(*index) : nullptr;
+    const auto* finding = report != nullptr ? std::any_cast<DescreenFinding>(&report->finding) : nullptr;
+    const bool reported = finding != nullptr && finding->found.patterns.size() == found.patterns.size();
+    const Pattern& judged = (reported ? finding->found : found).patterns[pattern];
+    return judged.added || !judged.is_content();
+}
+
 }  // namespace
 
 std::optional<int> step_named(const DocumentModel& model, std::string_view operation) {
@@ -35,21 +45,27 @@ std::vector<Point> listed_frequencies(const Step& step, std::string_view paramet
 
 bool removes_pattern(const DocumentModel& model, const PatternSet& found, int pattern) {
     const std::optional<int> index = descreen_step(model);
-    if (!index || !model.recipe()[*index].enabled || !found.patterns[pattern].removable()) return false;
-    return std::ranges::none_of(listed_frequencies(model.recipe()[*index], "keep"),
-                                [&](Point kept) { return found.pattern_at(kept) == pattern; });
+    if (!index || !model.recipe()[*index].enabled) return false;
+    const auto listed_in = [&](std::string_view parameter) {
+        return std::ranges::any_of(listed_frequencies(model.recipe()[*index], parameter),
+                                   [&](Point named) { return found.pattern_at(named) == pattern; });
+    };
+    return !listed_in("keep") && (listed_in("remove") || goes_unasked(model, found, pattern));
 }
 
 void set_pattern_removed(DocumentModel& model, const PatternSet& found, int pattern, bool removed) {
     std::vector<Point> kept;
+    std::vector<Point> forced;
     for (int other = 0; other < std::ssize(found.patterns); ++other) {
         const bool goes = other == pattern ? removed : removes_pattern(model, found, other);
-        if (!goes && found.patterns[other].removable()) kept.push_back(found.patterns[other].fundamentals.front());
+        if (goes == goes_unasked(model, found, other)) continue;
+        (goes ? forced : kept).push_back(found.patterns[other].fundamentals.front());
     }
     const std::optional<int> index = descreen_step(model);
     Step step = index ? model.recipe()[*index] : Step(find_operation("descreen"));
     step.enabled = true;
     set_frequencies(step, "keep", kept);
+    set_frequencies(step, "remove", forced);
     if (index) return model.replace_step(*index, std::move(step));
     model.add_step(std::move(step));
 }

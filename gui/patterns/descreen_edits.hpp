@@ -15,7 +15,7 @@ class DocumentModel;
 std::optional<int> step_named(const DocumentModel& model, std::string_view operation);
 inline std::optional<int> descreen_step(const DocumentModel& model) { return step_named(model, "descreen"); }
 
-/// The frequencies in `keep` or `add`. Text that the step will refuse gives none.
+/// The frequencies in `keep`, `remove` or `add`. Text that the step will refuse gives none.
 std::vector<Point> listed_frequencies(const Step& step, std::string_view parameter);
 
 bool removes_pattern(const DocumentModel& model, const PatternSet& found, int pattern);

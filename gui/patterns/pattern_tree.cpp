@@ -38,7 +38,7 @@ void PatternTree::list(const PatternSet& found) {
     const auto add_group = [&](const QString& name, std::optional<int> pattern, const Peak* first) {
         const QList<QStandardItem*> row = row_for(name, {.pattern = pattern}, first, found.calibration);
         row[Name]->setData(pattern_colour(pattern), Qt::DecorationRole);
-        row[Name]->setCheckable(pattern && found.patterns[*pattern].removable());
+        row[Name]->setCheckable(pattern.has_value());
         for (int index = 0; index < std::ssize(found.peaks); ++index) {
             const Peak& peak = found.peaks[index];
             if (peak.pattern != pattern) continue;

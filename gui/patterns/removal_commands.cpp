@@ -4,6 +4,7 @@
 #include <QCoreApplication>
 
 #include "engine/base/text.hpp"
+#include "engine/ops/restore/descreen.hpp"
 #include "gui/app/keyboard.hpp"
 #include "gui/app/notices.hpp"
 #include "gui/app/workbench.hpp"
@@ -20,6 +21,8 @@ namespace {
 
 struct Trial {
     bool changes_picture = false;
+    /// Whether `descreen` found any pattern, even one that it kept.
+    bool found_patterns = false;
     std::vector<std::string> notes;
 };
 
@@ -36,7 +39,9 @@ bool same_pixels(const Frame& first, const Frame& second) {
 Trial try_step(Session& session, const Document& document, int index) {
     const Frame input = session.evaluate(document, index).frame;
     Stage output = session.evaluate(document, index + 1);
-    return {!same_pixels(input, output.frame), output.reports[index].notes};
+    const StepReport& report = output.reports[index];
+    const auto* finding = std::any_cast<DescreenFinding>(&report.finding);
+    return {!same_pixels(input, output.frame), finding != nullptr && !finding->found.patterns.empty(), report.notes};
 }
 
 class Removal {
@@ -89,8 +94,10 @@ private:
         const QString text = tr("%1: %2").arg(model.origin().title, as_sentence(join(trial.notes, ". ")));
         if (trial.changes_picture || operation_ != "descreen") return workbench_->show_message(Severity::Note, text);
         const QPointer<DocumentView> view = &DocumentView::of(*workbench_, model);
-        workbench_->show_message(Severity::Note, text, tr("Point one out"), [*this, view] {
-            if (view && ensure_step(view->model())) add_peak_action(*view).setChecked(true);
+        const bool listed = trial.found_patterns;
+        const QString offer = listed ? tr("Choose what to remove") : tr("Point one out");
+        workbench_->show_message(Severity::Note, text, offer, [*this, view, listed] {
+            if (view && ensure_step(view->model()) && !listed) add_peak_action(*view).setChecked(true);
         });
     }
 

@@ -111,7 +111,8 @@ kernel void pool_cells(global float2* pools, global const float2* sums, int2 siz
 }
 
 // How steadily the carriers' phases step from pool to pool nearby: 1 in a screen, even one that bends, and about 0.4
-// in text or noise. Writes (that, the power of the carriers' slopes in the pool, the power of all its slopes, 0).
+// in text or noise. Writes (that, the power of the carriers' slopes in the pool, the power of all its slopes, the
+// carriers' power with the stronger of each pair taken for no more than the weaker).
 kernel void measure_coherence(global float4* coherence, global const float2* pools, global const float4* cells,
                               global const float4* responses, int carriers, int2 size, int2 nodes, int factor) {
     const int i = get_global_id(0), j = get_global_id(1);
@@ -122,7 +123,7 @@ kernel void measure_coherence(global float4* coherence, global const float2* poo
             cell += cells[node_index(column, row, 0, nodes)];
         }
     }
-    float steady = 0, total = 0, own = 0;
+    float steady = 0, total = 0, own = 0, paired = 0, previous = 0;
     for (int carrier = 0; carrier < carriers; ++carrier) {
         float2 step_x = 0, step_y = 0;
         for (int side = -1; side <= 1; ++side) {
@@ -142,11 +143,15 @@ kernel void measure_coherence(global float4* coherence, global const float2* poo
             }
         }
         const float2 pool = pools[node_index(i, j, carrier, size)];
-        own += 0.5f * dot(pool, pool) / max(weight_of(cell, responses[carrier]), 1e-12f);
+        const float power = 0.5f * dot(pool, pool) / max(weight_of(cell, responses[carrier]), 1e-12f);
+        own += power;
+        if (carrier % 2 == 1) paired += 2 * min(power, previous);
+        previous = power;
         steady += sqrt(dot(step_x, step_x)) + sqrt(dot(step_y, step_y));
     }
     const float pixels = max(0.5f * (cell.x + cell.y), 1.0f);
-    coherence[node_index(i, j, 0, size)] = (float4)(total > 0 ? steady / total : 0, own / pixels, cell.w / pixels, 0);
+    coherence[node_index(i, j, 0, size)] =
+        (float4)(total > 0 ? steady / total : 0, (float3)(own, cell.w, paired) / pixels);
 }
 
 // Envelopes of magnitude 1 that follow each carrier's phase, averaged over `reach` pools each way.

@@ -30,6 +30,22 @@ kernel void shrink_planes(global float* restrict out, int2 size, int top, global
     out[sample_index(i, top + j, plane, size.x, size.y)] = sum / (factor.x * factor.y);
 }
 
+// Swatch after swatch and channel after channel, in standard units. A sample is the mean of a `block` of pixels, and
+// `corners` are in samples. `band` holds `rows` of the image from `top` on, and gives the samples that lie there.
+kernel void cut_swatches(global float* restrict out, int2 size, global const int2* restrict corners, int2 block,
+                         global const float* restrict band, int width, int rows, int channels, int top, float2 tone) {
+    const int i = get_global_id(0), j = get_global_id(1), plane = get_global_id(2);
+    if (i >= size.x || j >= size.y) return;
+    const int2 at = (corners[plane / channels] + (int2)(i, j)) * block - (int2)(0, top);
+    if (at.y < 0 || at.y + block.y > rows) return;
+    global const float* row = band + sample_index(at.x, at.y, plane % channels, width, rows);
+    float sum = 0;
+    for (int y = 0; y < block.y; ++y, row += width) {
+        for (int x = 0; x < block.x; ++x) sum += (row[x] - tone.x) * tone.y;
+    }
+    out[sample_index(i, j, plane, size.x, size.y)] = sum / (block.x * block.y);
+}
+
 INLINE float brightness(global const float* image, int x, int y, int width, int height, int channels) {
     float sum = 0;
     for (int c = 0; c < channels; ++c) {

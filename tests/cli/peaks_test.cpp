@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <map>
 
@@ -11,6 +13,7 @@ namespace wavelens {
 namespace {
 
 using testing::HasSubstr;
+using testing::Not;
 using testing::StartsWith;
 
 class Peaks : public Cli {
@@ -75,6 +78,36 @@ TEST_F(Peaks, DescreenLeavesPhotographsAndTheFenceAlone) {
         const Image photograph = std::get<Image>(read_picture(file.path()).picture);
         EXPECT_EQ(largest_difference(image("out/" + file.path().stem().string() + ".ppm"), photograph), 0)
             << file.path();
+    }
+}
+
+TEST_F(Peaks, DescreenLeavesRealPagesAsTheyAre) {
+    SKIP_WITHOUT_SHARED_DATA();
+    const CliRun run = cli("run " + shared("pages") + " -o out/ --format tif -s descreen");
+    ASSERT_EQ(run.status, 0) << run.err;
+    EXPECT_THAT(run.err, Not(HasSubstr("Removed")));
+    ASSERT_EQ(cli("run " + shared("pages") + " -o converted/ --format tif").status, 0);
+    for (const auto& file : std::filesystem::directory_iterator(shared_data("pages"))) {
+        const std::string name = file.path().stem().string() + ".tif";
+        EXPECT_TRUE(file_content(folder / "out" / name) == file_content(folder / "converted" / name)) << name;
+    }
+}
+
+TEST_F(Peaks, RealScreensAndTexturesAreNoContentAndCrystalsAre) {
+    SKIP_WITHOUT_SHARED_DATA();
+    for (const auto& file : std::filesystem::directory_iterator(shared_data("periodic"))) {
+        const std::string name = file.path().filename().string();
+        const bool crystal = name.starts_with("lattice_stem");
+        const std::array damage = {"added", "halftone", "interference", "mezzotint", "paper_texture"};
+        if (!crystal && std::ranges::none_of(damage, [&](const char* kind) { return name.starts_with(kind); }))
+            continue;
+        const nlohmann::json patterns =
+            nlohmann::json::parse(cli("peaks --json " + shared("periodic/" + name)).out).at("patterns");
+        const auto goes = [](const nlohmann::json& pattern) { return pattern.at("content") == false; };
+        EXPECT_EQ(std::any_of(patterns.begin(), patterns.end(), goes), !crystal) << name;
+        if (crystal) {
+            EXPECT_THAT(patterns.at(0).at("name").get<std::string>(), StartsWith("Lattice")) << name;
+        }
     }
 }
 

@@ -72,6 +72,25 @@ TEST_F(Patterns, APlainPictureIsLeftAloneAndTheUserIsTold) {
     EXPECT_EQ(model.undo_stack().count(), 0);
 }
 
+TEST_F(Patterns, RuledLinesAreKeptUntilTheyAreTicked) {
+    const Image ruled =
+        float_picture(kWavySize, [](int x, int y) { return std::fmod(y + x / 50.0, 16) < 2 ? 90 : 220; });
+    DocumentModel& model = open(ruled);
+    trigger("remove pattern");
+    EXPECT_THAT(messages(), HasSubstr("Kept: Lines"));
+    EXPECT_TRUE(model.recipe().empty());
+
+    find<QAbstractButton>("notice button").click();
+    settle();
+    auto& lines = find<QAbstractButton>("pattern 1");
+    EXPECT_FALSE(lines.isChecked());
+    lines.click();
+    settle();
+    EXPECT_THAT(model.report(0)->notes, testing::Contains(HasSubstr("Removed: Lines")));
+    lines.click();
+    EXPECT_EQ(to_text(model.recipe()[0]), "descreen");
+}
+
 TEST_F(Patterns, RemoveStripesGoesBeforeAThreshold) {
     const std::vector<float> offsets = noise_values(kWavySize.height, 2);
     const Image plain = wavy_picture(0);

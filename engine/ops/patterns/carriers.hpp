@@ -52,6 +52,9 @@ struct CellMeasures {
     Buffer cells;
 };
 
+/// A `calm` so large that every pixel has the same weight.
+constexpr double kEvenWeights = 1e6;
+
 /// A pixel whose surroundings have a mean squared slope of `calm` counts half as much as one in a plain area.
 /// `field_of` gives the field of each band of `planes`.
 CellMeasures measure_cells(Device& device, const Planes& planes, const Carriers& carriers, double calm,

@@ -8,6 +8,7 @@
 #include "engine/ops/patterns/candidates.hpp"
 #include "engine/ops/patterns/carriers.hpp"
 #include "engine/ops/patterns/frequency.hpp"
+#include "engine/ops/patterns/judgement.hpp"
 #include "engine/ops/patterns/patches.hpp"
 
 namespace wavelens {
@@ -23,8 +24,6 @@ constexpr int kMostSummits = 1 << 15;
 /// In standard units: the faintest wave to list, and the faintest pattern that can be seen.
 constexpr double kFaintestAmplitude = 1e-3;
 constexpr double kFaintestRms = 0.012;
-/// Below this the scanner has blurred a screen away, and only a trace is left.
-constexpr double kTraceRms = 0.04;
 
 /// In standard units.
 struct Survey {
@@ -145,14 +144,7 @@ void add_candidate(std::vector<Candidate>& candidates, const Candidate& added) {
     }
 }
 
-}  // namespace
-
-Tone tone_of(StageContext& context, const DeviceImage& image) {
-    return context.cached("tone", [&] { return measure_tone(context.device, image); });
-}
-
-PatternSet find_patterns(StageContext& context, const DeviceImage& image, const std::vector<Point>& added) {
-    if (image.format.complex) throw StepError("patterns are found in a picture, and this is a complex spectrum");
+PatternSet search(StageContext& context, const DeviceImage& image, const std::vector<Point>& added) {
     const Tone tone = tone_of(context, image);
     const Calibration& calibration = image.metadata.calibration;
     PatternSet found;
@@ -163,15 +155,27 @@ PatternSet find_patterns(StageContext& context, const DeviceImage& image, const 
         const auto is_text = [&](Point wave) { return is_made_by_text(context.device, image.planes, tone, wave); };
         found = group_peaks(std::move(candidates), {kFaintestRms, !calibration.pixel_size, is_text});
     }
+    judge_patterns(context.device, image, tone, found);
     for (Peak& peak : found.peaks) peak.amplitude *= tone.deviation;
     for (Pattern& pattern : found.patterns) {
-        pattern.overlaid = pattern.kind == PatternKind::Wave || pattern.kind == PatternKind::Lattice ||
-                           (pattern.kind == PatternKind::Screen && pattern.rms < kTraceRms);
         pattern.rms *= tone.deviation;
-        pattern.name = pattern_name(pattern, calibration);
+        pattern.name = pattern_name(pattern, calibration, image.planes.count > 1 && !tone.two_toned());
     }
     found.calibration = calibration;
     return found;
+}
+
+}  // namespace
+
+Tone tone_of(StageContext& context, const DeviceImage& image) {
+    return context.cached("tone", [&] { return measure_tone(context.device, image); });
+}
+
+PatternSet find_patterns(StageContext& context, const DeviceImage& image, const std::vector<Point>& added) {
+    if (image.format.complex) throw StepError("patterns are found in a picture, and this is a complex spectrum");
+    std::string what = "patterns";
+    for (const Point pointed : added) what += fmt::format(" {} {}", pointed.x, pointed.y);
+    return context.cached(what, [&] { return search(context, image, added); });
 }
 
 }  // namespace wavelens

@@ -21,6 +21,8 @@ constexpr double kPlausibleDb = 7;
 constexpr double kLikelyDb = 9.5;
 /// Peaks that play the same part in a pattern differ by less than this factor.
 constexpr double kComparable = 0.3;
+/// The harmonics of slanting lines fold back into a lattice of their own, fainter than this.
+constexpr double kAliasShare = 0.1;
 constexpr double kFinestTextPeriod = 8;
 constexpr double kClutterShare = 0.2;
 constexpr int kLeastClutter = 6;
@@ -101,7 +103,7 @@ private:
             const Point b = peer->peak.frequency;
             // Two unrelated waves may be roughly square by chance.
             const bool alike = std::abs(std::log(peer->peak.amplitude / seed.amplitude)) < 0.2;
-            const bool exact = alike ? square(a, b, 1.03, 3) : square(a, b, 1.015, 1.5);
+            const bool exact = alike ? square(a, b, 1.03, 3) : square(a, b, 1.015, 2.5);
             if (!exact && (!square(a, b, 1.07, 4) || (support({a, b}, true).empty() && !on_ring_of_inks(seed))))
                 continue;
             // In a centred lattice the strongest peaks are the diagonals.
@@ -127,8 +129,15 @@ private:
 
     /// The pair of strong peaks that accounts for the seed and for the most besides.
     std::optional<Lattice> oblique_lattice(const Peak& seed) const {
-        Choice strongest = free_where(sure);
+        Choice strongest =
+            free_where([&](const Candidate& c) { return sure(c) && c.peak.amplitude > kAliasShare * seed.amplitude; });
         strongest.resize(std::min(strongest.size(), kBasisChoices));
+        // A screen beside staves may have a diagonal on one of their harmonics.
+        std::vector<Lattice> alone;
+        for (const Candidate* c : strongest) {
+            const std::optional<Lattice> screen = rules_.may_be_print ? square_lattice(c->peak) : std::nullopt;
+            alone.push_back(screen.value_or(Lattice{c->peak.frequency, {}}));
+        }
         std::optional<Lattice> best;
         double best_weight = 0;
         for (std::size_t i = 0; i < strongest.size(); ++i) {
@@ -139,12 +148,12 @@ private:
                 const Lattice lattice{a.frequency, b.frequency};
                 const auto place = lattice.place_of(seed);
                 if (!place || place->aliased || place->order > 3) continue;
-                // Harmonics of either wave alone do not tie the two together.
                 Choice mixed = support(lattice, false);
                 double weight = a.amplitude + b.amplitude;
                 for (const Candidate* c : mixed) weight += c->peak.amplitude;
+                // What belongs to either wave alone does not tie the two together.
                 std::erase_if(mixed, [&](const Candidate* c) {
-                    return Lattice{a.frequency, {}}.place_of(c->peak) || Lattice{b.frequency, {}}.place_of(c->peak);
+                    return alone[i].place_of(c->peak) || alone[j].place_of(c->peak);
                 });
                 if (mixed.size() < 2 || weight <= best_weight) continue;
                 best = lattice;
@@ -181,6 +190,7 @@ private:
                               seed.period_px() >= kFinestTextPeriod && rules_.is_text(seed.frequency);
             start(text ? PatternKind::Text : shape.second ? PatternKind::Lattice : PatternKind::Wave, shape);
             if (text || !shape.second) claim_uneven_bands(seed);
+            if (!shape.second && !candidate.added) lead_with_strongest();
         }
         claim_side_bands();
     }
@@ -235,6 +245,17 @@ private:
             const bool notable = c.peak.strength_db > 15 && c.peak.amplitude > 0.04 * seed.amplitude;
             return off_line < c.peak.width && (sure(c) || notable);
         });
+    }
+
+    /// Staves put their peaks on a ridge, where the only sure one may be a faint harmonic that names them wrongly.
+    void lead_with_strongest() {
+        const auto is_member = [&](const Candidate& c) { return c.peak.pattern == newest(); };
+        const auto leads = [&](const Candidate& c) { return is_member(c) && c.peak.role == PeakRole::Fundamental; };
+        const auto strongest = std::ranges::find_if(candidates_, is_member);
+        const auto leader = std::ranges::find_if(candidates_, leads);
+        if (leader == candidates_.end() || leader->peak.amplitude > kComparable * strongest->peak.amplitude) return;
+        std::swap(leader->peak.role, strongest->peak.role);
+        patterns_.back().fundamentals = {strongest->peak.frequency};
     }
 
     void claim_side_bands() {
@@ -298,10 +319,14 @@ private:
 
     /// A strong pattern that is clipped or jitters throws off a crowd of weak peaks, which are nothing to a user.
     void gather_clutter() {
-        if (patterns_.empty() || !patterns_.front().removable()) return;
+        if (patterns_.empty() || patterns_.front().kind == PatternKind::Text) return;
         std::vector<bool> weak(patterns_.size());
         for (int other = 1; other <= newest(); ++other) {
-            weak[other] = patterns_[other].removable() && top_amplitude(other) < kClutterShare * top_amplitude(0);
+            // Staves and tables must not hide the picture beside them.
+            const PatternKind kind = patterns_[other].kind;
+            const bool apart =
+                kind == PatternKind::Text || (kind == PatternKind::Screen && patterns_.front().kind != kind);
+            weak[other] = !apart && top_amplitude(other) < kClutterShare * top_amplitude(0);
         }
         const auto crowd = std::ranges::count_if(
             candidates_, [&](const Candidate& c) { return c.peak.pattern && weak[*c.peak.pattern]; });
@@ -327,7 +352,7 @@ private:
         const double limit = rms(index) * (screen->fundamentals.size() > 2 ? 0.6 : kComparable);
         std::vector<bool> weak(patterns_.size());
         for (int other = index + 1; other <= newest(); ++other) {
-            weak[other] = patterns_[other].removable() && rms(other) < limit;
+            weak[other] = patterns_[other].kind != PatternKind::Text && rms(other) < limit;
         }
         absorb(weak, index, PeakRole::Moire);
     }
@@ -368,7 +393,10 @@ private:
             if (place == order.end() && !sure(candidate) && !pixel_grid(candidate.peak)) continue;
             Peak& peak = found.peaks.emplace_back(candidate.peak);
             peak.pattern = static_cast<int>(place - order.begin());
-            if (place != order.end()) continue;
+            if (place != order.end()) {
+                found.patterns[*peak.pattern].added |= candidate.added;
+                continue;
+            }
             peak.pattern.reset();
             peak.role = PeakRole::Stray;
         }

@@ -14,8 +14,7 @@ namespace {
 /// Programs write 72 or 96 dpi into files whose resolution they do not know.
 constexpr double kLeastScanDpi = 97;
 
-std::string spacing_text(const Peak& peak, PatternKind kind, Calibration calibration) {
-    if (calibration.dpi && calibration.dpi->x < kLeastScanDpi) calibration.dpi.reset();
+std::string spacing_text(const Peak& peak, PatternKind kind, const Calibration& calibration) {
     if (const auto lpi = peak.lpi(calibration); lpi && kind == PatternKind::Screen) {
         return fmt::format("{:.0f} lpi", *lpi);
     }
@@ -37,13 +36,30 @@ std::string screen_angles(const std::vector<Point>& fundamentals) {
     return join(texts, ", ");
 }
 
-std::string_view noun(const Pattern& pattern, const Calibration& calibration) {
+std::string_view wave_noun(Content content) {
+    if (content == Content::None) return "Interference";
+    return content == Content::Subject ? "Stripes" : "Lines";
+}
+
+std::string_view lattice_noun(Content content) {
+    switch (content) {
+        case Content::None: return "Texture";
+        case Content::Marks: return "Repeated marks";
+        case Content::Rules: return "Grid";
+        case Content::Subject: return "Mesh";
+        case Content::Crystal: return "Lattice";
+    }
+    return {};
+}
+
+std::string_view noun(const Pattern& pattern, const Calibration& calibration, bool in_colour) {
     const bool micrograph = calibration.pixel_size.has_value();
     switch (pattern.kind) {
-        case PatternKind::Wave: return micrograph ? "Fringes" : "Interference";
-        case PatternKind::Lattice: return micrograph ? "Lattice" : "Texture";
-        case PatternKind::Screen: return pattern.fundamentals.size() > 2 ? "Colour print screen" : "Print screen";
-        case PatternKind::Grain: return "Grain";
+        case PatternKind::Wave: return micrograph ? "Fringes" : wave_noun(pattern.content);
+        case PatternKind::Lattice: return micrograph ? "Lattice" : lattice_noun(pattern.content);
+        case PatternKind::Screen:
+            return in_colour && pattern.fundamentals.size() > 2 ? "Colour print screen" : "Print screen";
+        case PatternKind::Grain: return pattern.is_content() && !micrograph ? "Hatching" : "Grain";
         case PatternKind::Text: return "Lines of text";
     }
     return {};
@@ -65,6 +81,8 @@ std::optional<double> Peak::period_nm(const Calibration& calibration) const {
     if (!pixel) return std::nullopt;
     return 1e9 / std::hypot(frequency.x / pixel->x, frequency.y / pixel->y);
 }
+
+double Pattern::period_px() const { return 1 / frequency::length(fundamentals.front()); }
 
 std::vector<Peak> PatternSet::peaks_of(int pattern) const {
     std::vector<Peak> members;
@@ -105,11 +123,16 @@ std::string_view name_of(PatternKind kind) {
     return {};
 }
 
-std::string pattern_name(const Pattern& pattern, const Calibration& calibration) {
+Calibration scan_calibration(Calibration calibration) {
+    if (calibration.dpi && calibration.dpi->x < kLeastScanDpi) calibration.dpi.reset();
+    return calibration;
+}
+
+std::string pattern_name(const Pattern& pattern, const Calibration& calibration, bool in_colour) {
     Peak first;
     first.frequency = pattern.fundamentals.front();
-    std::string start =
-        fmt::format("{}, {}", noun(pattern, calibration), spacing_text(first, pattern.kind, calibration));
+    std::string start = fmt::format("{}, {}", noun(pattern, calibration, in_colour),
+                                    spacing_text(first, pattern.kind, scan_calibration(calibration)));
     if (pattern.kind == PatternKind::Grain) return start;
     if (pattern.kind == PatternKind::Screen) return fmt::format("{}, {}", start, screen_angles(pattern.fundamentals));
     return fmt::format("{}, {}°", start, std::lround(first.angle_deg()) % 180);

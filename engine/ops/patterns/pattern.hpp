@@ -58,8 +58,22 @@ enum class PatternKind {
     Screen,
     /// Nearly periodic in several directions, as in a mezzotint.
     Grain,
-    /// Periodic, but part of the picture, so never removed.
+    /// Rows of detail, such as lines of type.
     Text,
+};
+
+/// How a pattern is part of the picture, which makes it stay unless the user asks.
+enum class Content {
+    /// It is not: a screen, or something laid over the picture.
+    None,
+    /// Marks on a ground: staves, type, bars.
+    Marks,
+    /// Thin lines, in one direction or as a grid.
+    Rules,
+    /// The stripes, mesh or hatching of one thing in the picture.
+    Subject,
+    /// What a micrograph is of.
+    Crystal,
 };
 
 struct Pattern {
@@ -70,11 +84,16 @@ struct Pattern {
     std::vector<Point> fundamentals;
     /// Root mean square in the image's units, as if it covered the whole picture.
     double rms = 0;
-    /// Whether it lies over the picture and can be subtracted: a wave, a lattice, or the faint trace of a screen. Other
-    /// patterns are what the picture is made of.
+    /// Whether it is removed by subtracting its waves. Dots and grain are what the picture is made of, and are
+    /// filtered.
     bool overlaid = false;
+    Content content = Content::None;
+    /// Whether the user pointed at one of its peaks.
+    bool added = false;
 
-    bool removable() const { return kind != PatternKind::Text; }
+    bool is_content() const { return content != Content::None; }
+    /// Of the first fundamental.
+    double period_px() const;
 };
 
 /// All that is periodic in one image. Both lists have the strongest first.
@@ -92,7 +111,10 @@ struct PatternSet {
 std::string_view name_of(PeakRole role);
 std::string_view name_of(PatternKind kind);
 
-/// A name for people, in lpi or nm where the calibration allows.
-std::string pattern_name(const Pattern& pattern, const Calibration& calibration);
+/// Without a dpi that no scanner wrote.
+Calibration scan_calibration(Calibration calibration);
+
+/// A name for people, in lpi or nm where the calibration allows. Only a picture `in_colour` has a colour screen.
+std::string pattern_name(const Pattern& pattern, const Calibration& calibration, bool in_colour);
 
 }  // namespace wavelens

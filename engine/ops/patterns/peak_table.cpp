@@ -68,6 +68,7 @@ std::string peaks_json(const PatternSet& found) {
         json["patterns"].push_back({{"pattern", json["patterns"].size() + 1},
                                     {"name", pattern.name},
                                     {"kind", name_of(pattern.kind)},
+                                    {"content", pattern.is_content()},
                                     {"rms", pattern.rms},
                                     {"fundamentals", fundamentals}});
     }
@@ -78,7 +79,9 @@ std::string peaks_text(const PatternSet& found) {
     std::vector<std::string> sections;
     if (found.patterns.empty()) sections.emplace_back("No pattern found\n");
     for (int index = 0; index < std::ssize(found.patterns); ++index) {
-        sections.push_back(text_section(found, index, fmt::format("{}. {}", index + 1, found.patterns[index].name)));
+        const Pattern& pattern = found.patterns[index];
+        const char* remark = pattern.is_content() ? " (part of the picture)" : "";
+        sections.push_back(text_section(found, index, fmt::format("{}. {}{}", index + 1, pattern.name, remark)));
     }
     if (auto strays = text_section(found, std::nullopt, "In no pattern"); !strays.empty()) {
         sections.push_back(std::move(strays));

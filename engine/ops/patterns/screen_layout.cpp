@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "engine/ops/patterns/frequency.hpp"
-
 namespace wavelens {
 namespace {
 
@@ -17,10 +15,10 @@ constexpr double kFaintGrain = 0.15;
 /// Shares of what is usual in the screen: of the carriers' part in all detail, and of the power of all detail.
 constexpr double kLeastPurity = 0.1;
 constexpr double kQuiet = 0.1;
+/// Staves beside a screen are steady and quiet too, but only leak into its carriers.
+constexpr double kLeastQuietPurity = 0.03;
 /// In pools. Detail in the picture breaks the phase over gaps of up to twice this.
 constexpr int kGapRadius = 3;
-/// So large that every pixel has the same weight.
-constexpr double kEvenWeights = 1e6;
 
 /// Sets each pool to `value` if one within `radius` has it: dilation for 1, erosion for 0.
 std::vector<char> spread(std::vector<char> marks, Size size, int radius, char value) {
@@ -49,7 +47,8 @@ struct Pool {
     float coherence;
     float carrier_power;
     float total_power;
-    float unused;
+    /// Dots need both waves of an ink. A rule that lies along one of them has none of this.
+    float dot_power;
 };
 
 template <typename Measure>
@@ -84,24 +83,27 @@ std::vector<char> flood(const std::vector<char>& seeds, std::vector<char> allowe
 
 std::vector<char> mark_screen(const std::vector<Pool>& pools, Size size) {
     const auto steady = [](const Pool& pool) { return pool.coherence > kSteady; };
-    const double usual =
-        usual_power(for_each_pool(pools, [&](const Pool& p) { return steady(p) ? p.carrier_power : 0; }));
+    const double usual = usual_power(for_each_pool(pools, [&](const Pool& p) { return steady(p) ? p.dot_power : 0; }));
     double carriers = 0;
     double total = 0;
     for (const Pool& pool : pools) {
-        if (!steady(pool) || pool.carrier_power < usual) continue;
-        carriers += pool.carrier_power;
+        if (!steady(pool) || pool.dot_power < usual) continue;
+        carriers += pool.dot_power;
         total += pool.total_power;
     }
-    const auto pure = [&](const Pool& p) { return p.carrier_power * total > kLeastPurity * carriers * p.total_power; };
-    // Chance makes steady specks in text, but the carriers are a small part of its detail. Sparse dots in a highlight
-    // are not pure either, but they are quiet.
+    const auto purity = [&](const Pool& p, float part) { return part * total / (carriers * p.total_power); };
+    // Chance makes steady specks in text, but the carriers are a small part of its detail.
     const auto certain = for_each_pool(pools, [&](const Pool& p) -> char {
-        return steady(p) && pure(p) && p.carrier_power > kFaintScreen * kFaintScreen * usual;
+        return steady(p) && purity(p, p.dot_power) > kLeastPurity && p.dot_power > kFaintScreen * kFaintScreen * usual;
     });
     const std::vector<char> body = closed(flood(spread(certain, size, 1, 0), certain, size), size);
+    // Beside an inset, one wave alone is a rule. At the edge of a whole picture, perspective has detuned the other.
+    const bool inset = 2 * std::ranges::count(body, 1) < std::ssize(body);
     auto possible = for_each_pool(pools, [&](const Pool& p) -> char {
-        return steady(p) && p.total_power > 0 && (pure(p) || p.total_power * carriers < kQuiet * usual * total);
+        // Sparse dots in a highlight are not pure either, but they are quiet.
+        const bool quiet = p.total_power * carriers < kQuiet * usual * total;
+        return steady(p) &&
+               purity(p, inset ? p.dot_power : p.carrier_power) > (quiet ? kLeastQuietPurity : kLeastPurity);
     });
     std::ranges::transform(possible, body, possible.begin(), std::logical_or{});
     return flood(body, possible, size);
@@ -130,8 +132,7 @@ ScreenLayout locate_screen(Device& device, const Planes& planes, const Tone& ton
         return load_field(device, band.read(planes), 0, planes.count, unclipped);
     });
 
-    const double period = 1 / frequency::length(pattern.fundamentals.front());
-    const int factor = std::max(1, static_cast<int>(std::lround(kPoolPeriods * period / kCell)));
+    const int factor = std::max(1, static_cast<int>(std::lround(kPoolPeriods * pattern.period_px() / kCell)));
     const Size size{divide_up(nodes.width, factor), divide_up(nodes.height, factor)};
     const Buffer pools = carriers.allocate<Float2>(device, size);
     device.launch({"patterns/cells.cl", "pool_cells"}, device.cover(size, carriers.count), sums.bytes() + pools.bytes(),

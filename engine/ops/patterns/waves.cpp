@@ -60,13 +60,16 @@ std::vector<Point> frequencies_of(const std::vector<Peak>& peaks) {
 /// disturb.
 class WaveFit {
 public:
-    WaveFit(Device& device, const Planes& planes, const Tone& tone, std::vector<Peak> peaks, double eagerness)
+    WaveFit(Device& device, const Planes& planes, const Tone& tone, std::vector<Peak> peaks, FitTo fit_to,
+            double eagerness)
         : device_(device),
           planes_(planes),
           tone_(tone),
           peaks_(choose_carriers(std::move(peaks))),
           carriers_(device, frequencies_of(peaks_), planes.size),
+          calm_(fit_to == FitTo::Everything ? kEvenWeights : kCalm),
           eagerness_(eagerness) {
+        if (fit_to == FitTo::Everything) tone_.clip = kNoClipping;
         for (Size size = carriers_.nodes;; size = {divide_up(size.width, 2), divide_up(size.height, 2)}) {
             levels_.push_back(size);
             if (size.area() == 1) break;
@@ -84,7 +87,7 @@ public:
                 if (round > 0) subtract(band, part, channel, {});
                 return field_;
             };
-            refine(round, measure_cells(device_, planes_, carriers_, kCalm, what_is_left));
+            refine(round, measure_cells(device_, planes_, carriers_, calm_, what_is_left));
         }
         const Buffer faint = for_each_carrier<float>(
             [&](const Peak& peak) { return std::max(kFaintShare * peak.amplitude / tone_.deviation, 1e-9); });
@@ -228,9 +231,10 @@ private:
 
     Device& device_;
     const Planes& planes_;
-    const Tone& tone_;
+    Tone tone_;
     std::vector<Peak> peaks_;
     Carriers carriers_;
+    double calm_;
     double eagerness_;
     /// The grid of nodes, halved again and again.
     std::vector<Size> levels_;
@@ -241,9 +245,9 @@ private:
 
 }  // namespace
 
-Planes subtract_waves(Device& device, const Planes& planes, const Tone& tone, std::vector<Peak> peaks,
+Planes subtract_waves(Device& device, const Planes& planes, const Tone& tone, std::vector<Peak> peaks, FitTo fit_to,
                       double eagerness) {
-    WaveFit waves(device, planes, tone, std::move(peaks), eagerness);
+    WaveFit waves(device, planes, tone, std::move(peaks), fit_to, eagerness);
     Planes out = allocate_like(device, planes);
     for (int channel = 0; channel < planes.count; ++channel) {
         waves.fit(channel);
@@ -252,8 +256,8 @@ Planes subtract_waves(Device& device, const Planes& planes, const Tone& tone, st
     return out;
 }
 
-PatternMap map_waves(Device& device, const Planes& planes, const Tone& tone, std::vector<Peak> peaks) {
-    WaveFit waves(device, planes, tone, std::move(peaks), 1);
+PatternMap map_waves(Device& device, const Planes& planes, const Tone& tone, std::vector<Peak> peaks, FitTo fit_to) {
+    WaveFit waves(device, planes, tone, std::move(peaks), fit_to, 1);
     const Size nodes = node_count(planes.size);
     PatternMap map{nodes, kCell, std::vector<float>(nodes.area())};
     for (int channel = 0; channel < planes.count; ++channel) {

@@ -10,11 +10,19 @@
 // are no special case. Values that are not finite are passed over and stay.
 namespace wavelens {
 
+/// Where a wave is measured.
+enum class FitTo {
+    /// Between the picture's edges and away from clipped pixels, where something laid over it shows best.
+    PlainParts,
+    /// For a pattern that is itself made of edges, such as ruled lines.
+    Everything,
+};
+
 /// `planes` less the waves of `peaks`. An `eagerness` above 1 follows quicker changes, and takes more of the picture.
-Planes subtract_waves(Device& device, const Planes& planes, const Tone& tone, std::vector<Peak> peaks,
+Planes subtract_waves(Device& device, const Planes& planes, const Tone& tone, std::vector<Peak> peaks, FitTo fit_to,
                       double eagerness);
 
 /// The waves' local amplitude, as a share of their usual one.
-PatternMap map_waves(Device& device, const Planes& planes, const Tone& tone, std::vector<Peak> peaks);
+PatternMap map_waves(Device& device, const Planes& planes, const Tone& tone, std::vector<Peak> peaks, FitTo fit_to);
 
 }  // namespace wavelens

@@ -7,15 +7,16 @@
 #include "engine/ops/fourier/filtering.hpp"
 #include "engine/ops/patterns/carriers.hpp"
 #include "engine/ops/patterns/find_patterns.hpp"
-#include "engine/ops/patterns/frequency.hpp"
-#include "engine/ops/patterns/waves.hpp"
-#include "engine/ops/restore/screen_removal.hpp"
+#include "engine/ops/restore/removal.hpp"
+#include "engine/ops/restore/removal_check.hpp"
 #include "kernels/common/shared_structs.h"
 
 namespace wavelens {
 namespace {
 
 constexpr float kProtectionFeather = 4;
+/// Repeated type can make dozens of patterns.
+constexpr int kMostContentNotes = 3;
 
 std::vector<Point> frequencies_in(const Step& step, std::string_view parameter) {
     return step.is_set(parameter) ? parse_frequencies(step.text(parameter)) : std::vector<Point>{};
@@ -35,101 +36,103 @@ std::vector<StrokeSegment> protected_segments(const Step& step) {
     return segments;
 }
 
-DescreenFinding choose_patterns(StepContext& context, const DeviceImage& image) {
-    DescreenFinding finding{find_patterns(context, image, frequencies_in(context.step, "add")), {}};
-    for (const Pattern& pattern : finding.found.patterns) finding.removed.push_back(pattern.removable());
-    for (const Point kept : frequencies_in(context.step, "keep")) {
-        if (const auto index = finding.found.pattern_at(kept)) {
-            finding.removed[*index] = false;
-        } else {
-            context.note(fmt::format("There is no pattern to keep at {}", frequencies_text({kept})));
+struct Choice {
+    PatternSet found;
+    std::vector<Treatment> treatments;
+};
+
+Choice choose_patterns(StepContext& context, const DeviceImage& image) {
+    Choice choice{find_patterns(context, image, frequencies_in(context.step, "add")), {}};
+    for (const Pattern& pattern : choice.found.patterns) {
+        const Treatment unasked = pattern.is_content() ? Treatment::Leave : Treatment::Remove;
+        choice.treatments.push_back(pattern.added ? Treatment::Force : unasked);
+    }
+    for (const auto& [parameter, treatment] : {std::pair{"remove", Treatment::Force}, {"keep", Treatment::Spare}}) {
+        for (const Point named : frequencies_in(context.step, parameter)) {
+            if (const auto index = choice.found.pattern_at(named)) {
+                choice.treatments[*index] = treatment;
+            } else {
+                context.note(fmt::format("There is no pattern to {} at {}", parameter, frequencies_text({named})));
+            }
         }
     }
-    return finding;
+    return choice;
 }
 
-void note_patterns(StepContext& context, const DescreenFinding& finding) {
-    const std::vector<Pattern>& patterns = finding.found.patterns;
-    if (std::ranges::none_of(patterns, &Pattern::removable)) context.note("No pattern found");
-    for (std::size_t i = 0; i < patterns.size(); ++i) {
-        if (!patterns[i].removable()) continue;
-        context.note(fmt::format("{}: {}", finding.removed[i] ? "Removed" : "Kept", patterns[i].name));
-    }
+bool removes(Treatment treatment) { return treatment == Treatment::Remove || treatment == Treatment::Force; }
+
+/// The cache weighs only planes that it holds by themselves, so a Removal is kept as two entries.
+Removal cached_removal(StageContext& context, const std::string& what, const std::function<Removal()>& remove) {
+    std::optional<Removal> made;
+    const auto once = [&]() -> const Removal& { return made ? *made : made.emplace(remove()); };
+    return {context.cached(what, [&] { return once().planes; }),
+            context.cached(what + " undone", [&] { return once().undone; })};
 }
 
-/// Waves that drive much of the picture into both limits no longer lie over it. Like a halftone's dots they carry
-/// it, and are removed in the same way. `waves` has the strongest first.
-std::optional<Pattern> as_screen(const std::vector<Peak>& waves, const Tone& tone) {
-    Pattern screen{.kind = PatternKind::Screen};
-    for (const Peak& peak : waves) {
-        screen.rms = std::hypot(screen.rms, peak.amplitude / std::sqrt(2));
-        if (peak.amplitude > waves.front().amplitude / 2 && screen.fundamentals.size() < 8)
-            screen.fundamentals.push_back(peak.frequency);
-    }
-    if (tone.clipped < 0.25 || screen.rms < 0.7 * tone.deviation) return std::nullopt;
-    if (screen.fundamentals.size() % 2 == 1) screen.fundamentals.push_back(screen.fundamentals.front());
-    return screen;
-}
-
-Planes remove_patterns(StepContext& context, const DeviceImage& image, const DescreenFinding& finding,
-                       double eagerness) {
-    const PatternSet& found = finding.found;
-    std::vector<Point> spared;
-    for (const Peak& peak : found.peaks) {
-        if (peak.pattern && found.patterns[*peak.pattern].removable() && !finding.removed[*peak.pattern]) {
-            spared.push_back(peak.frequency);
-        }
-    }
-    Tone tone = tone_of(context, image);
-    std::optional<Planes> planes;
-    const auto try_as_screen = [&](const Pattern& screen) {
-        const Planes finite = planes ? *planes : finite_planes(context, image).planes;
-        const auto restored = remove_screen(context.device, context.fft, finite, tone, screen, spared, eagerness);
-        if (restored) planes = restored;
-        return restored.has_value();
+Removal removal_at(StepContext& context, const DeviceImage& image, const Choice& choice, double strength) {
+    const auto remove = [&] {
+        return remove_patterns(context, image, choice.found, choice.treatments, std::max(strength, 1.0));
     };
+    // Painting and weakening change only the blend, so they follow the mouse.
+    const std::string what = descreen_choice(context.step);
+    if (strength <= 1) return cached_removal(context, what, remove);
+    if (protected_segments(context.step).empty()) return remove();
+    return cached_removal(context, fmt::format("{} at {}", what, strength), remove);
+}
 
-    std::vector<Peak> waves;
-    for (int i = 0; i < std::ssize(found.patterns); ++i) {
-        if (!finding.removed[i] || (!found.patterns[i].overlaid && try_as_screen(found.patterns[i]))) continue;
-        std::ranges::copy(found.peaks_of(i), std::back_inserter(waves));
+void report_patterns(StepContext& context, Choice choice, const std::vector<int>& undone, bool changed) {
+    DescreenFinding finding{std::move(choice.found), {}};
+    std::vector<Pattern>& patterns = finding.found.patterns;
+    if (patterns.empty()) context.note("No pattern found");
+    int content = 0;
+    for (int i = 0; i < std::ssize(patterns); ++i) {
+        const std::string& name = patterns[i].name;
+        const bool failed = std::ranges::count(undone, i) > 0;
+        finding.removed.push_back(removes(choice.treatments[i]) && !failed && changed);
+        if (finding.removed.back()) {
+            context.note(fmt::format("Removed: {}", name));
+        } else if (failed) {
+            patterns[i].content = Content::Subject;
+            context.note(fmt::format("Kept: {} (removing it would damage the picture)", name));
+        } else if (choice.treatments[i] == Treatment::Spare) {
+            context.note(fmt::format("Kept: {}", name));
+        } else if (choice.treatments[i] != Treatment::Leave) {
+            context.note(fmt::format("Kept: {} (no pixel changed)", name));
+        } else if (++content <= kMostContentNotes) {
+            context.note(fmt::format("Kept: {} (part of the picture)", name));
+        }
     }
-    if (waves.empty()) return *planes;
-    std::ranges::sort(waves, std::greater{}, &Peak::amplitude);
-    if (const auto screen = as_screen(waves, tone); screen && try_as_screen(*screen)) {
-        // Their slow beats lie among the picture's own frequencies, and are still there.
-        std::erase_if(waves, [&](const Peak& peak) {
-            return peak.period_px() * frequency::length(screen->fundamentals[0]) < 1.3;
-        });
-        if (waves.empty()) return *planes;
-        tone.clip = kNoClipping;
+    if (content > kMostContentNotes) {
+        context.note(fmt::format("Kept: {} more (part of the picture)", content - kMostContentNotes));
     }
-    return subtract_waves(context.device, planes.value_or(image.planes), tone, std::move(waves), eagerness);
+    context.report.finding = std::move(finding);
 }
 
 Frame run_descreen(StepContext& context, const Frame& input) {
     Device& device = context.device;
     const DeviceImage image = as_image(device, input);
-    const DescreenFinding finding = choose_patterns(context, image);
-    note_patterns(context, finding);
-    context.report.finding = finding;
+    Choice choice = choose_patterns(context, image);
     const double strength = context.step.number("strength");
-    if (strength == 0 || std::ranges::count(finding.removed, true) == 0) return input;
+    const auto wanted = std::ranges::count_if(choice.treatments, removes);
+    if (strength == 0 || wanted == 0) {
+        report_patterns(context, std::move(choice), {}, false);
+        return input;
+    }
 
-    // Painting and weakening change only the blend, so they follow the mouse.
-    const auto remove = [&] { return remove_patterns(context, image, finding, std::max(strength, 1.0)); };
-    const bool protects = !protected_segments(context.step).empty();
-    Planes planes = strength <= 1 ? context.cached(descreen_choice(context.step), remove)
-                    : protects
-                        ? context.cached(fmt::format("{} at {}", descreen_choice(context.step), strength), remove)
-                        : remove();
-    if (strength < 1 || protects) planes = blend_descreened(device, context.step, planes, image.planes);
+    auto [planes, undone] = removal_at(context, image, choice, strength);
+    if (strength < 1 || !protected_segments(context.step).empty()) {
+        planes = blend_descreened(device, context.step, planes, image.planes);
+    }
+    const bool changed = std::ssize(undone) < wanted && changes_a_pixel(device, image, planes);
+    report_patterns(context, std::move(choice), undone, changed);
+    // As it came, so that a bitmap stays one.
+    if (!changed) return input;
     restore_non_finite(context, image, planes);
     return image.with(planes);
 }
 
 void check_descreen(const Step& step) {
-    for (const char* parameter : {"keep", "add"}) frequencies_in(step, parameter);
+    for (const char* parameter : {"keep", "remove", "add"}) frequencies_in(step, parameter);
 }
 
 Operation declare_descreen() {
@@ -138,8 +141,8 @@ Operation declare_descreen() {
         .title = "Remove pattern",
         .family = Family::Restore,
         .help =
-            "Finds print screens, paper texture and interference, and removes each only where it is. An image "
-            "with no pattern is left as it is.",
+            "Finds print screens, paper texture and interference, and removes each only where it is. Staves, "
+            "rules, type and a subject's own stripes are kept. An image with nothing to remove is left as it is.",
         .parameters = {{.name = "strength",
                         .help = "Below 1, part of the pattern stays. Above 1, more goes, and some detail with it.",
                         .default_text = "1",
@@ -148,6 +151,9 @@ Operation declare_descreen() {
                        {.name = "keep",
                         .type = ParameterType::Text,
                         .help = "Patterns to leave, each named by one of its peaks in cycles per pixel: FX FY; FX FY."},
+                       {.name = "remove",
+                        .type = ParameterType::Text,
+                        .help = "Patterns to remove although they are part of the picture, named in the same way."},
                        {.name = "add",
                         .type = ParameterType::Text,
                         .help = "Missed peaks to remove too, in cycles per pixel: FX FY; FX FY."},
@@ -165,16 +171,14 @@ const Registered<Operation> kDescreen(declare_descreen);
 }  // namespace
 
 Planes fully_descreened(StepContext& context, const DeviceImage& image) {
-    return context.cached(descreen_choice(context.step), [&] {
-        const DescreenFinding finding = choose_patterns(context, image);
-        return std::ranges::count(finding.removed, true) == 0 ? image.planes
-                                                              : remove_patterns(context, image, finding, 1);
-    });
+    const Choice choice = choose_patterns(context, image);
+    return std::ranges::any_of(choice.treatments, removes) ? removal_at(context, image, choice, 1).planes
+                                                           : image.planes;
 }
 
 std::string descreen_choice(const Step& step) {
-    return fmt::format("descreen keep {} add {}", frequencies_text(frequencies_in(step, "keep")),
-                       frequencies_text(frequencies_in(step, "add")));
+    const auto listed = [&](const char* parameter) { return frequencies_text(frequencies_in(step, parameter)); };
+    return fmt::format("descreen keep {} remove {} add {}", listed("keep"), listed("remove"), listed("add"));
 }
 
 Planes blend_descreened(Device& device, const Step& step, const Planes& restored, const Planes& image, double cell) {

@@ -10,13 +10,14 @@
 // The `descreen` step, as the window sees it. Its parameters:
 //   strength   0 to 2;
 //   keep       frequencies: the pattern that has a peak at each is switched off;
+//   remove     frequencies: the pattern that has a peak at each is switched on, though it is content;
 //   add        frequencies: the peak nearest to each is removed too;
 //   protect    strokes, in pixels, under which nothing changes.
 namespace wavelens {
 
 /// The step's StepReport::finding.
 struct DescreenFinding {
-    /// In the step's input, with the added peaks.
+    /// In the step's input, with the added peaks. A pattern whose removal was undone has become content.
     PatternSet found;
     /// For each pattern.
     std::vector<bool> removed;
@@ -29,7 +30,7 @@ std::string descreen_choice(const Step& step);
 /// From `image` towards `restored`, as far as the step's strength and strokes allow. A sample stands for `cell` pixels.
 Planes blend_descreened(Device& device, const Step& step, const Planes& restored, const Planes& image, double cell = 1);
 
-/// Reads "FX FY; FX FY", as `keep` and `add` are spelt. Throws UsageError.
+/// Reads "FX FY; FX FY", as `keep`, `remove` and `add` are spelt. Throws UsageError.
 std::vector<Point> parse_frequencies(std::string_view text);
 std::string frequencies_text(const std::vector<Point>& frequencies);
 

@@ -95,12 +95,10 @@ void keep_where_present(Device& device, const Planes& restored, const Planes& im
 
 }  // namespace
 
-std::optional<Planes> remove_screen(Device& device, Fft& fft, const Planes& planes, const Tone& tone,
-                                    const Pattern& pattern, const std::vector<Point>& spared, double eagerness) {
-    const ScreenLayout layout = locate_screen(device, planes, tone, pattern);
+Planes remove_screen(Device& device, Fft& fft, const Planes& planes, const Tone& tone, const Pattern& pattern,
+                     const ScreenLayout& layout, const std::vector<Point>& spared, double eagerness) {
     const std::vector<float>& present = layout.presence.values;
     const double share = std::accumulate(present.begin(), present.end(), 0.0) / static_cast<double>(present.size());
-    if (share == 0) return std::nullopt;
 
     const double ruling = frequency::length(pattern.fundamentals.front());
     ScreenModel model{.ruling = tone.two_toned() ? std::min(ruling, kFinestTwoTonedRuling) : ruling,

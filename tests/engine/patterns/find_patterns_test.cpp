@@ -98,6 +98,17 @@ TEST(FindPatterns, ThreeInksAreOnePattern) {
     EXPECT_EQ(found.patterns[0].name, "Colour print screen, 6.0 px, 15°, 45°, 75°");
 }
 
+TEST(FindPatterns, OnlyAColourPictureHasAColourScreen) {
+    SKIP_IF_SIMULATED();
+    const Image tone = disc_scene({256, 256}, 2);
+    const Image first = halftone_of(tone, 6, 15);
+    const Image second = halftone_of(tone, 6, 45);
+    const PatternSet found =
+        patterns_in(float_picture(tone.size(), [&](int x, int y) { return (x < 128 ? first : second).sample(x, y); }));
+    ASSERT_FALSE(found.patterns.empty());
+    EXPECT_EQ(found.patterns[0].name, "Print screen, 6.0 px, 15°, 45°");
+}
+
 TEST(FindPatterns, ASquareLatticeInAMicrographIsNamedInNanometres) {
     SKIP_IF_SIMULATED();
     Image crystal =
@@ -125,7 +136,7 @@ TEST(FindPatterns, LinesOfTextAreNotInterference) {
     const PatternSet found = patterns_in(text_page({400, 400}, 20, 3));
     ASSERT_FALSE(found.patterns.empty());
     EXPECT_EQ(found.patterns[0].name, "Lines of text, 20.0 px, 90°");
-    EXPECT_TRUE(std::ranges::none_of(found.patterns, &Pattern::removable));
+    EXPECT_TRUE(std::ranges::all_of(found.patterns, &Pattern::is_content));
 }
 
 TEST(PatternMap, ShowsWhereAWaveLives) {

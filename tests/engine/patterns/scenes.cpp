@@ -75,6 +75,26 @@ Image text_page(Size size, int line_pitch, unsigned seed) {
     });
 }
 
+Image scanned_ink(Size size, const std::function<bool(double, double)>& inked) {
+    const std::vector<float> grain = noise_values(size.area(), 1);
+    return float_picture(size, [&](int x, int y) {
+        // A tent over three pixels. Its samples are sheared, so that no two share a row or a column.
+        double ink = 0;
+        for (int j = -2; j <= 2; ++j) {
+            for (int i = -2; i <= 2; ++i) {
+                if (inked(x + 2 + i / 2.0 + j / 10.0, y + 2 + j / 2.0 - i / 10.0))
+                    ink += (3 - std::abs(i)) * (3 - std::abs(j));
+            }
+        }
+        return 230 + 2 * grain[y * size.width + x] - 200 * ink / 81;
+    });
+}
+
+bool on_stave(double x, double y) {
+    const double down = std::fmod(y + 0.01 * x, 81);
+    return down < 45 && std::fmod(down, 9) < 1.6;
+}
+
 Image with_added(const Image& image, const Shade& change) {
     return float_picture(image.size(), [&](int x, int y) { return image.sample(x, y) + change(x, y); });
 }

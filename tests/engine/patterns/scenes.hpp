@@ -24,6 +24,12 @@ Image halftone_of(const Image& tone, double period, double degrees);
 /// Rows of random strokes, dark on light.
 Image text_page(Size size, int line_pitch, unsigned seed);
 
+/// Dark ink on light paper wherever `inked(x, y)`, as a scanner sees it: with soft edges and a little noise.
+Image scanned_ink(Size size, const std::function<bool(double, double)>& inked);
+
+/// Whether a place lies on one of the five lines of a stave, which are 9 pixels apart and a little askew.
+bool on_stave(double x, double y);
+
 /// `image` with `change(x, y)` added.
 Image with_added(const Image& image, const Shade& change);
 

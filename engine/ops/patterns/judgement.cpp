@@ -1,0 +1,176 @@
+#include "engine/ops/patterns/judgement.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "engine/ops/patterns/evidence.hpp"
+#include "engine/ops/patterns/frequency.hpp"
+#include "engine/ops/patterns/screen_layout.hpp"
+
+namespace wavelens {
+namespace {
+
+/// Trial removals succeed in up to a fifth of the swatches of staves and type, and in half or more under interference.
+constexpr double kLeastSuccess = 0.35;
+/// A pattern that covers less belongs to something in the picture. A textured print may lie on a large scanner.
+constexpr double kLeastWaveCover = 0.2;
+constexpr double kLeastLatticeCover = 0.12;
+/// All of a picture, but for its clipped or busiest parts.
+constexpr double kFullCover = 0.75;
+/// Of the strongest content's root mean square. Its beats are weaker than this.
+constexpr double kShadowShare = 0.1;
+
+/// In pixels. The second harmonic of a finer pattern is lost or folded.
+constexpr double kFinestWaveform = 4.5;
+/// Waveform::lines is 0.4 or more for ruled paper, and about 0.1 at most for screens and textures.
+constexpr double kThinLines = 0.3;
+/// Light lines count for less, since the paper between the dots of a middle tone is a little like them.
+constexpr double kLightLinesShare = 0.5;
+/// Columns of atoms have Waveform::spots above this.
+constexpr double kAtomSpots = 0.3;
+/// TrialRemoval::picture is below this for a crystal or a flat field, and above 0.5 for hatching on paper.
+constexpr double kNoPicture = 0.33;
+/// Nothing that is printed or embossed is finer.
+constexpr double kFinestPrintNm = 5e4;
+
+/// Of the swatches, all over or where a screen was located. In the rest, dots may be lost in solid ink or in detail.
+constexpr double kWidespreadDots = 0.2;
+/// Those of a picture 6 mm wide at 133 lpi. A sieve or a chessboard has fewer.
+constexpr double kLeastDots = 1000;
+/// In pixels. A smaller crop needs only a dot for each such area.
+constexpr double kAreaPerDot = 300;
+/// In standard units. Below this the scanner has blurred a screen away, and only a trace is left.
+constexpr double kTraceRms = 0.04;
+
+template <typename Value>
+double share_set(const std::vector<Value>& values) {
+    return static_cast<double>(std::ranges::count(values, Value{1})) /
+           std::max(1.0, static_cast<double>(values.size()));
+}
+
+/// A grid may have been found by a side and a diagonal, and only its sides show that it is made of lines.
+std::vector<Point> shortest_fundamentals(const Pattern& pattern) {
+    using namespace frequency;
+    const Point first = pattern.fundamentals.front();
+    if (pattern.kind != PatternKind::Lattice) return pattern.fundamentals;
+    const auto [shorter, longer] = std::ranges::minmax({first, pattern.fundamentals.back()}, {}, length);
+    return {shorter, sum(longer, shorter, -std::round(dot(longer, shorter) / dot(shorter, shorter)))};
+}
+
+struct Look {
+    SwatchPlaces places;
+    std::vector<Swatch> swatches;
+};
+
+struct Verdict {
+    Content content = Content::None;
+    /// The picture is made of its dots.
+    bool dotted = false;
+};
+
+class Judge {
+public:
+    Judge(Device& device, const DeviceImage& image, const Tone& tone) : device_(device), image_(image), tone_(tone) {}
+
+    /// An `overshadowed` pattern is much weaker than some content, and may be only a beat of it.
+    Verdict verdict_on(const Pattern& pattern, bool overshadowed) {
+        if (pattern.kind == PatternKind::Text) return {Content::Marks};
+        const Look& all_over = spread_look(pattern.period_px());
+        const TrialRemoval trial = try_removal(all_over.swatches, all_over.places, pattern.fundamentals);
+        const Waveform waveform = waveform_in(all_over, pattern);
+        if (is_crystal(pattern, trial, waveform)) return {Content::Crystal};
+        if (is_ruled(waveform)) return {Content::Rules};
+        const bool screen = pattern.kind == PatternKind::Screen;
+        if (screen && prints_a_picture(pattern, all_over, trial)) return {.dotted = true};
+        // Black and white leave no room for anything to lie over them.
+        if (tone_.two_toned() || trial.success < kLeastSuccess) return {Content::Marks};
+
+        // The stronger a pattern is, the more it must cover: hatching is strong, and stops where the shadow does.
+        // But hatching also darkens the paper, so a pattern that leaves the tone even is none, however strong.
+        const double strength = trial.picture < kNoPicture ? 0 : trial.contrast;
+        const double least = pattern.fundamentals.size() == 1 ? kLeastWaveCover : kLeastLatticeCover;
+        const double needed = overshadowed && !screen ? kFullCover : std::clamp(strength, least, kFullCover);
+        return {trial.cover < needed ? Content::Subject : Content::None};
+    }
+
+private:
+    Look look_at(SwatchPlaces places) const {
+        std::vector<Swatch> swatches = take_swatches(device_, image_.planes, tone_, places);
+        return {std::move(places), std::move(swatches)};
+    }
+
+    /// Patterns of like period share their swatches, since each look reads all of a paged picture.
+    const Look& spread_look(double period) {
+        SwatchPlaces places = spread_swatches(image_.size(), period);
+        const auto known = std::ranges::find(looks_, places.block, [](const Look& look) { return look.places.block; });
+        return known != looks_.end() ? *known : looks_.emplace_back(look_at(std::move(places)));
+    }
+
+    static Waveform waveform_in(const Look& look, const Pattern& pattern) {
+        if (pattern.period_px() < kFinestWaveform) return {};
+        return measure_waveform(look.swatches, look.places, shortest_fundamentals(pattern));
+    }
+
+    /// Small dots are as narrow as lines, but are so in both directions at once.
+    static bool is_ruled(const Waveform& waveform) {
+        const double lines = waveform.lines < 0 ? -waveform.lines : kLightLinesShare * waveform.lines;
+        return lines > std::max(kThinLines, std::abs(waveform.spots));
+    }
+
+    bool is_crystal(const Pattern& pattern, const TrialRemoval& trial, const Waveform& waveform) const {
+        const Calibration& calibration = image_.metadata.calibration;
+        const Peak first{.frequency = pattern.fundamentals.front()};
+        const bool alone = trial.picture < kNoPicture && !tone_.two_toned();
+        if (calibration.pixel_size) {
+            return first.period_nm(calibration) < kFinestPrintNm && (alone || pattern.fundamentals.size() > 1);
+        }
+        // With no scale to go by, light spots may also be the holes in a dark tint, which is printed at 45 degrees.
+        const bool like_print =
+            scan_calibration(calibration).dpi || pattern.fundamentals.size() > 2 ||
+            (pattern.kind == PatternKind::Screen && std::abs(std::fmod(first.angle_deg(), 90) - 45) < 5);
+        return alone && waveform.spots > kAtomSpots && !like_print;
+    }
+
+    /// Whether there are enough dots, and they are more than a trace.
+    bool prints_a_picture(const Pattern& screen, const Look& all_over, const TrialRemoval& trial) const {
+        const auto area = static_cast<double>(image_.size().area());
+        const auto enough = [&](double share) {
+            return share * area / std::pow(screen.period_px(), 2) >= std::min(kLeastDots, area / kAreaPerDot);
+        };
+        const double dotted = share_set(show_dots(all_over.swatches, all_over.places, screen.fundamentals));
+        if (dotted >= kWidespreadDots) return enough(dotted) && std::max(screen.rms, trial.contrast) >= kTraceRms;
+
+        // A small picture on a page may lie between the swatches.
+        const PatternMap presence = locate_screen(device_, image_.planes, tone_, screen).presence;
+        const Look inset = look_at(swatches_within(presence, image_.size(), screen.period_px()));
+        const double dotted_inside = share_set(show_dots(inset.swatches, inset.places, screen.fundamentals));
+        return dotted_inside >= kWidespreadDots && enough(dotted_inside * share_set(presence.values)) &&
+               !is_ruled(waveform_in(inset, screen)) &&
+               try_removal(inset.swatches, inset.places, screen.fundamentals).contrast >= kTraceRms;
+    }
+
+    Device& device_;
+    const DeviceImage& image_;
+    const Tone& tone_;
+    std::vector<Look> looks_;
+};
+
+}  // namespace
+
+void judge_patterns(Device& device, const DeviceImage& image, const Tone& tone, PatternSet& found) {
+    Judge judge(device, image, tone);
+    double strongest_content = 0;
+    for (Pattern& pattern : found.patterns) {
+        const Verdict verdict = judge.verdict_on(pattern, pattern.rms < kShadowShare * strongest_content);
+        pattern.content = verdict.content;
+        pattern.overlaid = !verdict.dotted && pattern.kind != PatternKind::Grain;
+        if (!pattern.is_content()) continue;
+        strongest_content = std::max(strongest_content, pattern.rms);
+        if (pattern.kind == PatternKind::Screen) {
+            pattern.kind = PatternKind::Lattice;
+            pattern.fundamentals.resize(2);
+        }
+    }
+}
+
+}  // namespace wavelens
