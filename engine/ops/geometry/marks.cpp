@@ -40,7 +40,7 @@ struct InkMoments {
         yy += length * (middle.y * middle.y + aspect * aspect / 12);
     }
 
-    Mark mark(double aspect) const {
+    InkMark mark(double aspect) const {
         const Point centre{x / area, y / area};
         const double across = xx / area - centre.x * centre.x;
         const double mixed = xy / area - centre.x * centre.y;
@@ -53,12 +53,12 @@ struct InkMoments {
     }
 };
 
-bool could_be_writing(const Mark& mark) {
+bool could_be_writing(const InkMark& mark) {
     return mark.height >= kLowestMark && mark.width >= kNarrowestMark * mark.height &&
            mark.width <= kLongestMark * mark.height && (mark.height <= kTallestSolidMark || !mark.solid);
 }
 
-void add_pieces(Mark& mark, PixelRun run, float y) {
+void add_pieces(InkMark& mark, PixelRun run, float y) {
     const auto length = static_cast<float>(run.right - run.left);
     const int pieces = static_cast<int>(std::ceil(length / (kPieceShare * mark.height)));
     const float each = length / static_cast<float>(pieces);
@@ -67,7 +67,7 @@ void add_pieces(Mark& mark, PixelRun run, float y) {
 
 }  // namespace
 
-std::vector<Mark> find_marks(Device& device, const PageInk& ink) {
+std::vector<InkMark> find_marks(Device& device, const PageInk& ink) {
     const double aspect = ink.aspect;
     const Components components = label_components(device, ink.on_device, Connectivity::Eight);
     if (components.count == 0) return {};
@@ -85,10 +85,10 @@ std::vector<Mark> find_marks(Device& device, const PageInk& ink) {
     each_run([&](int label, PixelRun run, int row) { moments[label].add(run, row, aspect); });
 
     const double tallest = kTallestMarkShare * std::max<double>(width, height * aspect);
-    std::vector<Mark> marks;
+    std::vector<InkMark> marks;
     std::vector<int> mark_of_label(components.count, -1);
     for (int label = 0; label < components.count; ++label) {
-        const Mark mark = moments[label].mark(aspect);
+        const InkMark mark = moments[label].mark(aspect);
         if (mark.height > tallest || !could_be_writing(mark)) continue;
         mark_of_label[label] = static_cast<int>(marks.size());
         marks.push_back(mark);

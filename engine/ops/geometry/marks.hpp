@@ -8,7 +8,7 @@
 namespace wavelens {
 
 /// A connected piece of ink that could be a letter or a word. Sizes are those of a rectangle with the same moments.
-struct Mark {
+struct InkMark {
     float x = 0;
     float y = 0;
     float width = 0;
@@ -21,6 +21,6 @@ struct Mark {
 };
 
 /// Leaves out specks, and what is too long, large or solid for writing: rules, hatching, frames, bars, pictures.
-std::vector<Mark> find_marks(Device& device, const PageInk& ink);
+std::vector<InkMark> find_marks(Device& device, const PageInk& ink);
 
 }  // namespace wavelens

@@ -52,42 +52,42 @@ constexpr double kShortestLines = 250;
 constexpr std::size_t kMostSearchPoints = 30'000;
 constexpr std::size_t kMostRefiningPoints = 150'000;
 
-using MarkList = std::vector<const Mark*>;
+using MarkList = std::vector<const InkMark*>;
 
 /// Marks of one size that line up.
 struct Rows : TextLines {
     double height = 0;
 };
 
-MarkList marks_of_height(const std::vector<Mark>& marks, double height, double spread) {
+MarkList marks_of_height(const std::vector<InkMark>& marks, double height, double spread) {
     MarkList chosen;
-    for (const Mark& mark : marks) {
+    for (const InkMark& mark : marks) {
         if (mark.height >= height / spread && mark.height <= height * spread) chosen.push_back(&mark);
     }
     return chosen;
 }
 
 MarkList without_solid(MarkList marks) {
-    std::erase_if(marks, [](const Mark* mark) { return mark->solid; });
+    std::erase_if(marks, [](const InkMark* mark) { return mark->solid; });
     return marks;
 }
 
 double area_of(const MarkList& marks) {
     double area = 0;
-    for (const Mark* mark : marks) area += mark->width * mark->height;
+    for (const InkMark* mark : marks) area += mark->width * mark->height;
     return area;
 }
 
 double roughness_round(const PageInk& page, const MarkList& marks, double height) {
     std::vector<Point> places;
-    for (const Mark* mark : marks) places.push_back({mark->x, mark->y});
+    for (const InkMark* mark : marks) places.push_back({mark->x, mark->y});
     return page.roughness(places, 2 * height);
 }
 
 /// Every so many marks, so that they have about `most_points` of ink at most.
 MarkList thinned(const MarkList& marks, std::size_t most_points) {
     std::size_t points = 0;
-    for (const Mark* mark : marks) points += mark->ink.size();
+    for (const InkMark* mark : marks) points += mark->ink.size();
     MarkList kept;
     for (std::size_t i = 0; i < marks.size(); i += divide_up(points, most_points)) kept.push_back(marks[i]);
     return kept;
@@ -95,7 +95,7 @@ MarkList thinned(const MarkList& marks, std::size_t most_points) {
 
 Projector ink_of(const MarkList& marks, double bin_width) {
     std::vector<InkPoint> points;
-    for (const Mark* mark : marks) std::ranges::copy(mark->ink, std::back_inserter(points));
+    for (const InkMark* mark : marks) std::ranges::copy(mark->ink, std::back_inserter(points));
     return {std::move(points), bin_width};
 }
 
@@ -105,9 +105,9 @@ AngleSweep search_angles(const Projector& points) {
 }
 
 /// Baird's method: one point for each letter.
-std::optional<Rows> rows_of_type(const PageInk& page, const std::vector<Mark>& all, double height) {
+std::optional<Rows> rows_of_type(const PageInk& page, const std::vector<InkMark>& all, double height) {
     const MarkList marks = marks_of_height(all, height, kTypeSpread);
-    const auto solid = static_cast<double>(std::ranges::count_if(marks, &Mark::solid));
+    const auto solid = static_cast<double>(std::ranges::count_if(marks, &InkMark::solid));
     if (marks.size() < kFewestMarks || solid > kMostSolidShare * static_cast<double>(marks.size())) return std::nullopt;
     if (roughness_round(page, marks, height) > kRoughestUnderType) return std::nullopt;
     std::vector<InkPoint> points;
@@ -121,21 +121,21 @@ std::optional<Rows> rows_of_type(const PageInk& page, const std::vector<Mark>& a
     return Rows{{sweep.best_angle(), area_of(marks) * alignment * alignment, alignment >= kFirmAlignment}, height};
 }
 
-std::optional<Rows> rows_of_script(const PageInk& page, const std::vector<Mark>& all, double height) {
+std::optional<Rows> rows_of_script(const PageInk& page, const std::vector<InkMark>& all, double height) {
     const MarkList marks = thinned(without_solid(marks_of_height(all, height, kScriptSpread)), kMostSearchPoints);
     if (marks.size() < kFewestMarks || roughness_round(page, marks, height) > kRoughestUnderScript) return std::nullopt;
     const Projector ink = ink_of(marks, kBodyBin * height);
     const AngleSweep sweep = search_angles(ink);
     double apart = 0;
-    for (const Mark* mark : marks) apart += Projector(mark->ink, kBodyBin * height).energy(sweep.best_angle());
+    for (const InkMark* mark : marks) apart += Projector(mark->ink, kBodyBin * height).energy(sweep.best_angle());
     const double gain = sweep.best_score() / apart;
     if (gain < kLeastScriptGain || sweep.best_score() < kLeastScriptPeak * sweep.median_score()) return std::nullopt;
     return Rows{{sweep.best_angle(), area_of(marks) * gain * gain}, height};
 }
 
-std::optional<Rows> best_rows(const PageInk& page, const std::vector<Mark>& marks, double smallest,
+std::optional<Rows> best_rows(const PageInk& page, const std::vector<InkMark>& marks, double smallest,
                               decltype(rows_of_type)& rows_of) {
-    const double tallest = std::ranges::max_element(marks, {}, &Mark::height)->height;
+    const double tallest = std::ranges::max_element(marks, {}, &InkMark::height)->height;
     std::optional<Rows> best;
     for (int size = 0;; ++size) {
         const double height = smallest * std::pow(std::numbers::sqrt2, size);
@@ -146,11 +146,11 @@ std::optional<Rows> best_rows(const PageInk& page, const std::vector<Mark>& mark
 }
 
 /// The mean height of the writing round that size, by length of line. Neighbouring sizes settle on much the same one.
-double settled_height(const std::vector<Mark>& all, double height) {
+double settled_height(const std::vector<InkMark>& all, double height) {
     for (int round = 0; round < 3; ++round) {
         const MarkList marks = without_solid(marks_of_height(all, height, kScriptSpread));
         double length = 0;
-        for (const Mark* mark : marks) length += mark->width;
+        for (const InkMark* mark : marks) length += mark->width;
         height = area_of(marks) / length;
     }
     return height;
@@ -162,7 +162,7 @@ std::vector<MarkList> columns_of(MarkList marks, const Rows& rows) {
     if (!rows.firm) return {std::move(marks)};
     const double cosine = std::cos(to_radians(rows.angle));
     const double sine = std::sin(to_radians(rows.angle));
-    const auto along = [&](const Mark* mark) { return (mark->x * cosine - mark->y * sine) / rows.height; };
+    const auto along = [&](const InkMark* mark) { return (mark->x * cosine - mark->y * sine) / rows.height; };
     std::ranges::sort(marks, {}, along);
 
     // A gutter may be crossed by headlines and specks: by this share of the marks that would fill it.
@@ -205,7 +205,7 @@ double refined_angle(const MarkList& marks, const Rows& rows) {
 }  // namespace
 
 std::optional<TextLines> find_text_lines(Device& device, const PageInk& ink) {
-    const std::vector<Mark> marks = find_marks(device, ink);
+    const std::vector<InkMark> marks = find_marks(device, ink);
     if (marks.empty()) return std::nullopt;
     std::optional<Rows> rows = best_rows(ink, marks, kSmallestType, rows_of_type);
     if (!rows || !rows->firm) {
