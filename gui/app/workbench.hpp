@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <string_view>
 #include <vector>
 
 #include "engine/base/registry.hpp"
@@ -47,6 +48,8 @@ public:
     virtual std::vector<DocumentModel*> documents() const = 0;
     /// The content of the document's tab: a DocumentView.
     virtual QWidget* view_of(const DocumentModel& document) const = 0;
+    /// Makes its tab the current one.
+    virtual void show_document(const DocumentModel& document) = 0;
 
     /// Reads an image or a project in the background, and opens a tab or shows a message.
     virtual void open_file(const std::filesystem::path& path) = 0;
@@ -106,6 +109,8 @@ struct StepEditor {
     QWidget* (*make)(Workbench& workbench, DocumentModel& document, int step) = nullptr;
     /// Parameters that the widget edits, and the form leaves out.
     std::vector<std::string> replaces;
+    /// What the recipe's list shows for one of those. Empty for the value as it is written.
+    QString (*brief)(const Step& step, std::string_view parameter) = nullptr;
 };
 
 }  // namespace wavelens

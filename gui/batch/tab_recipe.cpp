@@ -20,11 +20,13 @@ TabRecipe::TabRecipe(const DocumentModel* tab, bool all_edits) {
     QStringList titles;
     bool searches = false;
     bool spares = false;
+    bool forces = false;
     for (const Step& step : options_.recipe.steps()) {
         if (!step.enabled) continue;
         titles << to_qt(step.operation().title);
         searches |= step.operation().name == "descreen";
         spares |= step.operation().name == "descreen" && step.is_set("keep");
+        forces |= step.operation().name == "descreen" && step.is_set("remove");
     }
     constexpr int kMostTitles = 5;
     if (titles.size() > kMostTitles)
@@ -34,6 +36,7 @@ TabRecipe::TabRecipe(const DocumentModel* tab, bool all_edits) {
                                  : tr("Steps from %1: %2.").arg(tab->origin().title, titles.join(", "))};
     if (searches) sentences << tr("Patterns are found afresh on each page.");
     if (spares) sentences << tr("Those that you switched off stay wherever they occur.");
+    if (forces) sentences << tr("Content that you ticked is removed wherever it occurs.");
     if (options_.recipe != tab->recipe()) sentences << tr("Added peaks and protected areas are left out.");
     if (options_.calibration) sentences << tr("Every page gets the tab's calibration.");
     description_ = sentences.join(' ');

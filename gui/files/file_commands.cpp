@@ -86,16 +86,31 @@ public:
                               [&](DocumentModel& document) { save_recipe(workbench, document); });
     }
 
-    static void export_result(Workbench& workbench, const DocumentModel& model) {
+    /// Jobs run in order, so an empty one ends after all that were asked for before it.
+    static void after_earlier_jobs(Workbench& workbench, DocumentModel& model, const std::function<void()>& then) {
+        workbench.engine().submit(
+            &model, "before export", Succession::Wait, [](Session& /*session*/) { return true; },
+            [then](const Outcome<bool>& outcome) {
+                const auto* failure = std::get_if<Failure>(&outcome);
+                if (failure == nullptr || !failure->cancelled) then();
+            });
+    }
+
+    /// Remove pattern adds its step only after a trial, and only the outcome after that says which formats suit.
+    static void once_computed(Workbench& workbench, DocumentModel& model, void (*run)(Workbench&, DocumentModel&)) {
+        if (workbench.engine().idle()) return run(workbench, model);
+        after_earlier_jobs(workbench, model, [&workbench, &model, run] {
+            if (model.outcome_is_current()) return run(workbench, model);
+            after_earlier_jobs(workbench, model, [&workbench, &model, run] { run(workbench, model); });
+        });
+    }
+
+    static void export_result(Workbench& workbench, DocumentModel& model) {
         export_picture(workbench, model,
                        {tr("Export the result"), "-result", result_maker(model.document()), model.outcome().bitmap});
     }
 
     static void export_bitmap(Workbench& workbench, DocumentModel& model) {
-        if (!model.outcome_is_current() && !workbench.engine().idle() && !model.outcome().bitmap) {
-            return workbench.show_message(Severity::Note,
-                                          tr("The result is still being computed. Try again in a moment."));
-        }
         if (model.outcome().bitmap) {
             return export_picture(workbench, model,
                                   {tr("Export the bitmap"), "-bitmap", result_maker(model.document()), true});
@@ -112,12 +127,12 @@ public:
     static void install_exports(Workbench& workbench) {
         QAction* result = workbench.add_command(
             Menu::Export, tr("&Export the result…"), "export",
-            [&](DocumentModel& model) { export_result(workbench, model); }, Placement::ToolBar);
+            [&](DocumentModel& model) { once_computed(workbench, model, export_result); }, Placement::ToolBar);
         result->setIconText(tr("Export"));
         result->setShortcut(tr("Ctrl+E"));
         set_tool_tip_with_keys(result, tr("Write the result to a file, at full size"));
         workbench.add_command(Menu::Export, tr("Export the &bitmap…"), {},
-                              [&](DocumentModel& model) { export_bitmap(workbench, model); });
+                              [&](DocumentModel& model) { once_computed(workbench, model, export_bitmap); });
     }
 };
 

@@ -4,6 +4,7 @@
 #include <QCheckBox>
 #include <QCoreApplication>
 #include <QGridLayout>
+#include <QLabel>
 #include <QPushButton>
 #include <QToolButton>
 
@@ -29,6 +30,7 @@ public:
         auto* column = new QVBoxLayout(this);
         column->setContentsMargins({});
         column->setSpacing(4);
+        column->addWidget(caption_);
         column->addLayout(switch_column_);
         const DocumentView& view = DocumentView::of(workbench, document);
         column->addLayout(tool_row(add_peak_action(view), "add", tr("Forget the added peaks")));
@@ -72,6 +74,7 @@ private:
         const StepReport* report = document_.report(step_);
         const auto* finding = report != nullptr ? std::any_cast<DescreenFinding>(&report->finding) : nullptr;
         found_ = finding != nullptr ? finding->found : PatternSet{};
+        caption_->setVisible(!found_.patterns.empty());
         // Boxes are reused, so that one which was just clicked keeps the focus.
         while (switches_.size() < found_.patterns.size()) add_switch();
         for (std::size_t index = 0; index < switches_.size(); ++index) {
@@ -109,6 +112,7 @@ private:
     DocumentModel& document_;
     int step_;
     PatternSet found_;
+    QLabel* caption_ = plain_label(tr("Ticked patterns are removed:"));
     QVBoxLayout* switch_column_ = new QVBoxLayout;
     std::vector<QCheckBox*> switches_;
     std::vector<std::pair<const char*, QAction*>> clears_;
@@ -118,9 +122,19 @@ QWidget* make_descreen_editor(Workbench& workbench, DocumentModel& document, int
     return new DescreenEditor(workbench, document, step);
 }
 
+/// Counts, since the frequencies that name patterns mean nothing at a glance.
+QString brief_choice(const Step& step, std::string_view parameter) {
+    if (parameter != "keep" && parameter != "remove" && parameter != "add") return {};
+    const std::size_t count = listed_frequencies(step, parameter).size();
+    if (parameter == "add") return QObject::tr("%1 added").arg(count);
+    return (parameter == "keep" ? QObject::tr("%1 kept") : QObject::tr("%1 ticked")).arg(count);
+}
+
 const Registered<StepEditor> kDescreenEditor([] {
-    return StepEditor{
-        .operation = "descreen", .make = make_descreen_editor, .replaces = {"keep", "remove", "add", "protect"}};
+    return StepEditor{.operation = "descreen",
+                      .make = make_descreen_editor,
+                      .replaces = {"keep", "remove", "add", "protect"},
+                      .brief = brief_choice};
 });
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include "engine/ops/restore/descreen.hpp"
 #include "gui/app/keyboard.hpp"
 #include "gui/app/notices.hpp"
+#include "gui/app/panels.hpp"
 #include "gui/app/workbench.hpp"
 #include "gui/model/document_model.hpp"
 #include "gui/model/engine_bridge.hpp"
@@ -91,14 +92,24 @@ private:
             if (image_mode_of(model) == ImageMode::Original) set_image_mode_of(model, ImageMode::Result);
         }
         // The user may be in another tab by now, and may close this one while the message stays.
-        const QString text = tr("%1: %2").arg(model.origin().title, as_sentence(join(trial.notes, ". ")));
+        const bool all_kept = trial.found_patterns && !trial.changes_picture;
+        const QString text = (all_kept ? tr("%1: Nothing was removed. %2") : tr("%1: %2"))
+                                 .arg(model.origin().title, as_sentence(join(trial.notes, ". ")));
         if (trial.changes_picture || operation_ != "descreen") return workbench_->show_message(Severity::Note, text);
         const QPointer<DocumentView> view = &DocumentView::of(*workbench_, model);
-        const bool listed = trial.found_patterns;
-        const QString offer = listed ? tr("Choose what to remove") : tr("Point one out");
-        workbench_->show_message(Severity::Note, text, offer, [*this, view, listed] {
-            if (view && ensure_step(view->model()) && !listed) add_peak_action(*view).setChecked(true);
+        const QString offer = all_kept ? tr("Choose what to remove") : tr("Point one out");
+        workbench_->show_message(Severity::Note, text, offer, [*this, view, all_kept] {
+            if (view && show_step(view->model()) && !all_kept) add_peak_action(*view).setChecked(true);
         });
+    }
+
+    /// Brings up the step's form, whatever is in front by now. False as for ensure_step().
+    bool show_step(DocumentModel& model) const {
+        workbench_->show_document(model);
+        if (!ensure_step(model)) return false;
+        model.select_step(step_named(model, operation_).value());
+        show_panel(*workbench_, "recipe panel");
+        return true;
     }
 
     Workbench* workbench_;

@@ -1,5 +1,6 @@
 #include "gui/recipe/jobs.hpp"
 
+#include <QDockWidget>
 #include <QMenu>
 #include <algorithm>
 
@@ -70,6 +71,8 @@ void start_job(Workbench& workbench, DocumentModel& document, const Job& job) {
     document.select_step(static_cast<int>(first - recipe.steps().begin()));
     set_image_mode_of(document, ImageMode::Split);
     show_panel(workbench, "recipe panel");
+    // While it is open it outlines whatever a bitmap holds, such as every letter of a page.
+    if (job.preset != "particles") workbench.window()->findChild<QDockWidget*>("particles")->hide();
     if (job.panel != nullptr) show_panel(workbench, job.panel, kAnswerHeight);
     workbench.show_message(Severity::Note, message);
 }

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "engine/base/text.hpp"
+#include "gui/app/workbench.hpp"
 #include "gui/model/document_model.hpp"
 #include "gui/model/qt_text.hpp"
 
@@ -24,11 +25,18 @@ QString brief_value(const Parameter& parameter, const Value& value) {
     return parameter.type == ParameterType::Operand ? text.section('/', -1) : text.left(80).simplified();
 }
 
+QString brief_parameter(const Step& step, const Parameter& parameter) {
+    for (const StepEditor& editor : Registered<StepEditor>::all()) {
+        if (editor.operation != step.operation().name || editor.brief == nullptr) continue;
+        if (QString text = editor.brief(step, parameter.name); !text.isEmpty()) return text;
+    }
+    return brief_value(parameter, *step.value(parameter.name));
+}
+
 QString summary_of(const Step& step) {
     QStringList parts;
     for (const Parameter& parameter : step.operation().parameters) {
-        if (step.is_set(parameter.name) && step.applies(parameter))
-            parts << brief_value(parameter, *step.value(parameter.name));
+        if (step.is_set(parameter.name) && step.applies(parameter)) parts << brief_parameter(step, parameter);
     }
     parts.removeAll(QString(""));
     return parts.join(", ");

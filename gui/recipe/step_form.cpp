@@ -39,12 +39,12 @@ StepForm::StepForm(Workbench& workbench, DocumentModel& document, int step)
         };
         if (std::ranges::none_of(editors, replaces)) add_row(*grid, workbench, parameter);
     }
-    // Below the controls, which would otherwise move under the mouse as notes come and go.
-    column->addWidget(refusal_);
-    column->addWidget(notes_);
     for (const StepEditor& editor : editors) {
         if (QWidget* widget = editor.make(workbench, document, step)) column->addWidget(editors_.emplace_back(widget));
     }
+    // Below the controls, which would otherwise move under the mouse as notes come and go.
+    column->addWidget(refusal_);
+    column->addWidget(notes_);
     column->addStretch();
 
     connect(&document, &DocumentModel::changed, this, &StepForm::show_values);

@@ -176,6 +176,8 @@ QWidget* MainWindow::view_of(const DocumentModel& document) const {
     return nullptr;
 }
 
+void MainWindow::show_document(const DocumentModel& document) { tabs_->setCurrentWidget(view_of(document)); }
+
 void MainWindow::open_file(const std::filesystem::path& path) { opener_->open(path); }
 
 DocumentModel& MainWindow::open_picture(Picture picture, const QString& title) {
@@ -235,7 +237,7 @@ void MainWindow::refresh_titles() {
 }
 
 bool MainWindow::close_document(DocumentModel& document) {
-    if (!document.undo_stack().isClean()) tabs_->setCurrentWidget(view_of(document));
+    if (!document.undo_stack().isClean()) show_document(document);
     if (!settle_unsaved_work(*this, document)) return false;
     remove_tab(document);
     return true;
@@ -267,7 +269,7 @@ bool MainWindow::may_quit() {
     // No tab closes until all may, so that Cancel leaves the window as it was.
     for (DocumentModel* document : documents()) {
         if (document->undo_stack().isClean()) continue;
-        tabs_->setCurrentWidget(view_of(*document));
+        show_document(*document);
         if (!settle_unsaved_work(*this, *document)) return false;
     }
     QSettings settings;

@@ -28,6 +28,7 @@ public:
     DocumentModel* current_document() const override { return current_; }
     std::vector<DocumentModel*> documents() const override;
     QWidget* view_of(const DocumentModel& document) const override;
+    void show_document(const DocumentModel& document) override;
     void open_file(const std::filesystem::path& path) override;
     Opener& opener() override { return *opener_; }
     DocumentModel& open_picture(Picture picture, const QString& title) override;

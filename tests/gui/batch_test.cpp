@@ -152,6 +152,9 @@ TEST_F(BatchWindow, SaysWhatCarriesOverFromTheTab) {
     EXPECT_EQ(window.current_document()->calibration().dpi, (PerAxis{600, 600}));
 
     window.current_document()->set_value(0, "add", "0.2 0.2");
+    EXPECT_THAT(text_of("batch recipe"), testing::Not(HasSubstr("that you ticked")));
+    window.current_document()->set_value(0, "remove", "0 0.1");
+    EXPECT_THAT(text_of("batch recipe"), HasSubstr("Content that you ticked is removed"));
     find<QAbstractButton>("batch all edits").click();
     trigger("Open the page");
     EXPECT_TRUE(window.current_document()->recipe()[0].is_set("add"));

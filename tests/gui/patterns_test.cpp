@@ -1,11 +1,15 @@
 #include <QAbstractButton>
 #include <QAction>
+#include <QDialog>
 #include <QDockWidget>
 #include <QTest>
 #include <QTreeView>
 #include <cmath>
 
+#include "engine/io/picture_file.hpp"
+#include "gui/model/qt_text.hpp"
 #include "gui/patterns/pattern_tree.hpp"
+#include "gui/recipe/recipe_list_model.hpp"
 #include "gui/views/document_view.hpp"
 #include "gui/views/image_pane.hpp"
 #include "gui/views/spectrum_pane.hpp"
@@ -33,6 +37,10 @@ Image wavy_picture(double left_wave, double other_wave = 0) {
         }
     }
     return image;
+}
+
+Image ruled_picture() {
+    return float_picture(kWavySize, [](int x, int y) { return std::fmod(y + x / 50.0, 16) < 2 ? 90 : 220; });
 }
 
 class Patterns : public WindowTest {
@@ -73,22 +81,53 @@ TEST_F(Patterns, APlainPictureIsLeftAloneAndTheUserIsTold) {
 }
 
 TEST_F(Patterns, RuledLinesAreKeptUntilTheyAreTicked) {
-    const Image ruled =
-        float_picture(kWavySize, [](int x, int y) { return std::fmod(y + x / 50.0, 16) < 2 ? 90 : 220; });
-    DocumentModel& model = open(ruled);
+    DocumentModel& model = open(ruled_picture());
     trigger("remove pattern");
-    EXPECT_THAT(messages(), HasSubstr("Kept: Lines"));
+    EXPECT_THAT(messages(), HasSubstr("Nothing was removed. Kept: Lines"));
     EXPECT_TRUE(model.recipe().empty());
 
     find<QAbstractButton>("notice button").click();
     settle();
     auto& lines = find<QAbstractButton>("pattern 1");
     EXPECT_FALSE(lines.isChecked());
+    const QPoint place = lines.mapToGlobal(QPoint());
     lines.click();
     settle();
+    EXPECT_EQ(lines.mapToGlobal(QPoint()), place) << "a shorter note moved the box from under the mouse";
     EXPECT_THAT(model.report(0)->notes, testing::Contains(HasSubstr("Removed: Lines")));
     lines.click();
     EXPECT_EQ(to_text(model.recipe()[0]), "descreen");
+}
+
+TEST_F(Patterns, TheOfferBringsUpItsOwnTabAndTheStepsForm) {
+    const DocumentModel& ruled = open(ruled_picture());
+    trigger("remove pattern");
+    const DocumentModel& other = open(wavy_picture(0));
+    find<QDockWidget>("recipe panel").close();
+    find<QAbstractButton>("notice button").click();
+    settle();
+    EXPECT_EQ(window.current_document(), &ruled);
+    EXPECT_TRUE(find("pattern 1").isVisible());
+    EXPECT_TRUE(other.recipe().empty());
+}
+
+TEST_F(Patterns, TheRecipeCountsChoicesAndShowsNoFrequencies) {
+    RecipeListModel list;
+    list.set_document(&open(wavy_picture(0), {"descreen:strength=0.5,keep=0.1 0;0 0.1,remove=0.2 0,add=0.3 0.1"}));
+    EXPECT_EQ(list.index(0).data(RecipeListModel::kSummaryRole).toString(), "strength 0.5, 2 kept, 1 ticked, 1 added");
+}
+
+TEST_F(Patterns, AnExportStraightAfterThePressHasThePatternRemoved) {
+    open(wavy_picture(30));
+    const TemporaryFolder folder;
+    on_next_dialog([&](QDialog& dialog) {
+        dialog.findChild<QWidget*>("name")->setProperty("text", path_text(folder / "clean.png"));
+        dialog.accept();
+    });
+    action("remove pattern").trigger();
+    trigger("Export the result");
+    const Image exported = std::get<Image>(read_picture(folder / "clean.png").picture);
+    EXPECT_LT(rms_difference(exported, wavy_picture(0), {10, 10, 90, 230}), 3);
 }
 
 TEST_F(Patterns, RemoveStripesGoesBeforeAThreshold) {

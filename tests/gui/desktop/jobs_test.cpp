@@ -44,6 +44,14 @@ TEST_F(Jobs, EveryPresetIsOfferedForAnyImageAndUndoneAsOne) {
     }
 }
 
+TEST_F(Jobs, APageAfterParticlesIsNotOutlined) {
+    open(noise_image({24, 16}, {}, 1));
+    trigger("preset particles");
+    EXPECT_TRUE(find("particle count").isVisible());
+    trigger("preset printed-page");
+    EXPECT_FALSE(find("particle count").isVisible());
+}
+
 TEST_F(Jobs, ThePhotoLosesItsTexture) {
     const DocumentModel& document = open_card("Textured photo");
     EXPECT_EQ(image_mode_of(document), ImageMode::Split);

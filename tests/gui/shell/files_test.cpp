@@ -225,6 +225,18 @@ TEST_F(Files, ExportingTheBitmapOffersAThresholdFirst) {
     EXPECT_EQ(largest_difference(exported.to_grey(), std::get<Bitmap>(result()).to_grey()), 0);
 }
 
+TEST_F(Files, ABitmapStartsAsGroup4EvenBeforeItIsComputed) {
+    DocumentModel& model = open(image);
+    QString suggested;
+    on_next_dialog([&](QDialog& dialog) {
+        suggested = dialog.findChild<QWidget*>("compression")->property("currentText").toString();
+        dialog.close();
+    });
+    model.add_step(parse_step("threshold"));
+    trigger("Export the result");
+    EXPECT_THAT(suggested.toStdString(), HasSubstr("Group 4"));
+}
+
 TEST_F(Files, AFailingRecipeExportsNothing) {
     open(image, {"lowpass:period=1mm"});
     export_as("Export the result", "result.png");
