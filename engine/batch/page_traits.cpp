@@ -18,6 +18,13 @@ constexpr double kPaperQuantile = 0.9;
 constexpr float kDeepestShade = 0.5F;
 /// Ink is below this share of the paper's tone.
 constexpr float kInkLevel = 0.7F;
+/// No paper is darker than this share of white.
+constexpr float kDarkestPaper = 0.4F;
+/// The share of the tones at each end that says nothing about their range.
+constexpr double kOutlierShare = 0.01;
+/// Tones that reach this many times as far above their median as below it are bright details on a detector's offset.
+/// The grain of a blank page reaches as far both ways.
+constexpr float kSkewOfBrightDetails = 2;
 
 constexpr std::size_t kLeastPagesCompared = 4;
 /// Amounts of ink are compared as odds, which treats a nearly black page as it does a nearly white one. The floor keeps
@@ -63,6 +70,20 @@ std::optional<double> ink_in(const Bitmap& bitmap) {
     return sum / count / bitmap.layout().max_value();
 }
 
+/// Instruments' data need not start at zero.
+float black_of(const std::vector<float>& tones, const PixelFormat& format) {
+    if (format.type == SampleType::U8) return 0;
+    const float low = quantile_of(tones, kOutlierShare);
+    const float median = quantile_of(tones, 0.5);
+    const bool bright_details = quantile_of(tones, 1 - kOutlierShare) - median > kSkewOfBrightDetails * (median - low);
+    return low < 0 || bright_details ? low : 0;
+}
+
+/// Floats have no white, nor has 16-bit data that holds 14 bits or fewer.
+bool has_white(const PixelFormat& format, float paper) {
+    return format.type == SampleType::U8 || (format.type == SampleType::U16 && paper > format.white() / 4);
+}
+
 std::optional<double> ink_in(const Image& image) {
     const PixelFormat& format = image.format();
     if (format.complex) return std::nullopt;
@@ -77,13 +98,16 @@ std::optional<double> ink_in(const Image& image) {
         cells[y * kPaperCells / size.height * kPaperCells + x * kPaperCells / size.width].push_back(tones.back());
     });
     if (tones.empty()) return std::nullopt;
-    // A page that is dark all over shows no paper. Floats have no white to tell that by.
-    const float darkest_paper = format.type == SampleType::F32 ? 0 : 0.4F * format.white();
-    const float paper = std::max(quantile_of(tones, kPaperQuantile), darkest_paper);
+    const float black = black_of(tones, format);
+    const float light = quantile_of(tones, kPaperQuantile);
+    // A page that is dark all over shows no paper.
+    const float paper =
+        (black == 0 && has_white(format, light) ? std::max(light, kDarkestPaper * format.white()) : light) - black;
     std::ptrdiff_t dark = 0;
     for (const std::vector<float>& cell : cells) {
         if (cell.empty()) continue;
-        const float level = kInkLevel * std::clamp(quantile_of(cell, kPaperQuantile), kDeepestShade * paper, paper);
+        const float level =
+            black + kInkLevel * std::clamp(quantile_of(cell, kPaperQuantile) - black, kDeepestShade * paper, paper);
         dark += std::ranges::count_if(cell, [level](float tone) { return tone < level; });
     }
     return static_cast<double>(dark) / static_cast<double>(tones.size());

@@ -261,6 +261,20 @@ TEST(PageFlags, InkIsEstimatedWithinHalfAPercentWhateverThePaperOrTheScreen) {
     EXPECT_EQ(ink_share(scanned_text({300, 300}, 1, 0)), 0);
 }
 
+TEST(PageFlags, InkFollowsTheRangeOfAnInstrumentsData) {
+    const auto lined = [](SampleType type, float lines, float ground) {
+        Image picture({100, 200}, {.type = type});
+        for (int y = 0; y < 200; ++y) {
+            for (int x = 0; x < 100; ++x) picture.set_sample(x, y, 0, y % 5 == 0 ? lines : ground);
+        }
+        return *ink_share(picture);
+    };
+    EXPECT_NEAR(lined(SampleType::F32, -7.5e8F, -7.1e8F), 0.2, 0.005);
+    EXPECT_NEAR(lined(SampleType::U16, 400, 3800), 0.2, 0.005) << "12 bits";
+    EXPECT_NEAR(lined(SampleType::U16, 22000, 17000), 0.8, 0.005) << "bright details on an offset";
+    EXPECT_EQ(lined(SampleType::U16, 57000, 60000), 0) << "show-through";
+}
+
 TEST(PageFlags, FarMoreOrLessInkStandsOut) {
     EXPECT_THAT(flags_among(pages_with_ink({0.06, 0.07, 0, 0.05, 0.4, 0.06, 0.03, 0.11})),
                 ElementsAre("2 less-ink", "4 more-ink"));
