@@ -160,3 +160,36 @@ kernel void outline_marks(global uint* restrict all_words, global uint* restrict
     all_words[word_index(word, top + y, width)] = marked & pixel_bits(word, width);
     firm_words[word_index(word, top + y, width)] = firm & pixel_bits(word, width);
 }
+
+// A gap is lighter than INSIDE_TONE, and has less than this share of its walls' depth.
+#define GAP_SHARE 0.78f
+// A hairline lies below its banks by more than this share of its depth.
+#define HAIRLINE_SHARE 0.1f
+
+// The darker of the next two tones along a row or column.
+INLINE float8 wall_at(global const float* tones, int x, int y, int width, int height, int across, int down) {
+    return smaller(eight_at(tones, x + across, y + down, width, height),
+                   eight_at(tones, x + 2 * across, y + 2 * down, width, height));
+}
+
+// Sets the pixels of `ink_words` that lie between two darker walls and on no hairline: the counters and gaps of small
+// type, which blur has half filled. The tones are a band as in outline_marks. A work-item takes a word.
+kernel void find_gaps(global uint* restrict gap_words, global const uint* restrict ink_words,
+                      global const float* restrict tones, int width, int height, int top, int2 rows, float paper,
+                      float noise) {
+    const int word = get_global_id(0), y = rows.x + get_global_id(1), left = word * 32;
+    if (left >= width || y >= rows.y) return;
+    const uint ink = ink_words[word_index(word, top + y, width)];
+    uint gaps = 0;
+    for (int i = 0; i < 32; i += 8) {
+        if ((ink >> i & 255) == 0) continue;
+        const int x = left + i;
+        const float8 walls =
+            smaller(larger(wall_at(tones, x, y, width, height, -1, 0), wall_at(tones, x, y, width, height, 1, 0)),
+                    larger(wall_at(tones, x, y, width, height, 0, -1), wall_at(tones, x, y, width, height, 0, 1)));
+        const float8 own = eight_at(tones, x, y, width, height), depth = paper - own;
+        const int8 hairline = banks_at(tones, x, y, width, height, 1) - own > HAIRLINE_SHARE * depth;
+        gaps |= eight_bits((depth + noise < GAP_SHARE * (paper - walls)) & (own > INSIDE_TONE) & ~hairline) << i;
+    }
+    gap_words[word_index(word, top + y, width)] = gaps & ink;
+}

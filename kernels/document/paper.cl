@@ -4,6 +4,17 @@
 #include "common/pixels.h"
 #include "threshold/background.h"
 
+// The mean of three planes. A work-item takes eight pixels.
+kernel void mean_of_colours(global float* restrict grey, global const float* restrict rgb, int width, int height) {
+    const int x = 8 * get_global_id(0), y = get_global_id(1);
+    if (x >= width || y >= height) return;
+    float8 sum = 0.0f;
+    for (int plane = 0; plane < 3; ++plane) {
+        sum += load_eight(rgb + sample_index(x, y, plane, width, height), width - x);
+    }
+    store_eight(sum / 3.0f, grey + pixel_index(x, y, width), width - x);
+}
+
 // Values count from `black`, upwards if `direction` is 1 and downwards if it is -1. Where the paper is darker than
 // `darkest`, a pixel is divided by that instead, and is made lighter by `lift` times the paper's shortfall.
 // `tones` and `grey` are the area of the picture that starts at `corner`. A work-item takes eight pixels.

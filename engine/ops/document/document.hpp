@@ -16,6 +16,7 @@ public:
 private:
     PageEdges edges_;
     DeviceBitmap strokes_;
+    std::optional<DeviceBitmap> gaps_;
     std::optional<DeviceBitmap> solids_;
 };
 

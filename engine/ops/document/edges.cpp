@@ -31,6 +31,10 @@ constexpr double kLeastSteepRise = 0.3;
 /// It also stands this many times above the grain, up to a slope that no grain has.
 constexpr double kSteepOverGrain = 3;
 constexpr double kSteepestGrain = 0.08;
+/// That limit is for a page full of hatching. One whose darker tones are this light, and less than this many slopes of
+/// the grain deep, is rough paper.
+constexpr double kDarkestRoughPaper = 0.8;
+constexpr double kRoughPaperDepth = 2;
 
 /// The grain is judged from the quietest slopes, since on a crowded page the median one is that of faint ink. The
 /// Rayleigh distribution, which the slopes of noise follow, has its median at twice its 15th percentile.
@@ -94,13 +98,16 @@ PageEdges find_edges(Device& device, const Page& page) {
     const Histogram histogram = histogram_over(device, tones, {0, 1});
     const double dark = otsu_level(histogram);
     // The median of what is lighter than the ink, since a dense engraving can be mostly ink.
+    const double paper = histogram.quantile((1 + histogram.share_up_to(dark)) / 2);
+    const bool rough = dark > kDarkestRoughPaper && paper - dark < kRoughPaperDepth * grain;
+    const double over_grain = rough ? kSteepOverGrain * grain : std::min(kSteepOverGrain * grain, kSteepestGrain);
     return {.raw_tones = raw_tones,
             .tones = tones,
             .stroke_width = width,
-            .paper = histogram.quantile((1 + histogram.share_up_to(dark)) / 2),
+            .paper = paper,
             .dark = dark,
             .grain = grain,
-            .steep = std::max(split, std::min(kSteepOverGrain * grain, kSteepestGrain))};
+            .steep = std::max(split, over_grain)};
 }
 
 Outlines outline_marks(Device& device, const PageEdges& edges, const DeviceBitmap& model, double shift) {
@@ -141,6 +148,19 @@ Outlines outline_marks(Device& device, const PageEdges& edges, const DeviceBitma
                        static_cast<float>(shift)});
     }
     return outlines;
+}
+
+DeviceBitmap find_gaps(Device& device, const PageEdges& edges, const DeviceBitmap& ink) {
+    DeviceBitmap gaps = allocate_like(device, ink);
+    for (const Band& band : bands_of(device, edges.raw_tones, 2)) {
+        const Planes part = band.read(edges.raw_tones);
+        device.launch({kEdgeKernels, "find_gaps"}, cover_words(device, {{part.size.width, band.end - band.first}}),
+                      part.bytes(),
+                      {gaps.words, ink.words, part, part.size.width, part.size.height, band.top,
+                       std::array{band.first - band.top, band.end - band.top}, static_cast<float>(edges.paper),
+                       static_cast<float>(kNoiseOverGrain * edges.grain)});
+    }
+    return gaps;
 }
 
 }  // namespace wavelens

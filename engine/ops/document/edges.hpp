@@ -33,6 +33,9 @@ struct Outlines {
 /// by the share `shift` of its distance from it. The bitmaps are like `model`.
 Outlines outline_marks(Device& device, const PageEdges& edges, const DeviceBitmap& model, double shift = 0);
 
+/// The pixels of `ink` that are clearly lighter than those on both sides of them, within two pixels.
+DeviceBitmap find_gaps(Device& device, const PageEdges& edges, const DeviceBitmap& ink);
+
 /// Each plane through a Gaussian of seven samples `spacing` apart, which suits a `sigma` of up to 1.3 of those.
 /// The edges repeat.
 Planes gaussian_smoothed(Device& device, Planes planes, double sigma, int spacing = 1);

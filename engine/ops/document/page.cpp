@@ -32,13 +32,24 @@ constexpr double kLightestStroke = 0.925;
 constexpr double kNarrowestMeanStroke = 2;
 constexpr double kWidestMeanStroke = 200;
 
+/// Floats have an offset if the darkest is over this share of the paper, and yet lies this many times as far below it
+/// as the lightest lies above. Grain and shading reach both ways, and show-through is not so deep.
+constexpr double kLightestBlack = 0.6;
+constexpr double kInkOverPaperSpread = 5;
+/// The darkest values, which that comparison does not take for paper.
+constexpr double kMostInkShare = 0.3;
+
+float black_of(const Histogram& histogram, ToneRange range, Foreground ink) {
+    if (ink == Foreground::Light) return range.white;
+    const double paper = histogram.quantile(kMostInkShare);
+    const bool offset = range.black > kLightestBlack * paper &&
+                        paper - histogram.quantile(0) > kInkOverPaperSpread * (histogram.quantile(1) - paper);
+    return offset ? range.black : std::min(range.black, 0.0F);
+}
+
 float darkest_paper_of(const Histogram& histogram, float black, Foreground ink) {
     const double paper = histogram.quantile(ink == Foreground::Dark ? 1 - kLeastPaperShare : kLeastPaperShare);
     return std::max(static_cast<float>(kDarkestPaper * std::abs(paper - black)), std::numeric_limits<float>::min());
-}
-
-double area_of(Device& device, const DeviceBitmap& bitmap) {
-    return static_cast<double>(count_values(device, bitmap).back());
 }
 
 double outline_length(Device& device, const DeviceBitmap& bitmap) {
@@ -53,6 +64,20 @@ double outline_length(Device& device, const DeviceBitmap& bitmap) {
 
 }  // namespace
 
+double area_of(Device& device, const DeviceBitmap& bitmap) {
+    return static_cast<double>(count_values(device, bitmap).back());
+}
+
+Planes page_grey(Device& device, const DeviceImage& image) {
+    if (image.planes.count != 3) return luminance(device, image);
+    return map_pixels(device, image.planes, 1, [&device](const Planes& rgb) {
+        Planes grey = device.allocate_planes(rgb.size, 1);
+        device.launch({kPaperKernels, "mean_of_colours"}, cover_eights(device, rgb.size), grey.bytes() + rgb.bytes(),
+                      {grey, rgb, rgb.size.width, rgb.size.height});
+        return grey;
+    });
+}
+
 Element square_reaching(double reach) {
     const int side = 2 * std::max(1, static_cast<int>(std::lround(reach))) + 1;
     return Element::rectangle({side, side});
@@ -62,7 +87,7 @@ Page::Page(Device& device, Planes grey, const Histogram& histogram, ToneRange ra
     : device_(&device),
       grey_(std::move(grey)),
       model_(std::move(model)),
-      black_(model_.foreground == Foreground::Dark ? std::min(range.black, 0.0F) : range.white),
+      black_(black_of(histogram, range, model_.foreground)),
       darkest_paper_(darkest_paper_of(histogram, black_, model_.foreground)) {
     // The first measure takes in stains as well, which paper that suits its strokes leaves out.
     stroke_width_ = measure_stroke_width(measure_stroke_width(std::max(5.0, std::sqrt(grey_.size.area()) / 80)));

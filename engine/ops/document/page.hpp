@@ -56,6 +56,13 @@ private:
     Background paper_;
 };
 
+/// In pixels.
+double area_of(Device& device, const DeviceBitmap& bitmap);
+
+/// The grey that a page is judged by. Unlike luminance it counts the three colours alike, so that yellow type is as
+/// dark as cyan, and a pink highlighter no darker.
+Planes page_grey(Device& device, const DeviceImage& image);
+
 /// From its middle pixel to about `reach` pixels away, and at least one.
 Element square_reaching(double reach);
 

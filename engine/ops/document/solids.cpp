@@ -17,6 +17,8 @@ constexpr float kLightestSolid = 0.62F;
 /// not.
 constexpr double kSolidShareOfSteep = 0.5;
 constexpr double kSteepShareOfSolid = 0.5;
+/// One that is not black needs this share or a steep rim on average, which a stain on rough paper lacks.
+constexpr double kSteepShareOfGreySolid = 0.75;
 /// An area with more black than this is no tint under type, which covers less.
 constexpr double kBlackShareOfSolid = 0.35;
 /// An area that has strokes on more than this share of it is their ground: a highlighter, a tint or a stain.
@@ -24,6 +26,13 @@ constexpr double kStrokesOnGround = 0.003;
 /// A scanner's border meets the picture's edge along more than this share of its outline, or along about a whole side.
 constexpr double kCutShareOfBorder = 0.3;
 constexpr double kWholeSide = 0.9;
+/// A printed block can lie there too. It fills this share of its box, and rises this many times as much as a steep
+/// stroke, where a border is a frame, a wedge or out of focus.
+constexpr double kBoxShareOfBlock = 0.9;
+constexpr double kSteepnessOfBlock = 1.5;
+/// Nor is it a strip: over this many times as long as it is deep, and less deep than this share of the picture.
+constexpr double kLengthOfStrip = 4;
+constexpr double kDeepestStrip = 0.08;
 
 /// White type makes a banner of what would be a border. These tones part its letters and their ground from the grain
 /// where a border fades into the page.
@@ -61,6 +70,14 @@ bool lies_along_edge(const Mark& area, Size picture) {
            std::min(kCutShareOfBorder * (area.rim + area.cut), kWholeSide * std::min(picture.width, picture.height));
 }
 
+bool is_block(const Mark& area, Size picture, double steep) {
+    const double width = area.greatest.x - area.least.x;
+    const double height = area.greatest.y - area.least.y;
+    const bool strip = (width > kLengthOfStrip * height && height < kDeepestStrip * picture.height) ||
+                       (height > kLengthOfStrip * width && width < kDeepestStrip * picture.width);
+    return !strip && area.area > kBoxShareOfBlock * width * height && area.rise > kSteepnessOfBlock * steep;
+}
+
 /// A solid's own corners and serifs are strokes too, so only those well inside it count as written on it.
 DeviceBitmap strokes_inside(Device& device, const Page& page, const DeviceBitmap& areas, const DeviceBitmap& strokes) {
     return combine(device, CombineAnd, square_reaching(page.widest_stroke() / 3.0).erode(device, areas), strokes);
@@ -92,9 +109,10 @@ DeviceBitmap dark_solids(Device& device, const Page& page, const Page::DarkAreas
                          const DeviceBitmap& strokes) {
     const Marks areas(device, dark.bitmap, dark.tones, kSolidShareOfSteep * steep);
     const std::vector<double> written = areas.areas_under(strokes_inside(device, page, dark.bitmap, strokes));
-    const auto may_be_banner = [&](const Mark& area) {
-        return lies_along_edge(area, strokes.size()) && is_sharp_area(area);
+    const auto may_be_border = [&](const Mark& area) {
+        return lies_along_edge(area, strokes.size()) && !is_block(area, strokes.size(), steep);
     };
+    const auto may_be_banner = [&](const Mark& area) { return may_be_border(area) && is_sharp_area(area); };
     const std::vector<double> lettered = std::ranges::any_of(areas.all(), may_be_banner)
                                              ? areas.areas_under(round_white_type(device, page, dark, steep, strokes))
                                              : std::vector<double>(written.size());
@@ -103,9 +121,10 @@ DeviceBitmap dark_solids(Device& device, const Page& page, const Page::DarkAreas
         const double width = page.stroke_width();
         const bool banner =
             lettered[index] > width * std::max(kLeastRoundWhiteType * width, kLetteredShareOfRim * area.rim);
-        if (lies_along_edge(area, strokes.size()) && !banner) return false;
+        if (may_be_border(area) && !banner) return false;
         if (area.black_share > kBlackShareOfSolid) return is_sharp_area(area) || area.cut == 0;
-        return is_sharp_area(area) && written[index] <= kStrokesOnGround * area.area;
+        const bool crisp = area.steep_share > kSteepShareOfGreySolid || (is_sharp_area(area) && area.rise > steep);
+        return crisp && written[index] <= kStrokesOnGround * area.area;
     });
 }
 

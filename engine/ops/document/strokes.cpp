@@ -67,18 +67,26 @@ struct FaintInk {
     double over_grain;
     /// The share of its surroundings that is clear paper, which is small in mottle.
     double clear_share;
+    /// Its rise over the whole page's grain.
+    double over_page_grain = 4.5;
+    double depth = kFaintestInk;
 };
 constexpr FaintInk kVisibleMark{.sharpness = 0, .over_grain = 5.5, .clear_share = 0};
 constexpr FaintInk kPossibleInk{.sharpness = 0.75, .over_grain = 5.5, .clear_share = 0};
 /// Sharper than show-through is.
 constexpr double kSharpnessOfInk = 0.88;
-constexpr std::array<FaintInk, 3> kLikelyInks{{
+constexpr std::array<FaintInk, 4> kLikelyInks{{
     {.sharpness = kSharpnessOfInk, .over_grain = 7.5, .clear_share = 0.5},
-    {.sharpness = 0.95, .over_grain = 8, .clear_share = 0.3},  // Close-set, so with little clear paper.
-    {.sharpness = 0.8, .over_grain = 16, .clear_share = 0.4},  // On very clean paper.
+    {.sharpness = 0.95, .over_grain = 8, .clear_share = 0.3},                  // Close-set, so with little clear paper.
+    {.sharpness = 0.84, .over_grain = 11, .clear_share = 0.5, .depth = 0.12},  // On clean paper.
+    {.sharpness = 0.8, .over_grain = 16, .clear_share = 0.4},                  // On very clean paper.
 }};
-/// Each also rises this many times the whole page's grain.
-constexpr double kFaintInkOverPageGrain = 4.5;
+/// On noisy or rough paper nothing faint rises so far over the grain. A mark that makes up for that with its depth
+/// and sharpness counts as all of the above.
+constexpr std::array<FaintInk, 2> kInksInNoise{{
+    {.sharpness = 0.95, .over_grain = 6, .clear_share = 0.55, .over_page_grain = 3, .depth = 0.08},
+    {.sharpness = 0.92, .over_grain = 3.5, .clear_share = 0.7, .over_page_grain = 2.2, .depth = 0.14},
+}};
 /// Writing comes in groups. A possible mark is ink where likely strokes have this share of the visible marks' rims, and
 /// at least this much rim.
 constexpr double kLikelyShare = 0.6;
@@ -114,9 +122,9 @@ public:
           leading_rims_(outlined.size(), tile_),
           leading_rises_(outlined.size(), tile_) {
         for (const Mark& mark : marks) {
-            if (has(mark, kVisibleMark)) visible_rims_.at(mark.centre) += mark.rim;
-            const auto has_that = [&](const FaintInk& least) { return has(mark, least); };
-            if (is_stroke(mark) && std::ranges::any_of(kLikelyInks, has_that)) likely_rims_.at(mark.centre) += mark.rim;
+            if (counts_as(mark, kVisibleMark)) visible_rims_.at(mark.centre) += mark.rim;
+            const auto is_that = [&](const FaintInk& kind) { return counts_as(mark, kind); };
+            if (is_stroke(mark) && std::ranges::any_of(kLikelyInks, is_that)) likely_rims_.at(mark.centre) += mark.rim;
         }
     }
 
@@ -147,7 +155,7 @@ public:
 
     /// Such marks lead no others, since one sharp piece of show-through would bring in the rest.
     bool is_faint_ink(const Mark& mark) const {
-        return has(mark, kPossibleInk) &&
+        return counts_as(mark, kPossibleInk) &&
                likely_rims_.around(mark.centre) >
                    std::max(kLikelyShare * visible_rims_.around(mark.centre), pixels(kLeastLikelyRim));
     }
@@ -202,9 +210,14 @@ private:
                mark.rise > std::min(share * leading_rises_.around(mark.centre) / rim, edges_.steep);
     }
 
+    bool counts_as(const Mark& mark, const FaintInk& kind) const {
+        return has(mark, kind) ||
+               std::ranges::any_of(kInksInNoise, [&](const FaintInk& least) { return has(mark, least); });
+    }
+
     bool has(const Mark& mark, const FaintInk& least) const {
-        return main_ink_.rim > 0 && !is_main_ink(mark) && depth_of(mark) > kFaintestInk &&
-               mark.rise > kFaintInkOverPageGrain * edges_.grain && is_sharp(mark, least.sharpness) &&
+        return main_ink_.rim > 0 && !is_main_ink(mark) && depth_of(mark) > least.depth &&
+               mark.rise > least.over_page_grain * edges_.grain && is_sharp(mark, least.sharpness) &&
                rises_over_grain(mark, least.over_grain) &&
                paper_.clear_pixels.around(mark.centre) >= least.clear_share * paper_.all_pixels.around(mark.centre);
     }

@@ -23,20 +23,21 @@ struct ThresholdInput {
     Histogram histogram;
 };
 
-ThresholdInput threshold_input(StepContext& context, const Frame& input) {
-    return context.cached("threshold input", [&] {
-        DeviceImage image = as_image(context.device, input);
-        Planes grey = luminance(context.device, image);
-        Histogram whole = histogram_of(context.device, grey, image.format);
-        Histogram usual = trim_hot_pixels(context.device, grey, image.format, whole);
-        return ThresholdInput{std::move(image), std::move(grey), std::move(whole), std::move(usual)};
-    });
-}
-
 std::string method_of(const Step& step) {
     std::string method = step.text("method");
     if (method != "auto") return method;
     return step.is_set("level") ? "fixed" : "otsu";
+}
+
+ThresholdInput threshold_input(StepContext& context, const Frame& input) {
+    const bool document = method_of(context.step) == "document";
+    return context.cached(document ? "document input" : "threshold input", [&] {
+        DeviceImage image = as_image(context.device, input);
+        Planes grey = document ? page_grey(context.device, image) : luminance(context.device, image);
+        Histogram whole = histogram_of(context.device, grey, image.format);
+        Histogram usual = trim_hot_pixels(context.device, grey, image.format, whole);
+        return ThresholdInput{std::move(image), std::move(grey), std::move(whole), std::move(usual)};
+    });
 }
 
 std::optional<Foreground> given_foreground(const Step& step) {

@@ -38,6 +38,15 @@ Cover type_between(int top, int bottom, unsigned seed = 1, double size = 0.75, i
     return cover;
 }
 
+Cover wavy_line() {
+    Cover line = no_cover();
+    for (int x = 40; x < 480; ++x) {
+        const auto at = [](int along) { return cv::Point(along, int(300 + 25 * std::sin(along / 9.0))); };
+        cv::line(line, at(x), at(x + 1), 1, 2);
+    }
+    return line;
+}
+
 Cover box_over(cv::Rect area) {
     Cover cover = no_cover();
     cover(area) = 1;
@@ -97,17 +106,54 @@ protected:
 };
 
 TEST_F(DocumentInkTest, PencilAndPaleTypeStayBesidePrint) {
-    Cover pencil = no_cover();
-    for (int x = 40; x < 480; ++x) {
-        const auto at = [](int along) { return cv::Point(along, int(300 + 25 * std::sin(along / 9.0))); };
-        cv::line(pencil, at(x), at(x + 1), 1, 2);
-    }
+    const Cover pencil = wavy_line();
     for (const Cover& faint : {pencil, type_between(200, 380, 2), type_between(200, 380, 3, 2, 8)}) {
         for (const double contrast : {0.2, 0.35, 0.5}) {
             SCOPED_TRACE(testing::Message() << contrast << " on " << cv::sum(faint)[0]);
             expect_ink(scan_of({kPrint * print_, contrast * faint}), {print_, faint});
         }
     }
+}
+
+TEST_F(DocumentInkTest, PencilStaysInANoisyScan) {
+    const Cover pencil = wavy_line();
+    for (const auto& [contrast, noise] : {std::pair{0.2, 7.0}, {0.3, 11.0}}) {
+        EXPECT_GT(share_kept(ink_of(scan_of({kPrint * print_, contrast * pencil}, noise)), pencil), 0.9) << noise;
+    }
+}
+
+TEST_F(DocumentInkTest, YellowTypeStaysAndAYellowHighlighterGoes) {
+    const Cover yellow = type_between(200, 380, 2);
+    const Image red_and_green = scan_of({kPrint * print_});
+    const Image blue = scan_of({kPrint * print_, 0.65 * yellow, box_over({30, 76, 440, 44})});
+    Image scan(blue.size(), {.channels = 3});
+    for (int y = 0; y < kSheet.height; ++y) {
+        for (int x = 0; x < kSheet.width; ++x) {
+            for (const int channel : {0, 1, 2})
+                scan.set_sample(x, y, channel, (channel == 2 ? blue : red_and_green).sample(x, y));
+        }
+    }
+    expect_ink(scan, {print_, yellow});
+}
+
+TEST_F(DocumentInkTest, SmallTypeKeepsItsCountersOpen) {
+    Cover letters = no_cover();
+    Cover counters = no_cover();
+    for (int y = 20; y < 370; y += 14) {
+        for (int x = 20; x < 500; x += 7) {
+            cv::rectangle(letters, {x, y, 4, 7}, 1);
+            counters(cv::Rect(x + 1, y + 2, 2, 3)) = 1;
+        }
+    }
+    const cv::Mat ink = ink_of(scan_of({kPrint * letters}));
+    EXPECT_GT(share_kept(ink, letters), 0.98);
+    EXPECT_LT(share_kept(ink, counters), 0.1);
+}
+
+TEST_F(DocumentInkTest, RoughBlankPaperStaysWhite) {
+    Cover fibres = no_cover();
+    cv::RNG(3).fill(fibres, cv::RNG::NORMAL, 0.4, 0.16);
+    EXPECT_LT(cv::countNonZero(ink_of(scan_of({fibres}))), 0.002 * kSheet.area());
 }
 
 TEST_F(DocumentInkTest, ShowThroughStaysWhite) {
@@ -169,6 +215,14 @@ TEST_F(DocumentInkTest, SolidsOfAnySizeStayWhole) {
             expect_ink(scan_of({kPrint * print_, contrast * box_over(area)}), {print_, box_over(area)}, 0.98);
         }
     }
+}
+
+TEST_F(DocumentInkTest, ABlockThatRunsOffThePageIsNoBorder) {
+    for (const cv::Rect area : {kLowerHalf, cv::Rect(0, 350, 521, 47), cv::Rect(381, 290, 140, 107)}) {
+        SCOPED_TRACE(area);
+        expect_ink(scan_of({kPrint * print_, kPrint * box_over(area)}), {print_, box_over(area)}, 0.98);
+    }
+    expect_ink(scan_of({kPrint * print_, kPrint * box_over({0, 377, 521, 20})}), {print_});
 }
 
 TEST_F(DocumentInkTest, WhiteTypeStaysOpenInASolid) {
@@ -270,6 +324,22 @@ TEST_F(DocumentInkTest, TheUnitOfFloatsDoesNotMatter) {
     }
 }
 
+TEST_F(DocumentInkTest, FloatsKeepTheirInkOnAnyOffset) {
+    const Cover solid = box_over({90, 240, 200, 100});
+    const Image scan = scan_of({kPrint * print_, kPrint * solid});
+    const Image blank = scan_of({});
+    for (const double offset : {-5000.0, 600.0, 1e5}) {
+        SCOPED_TRACE(offset);
+        const auto shifted = [offset](const Image& page) {
+            return float_picture(page.size(), [&](int x, int y) { return offset + page.sample(x, y); });
+        };
+        expect_ink(shifted(scan), {print_, solid});
+        if (offset > 0) {
+            EXPECT_EQ(cv::countNonZero(ink_of(shifted(blank))), 0);
+        }
+    }
+}
+
 TEST_F(DocumentInkTest, APageInBandsGivesTheSameBits) {
     const Image scan = scan_of({kPrint * print_, 0.3 * type_between(200, 290, 2), 0.7 * box_over({90, 310, 200, 60})});
     SessionOptions options = test_options();
@@ -280,6 +350,9 @@ TEST_F(DocumentInkTest, APageInBandsGivesTheSameBits) {
         EXPECT_TRUE(
             same_bitmap(std::get<Bitmap>(banded.result(document_of(scan, {step}))), bitmap_after(scan, {step})));
     }
+    const Image small_type = scan_of({kPrint * type_between(10, 380, 1, 0.35, 1)});
+    EXPECT_TRUE(same_bitmap(std::get<Bitmap>(banded.result(document_of(small_type, {kDocumentStep}))),
+                            bitmap_after(small_type, {kDocumentStep})));
 }
 
 TEST_F(DocumentInkTest, ADragShowsTheResultOfTheWholePage) {

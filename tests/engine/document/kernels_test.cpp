@@ -273,6 +273,38 @@ TEST(DocumentKernels, OutlinesFollowTheirRule) {
     }
 }
 
+TEST(DocumentKernels, GapsFollowTheirRule) {
+    for (const Size size : kernel_sizes()) {
+        const Values tones = random_tones(size);
+        const Bitmap ink = random_bitmap({size}, 2, 0.7);
+        const PageEdges edges{.raw_tones = planes_of(tones), .paper = 0.95, .grain = 0.01};
+        const auto is_gap = [&](int x, int y) {
+            const auto depth = [&](cv::Point to) { return 0.95F - clamped_at(tones, x + to.x, y + to.y); };
+            const float own = depth({});
+            const auto is_wall = [&](cv::Point to) { return 0.78F * std::max(depth(to), depth(2 * to)) > own + 0.02F; };
+            const auto is_bank = [&](cv::Point to) { return depth(to) < 0.9F * own; };
+            bool walled = false;
+            for (const cv::Point to : {cv::Point(1, 0), {0, 1}, {1, 1}, {1, -1}}) {
+                if (is_bank(to) && is_bank(-to)) return false;
+                walled = walled || (to.x * to.y == 0 && is_wall(to) && is_wall(-to));
+            }
+            return walled && tones(y, x) > 0.5F && ink.pixel(x, y) != 0;
+        };
+        EXPECT_TRUE(same_bitmap(bits_of(find_gaps(test_device(), edges, uploaded(ink))), bitmap_of({size}, is_gap)));
+    }
+}
+
+TEST(DocumentKernels, APagesGreyIsTheMeanOfItsColours) {
+    for (const Size size : kernel_sizes()) {
+        const Values colours = random_tones({size.width, 3 * size.height});
+        const auto plane = [&](int index) { return colours.rowRange(index * size.height, (index + 1) * size.height); };
+        DeviceImage image;
+        image.planes = {planes_of(colours).buffer, size, 3};
+        const Values expected((plane(0) + plane(1) + plane(2)) / 3);
+        EXPECT_LT(cv::norm(values_of(page_grey(test_device(), image)), expected, cv::NORM_INF), 1e-6);
+    }
+}
+
 /// In reading order, with sums where a Mark has means.
 std::vector<Mark> mark_sums_of(const Bitmap& bitmap, const Values& tones, double steep) {
     cv::Mat_<std::uint8_t> set(tones.size());
