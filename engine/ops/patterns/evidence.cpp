@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "engine/base/median.hpp"
 #include "engine/ops/patterns/frequency.hpp"
 
 namespace wavelens {
@@ -18,6 +19,8 @@ constexpr int kCoarserDirections = 12;
 constexpr double kCoarserShare = 0.7;
 /// In power over the coarser detail. Repeated type reaches 3, a screen on linen paper 7, and most screens 50 or more.
 constexpr double kDotProminence = 5;
+/// Of the swatches. The rest may lie across a border, or under writing.
+constexpr double kUsualShare = 0.7;
 
 float power_of(const Amplitudes& amplitudes) {
     float power = 0;
@@ -29,6 +32,14 @@ std::vector<SwatchWave> waves_at(const SwatchPlaces& places, std::span<const Poi
     std::vector<SwatchWave> waves;
     for (const Point frequency : frequencies) waves.emplace_back(places, frequency);
     return waves;
+}
+
+/// Of the weaker wave of each ink. `waves` has two for each.
+std::valarray<float> ink_powers(const Swatch& swatch, const std::vector<SwatchWave>& waves) {
+    const auto power = [&](std::size_t wave) { return power_of(waves[wave].measure(swatch.values)); };
+    std::valarray<float> powers(waves.size() / 2);
+    for (std::size_t ink = 0; ink < powers.size(); ++ink) powers[ink] = std::min(power(2 * ink), power(2 * ink + 1));
+    return powers;
 }
 
 /// One ink speaks for a colour screen.
@@ -78,6 +89,15 @@ double deviation_of_means(const std::vector<Swatch>& swatches) {
     const auto count = static_cast<double>(means.size());
     means -= means.sum() / count;
     return std::sqrt((means * means).sum() / count);
+}
+
+/// The shortest that holds most of the values.
+double usual_range(std::vector<double> values) {
+    std::ranges::sort(values);
+    const auto span = static_cast<std::size_t>(kUsualShare * static_cast<double>(values.size()));
+    double shortest = INFINITY;
+    for (std::size_t i = span; i < values.size(); ++i) shortest = std::min(shortest, values[i] - values[i - span]);
+    return shortest;
 }
 
 }  // namespace
@@ -164,16 +184,39 @@ std::vector<bool> show_dots(const std::vector<Swatch>& swatches, const SwatchPla
     }
     std::vector<bool> dotted;
     for (const Swatch& swatch : swatches) {
-        const auto power = [&](const SwatchWave& wave) { return power_of(wave.measure(swatch.values)); };
         float detail = 0;
-        for (const SwatchWave& wave : coarser) detail += power(wave) / kCoarserDirections;
-        float dots = 0;
-        for (std::size_t i = 0; i + 1 < inks.size(); i += 2) {
-            dots = std::max(dots, std::min(power(inks[i]), power(inks[i + 1])));
-        }
-        dotted.push_back(dots > kDotProminence * detail);
+        for (const SwatchWave& wave : coarser) detail += power_of(wave.measure(swatch.values)) / kCoarserDirections;
+        dotted.push_back(ink_powers(swatch, inks).max() > kDotProminence * detail);
     }
     return dotted;
+}
+
+Dots measure_dots(const std::vector<Swatch>& swatches, const SwatchPlaces& places,
+                  const std::vector<Point>& fundamentals, const std::vector<Point>& rivals) {
+    const std::vector<SwatchWave> inks = waves_at(places, fundamentals);
+    const std::vector<SwatchWave> others = waves_at(places, rivals);
+    const std::vector<bool> dotted = show_dots(swatches, places, fundamentals);
+    const std::vector<float> totals = swatch_powers(swatches, places.size);
+    const double channels = channels_of(swatches, places.size);
+    std::vector<double> means;
+    std::vector<double> amplitudes;
+    std::vector<double> purities;
+    std::vector<double> rivalries;
+    for (std::size_t i = 0; i < swatches.size(); ++i) {
+        if (!dotted[i]) continue;
+        const std::valarray<float> dots = ink_powers(swatches[i], inks);
+        float rival = 0;
+        for (const SwatchWave& wave : others) rival = std::max(rival, power_of(wave.measure(swatches[i].values)));
+        means.push_back(swatches[i].mean);
+        amplitudes.push_back(std::sqrt(dots.max() / channels));
+        purities.push_back(dots.sum() / channels / totals[i]);
+        rivalries.push_back(rival / dots.max());
+    }
+    if (means.empty()) return {};
+    return {.cover = static_cast<double>(means.size()) / static_cast<double>(swatches.size()),
+            .tones = usual_range(means) / median_of(std::move(amplitudes)),
+            .purity = median_of(std::move(purities)),
+            .rivalry = median_of(std::move(rivalries))};
 }
 
 }  // namespace wavelens

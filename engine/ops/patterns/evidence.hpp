@@ -39,6 +39,22 @@ Waveform measure_waveform(const std::vector<Swatch>& swatches, const SwatchPlace
 std::vector<bool> show_dots(const std::vector<Swatch>& swatches, const SwatchPlaces& places,
                             const std::vector<Point>& fundamentals);
 
+/// What is usual in the swatches that show dots.
+struct Dots {
+    /// Their share of the swatches. If that is zero, so is all else.
+    double cover = 0;
+    /// The range of their mean tones, over the dots' amplitude. Dots of one size carry none.
+    double tones = 0;
+    /// The fundamentals' share of the power.
+    double purity = 0;
+    /// The power of the strongest rival, over the dots'.
+    double rivalry = 0;
+};
+
+/// `rivals` are coarser waves, of which the dots may be only harmonics.
+Dots measure_dots(const std::vector<Swatch>& swatches, const SwatchPlaces& places,
+                  const std::vector<Point>& fundamentals, const std::vector<Point>& rivals);
+
 /// For each swatch, whether it is plainer without `taken`.
 std::vector<bool> become_plainer(const std::vector<Swatch>& swatches, const std::vector<Swatch>& taken, Size size);
 

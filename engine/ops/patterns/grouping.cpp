@@ -243,7 +243,8 @@ private:
         claim_as_side_bands([&](const Candidate& c) {
             const double off_line = std::abs(cross(c.peak.frequency, seed.frequency)) / length(seed.frequency);
             const bool notable = c.peak.strength_db > 15 && c.peak.amplitude > 0.04 * seed.amplitude;
-            return off_line < c.peak.width && (sure(c) || notable);
+            // The shading of the whole picture lies so near the origin that it is on every line.
+            return off_line < c.peak.width && length(c.peak.frequency) > 2 * c.peak.width && (sure(c) || notable);
         });
     }
 

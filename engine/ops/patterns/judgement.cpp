@@ -26,7 +26,8 @@ constexpr double kFinestWaveform = 4.5;
 constexpr double kThinLines = 0.3;
 /// Light lines count for less, since the paper between the dots of a middle tone is a little like them.
 constexpr double kLightLinesShare = 0.5;
-/// Columns of atoms have Waveform::spots above this.
+/// Columns of atoms, dotted paper and leaders have Waveform::spots above this. A halftone has such spots only in its
+/// highlights and shadows, where it carries many tones.
 constexpr double kAtomSpots = 0.3;
 /// TrialRemoval::picture is below this for a crystal or a flat field, and above 0.5 for hatching on paper.
 constexpr double kNoPicture = 0.33;
@@ -41,11 +42,30 @@ constexpr double kLeastDots = 1000;
 constexpr double kAreaPerDot = 300;
 /// In standard units. Below this the scanner has blurred a screen away, and only a trace is left.
 constexpr double kTraceRms = 0.04;
+/// Dots::tones is 0 for a chequered cloth, under 0.8 for atoms, under 1.5 for dot-matrix type, and over 2 for the
+/// halftone of a picture with much detail.
+constexpr double kNoTones = 0.1;
+constexpr double kFewTones = 0.8;
+constexpr double kManyTones = 1.5;
+/// Dots::purity is over 0.6 for a halftone with few tones, and under 0.3 for dots that are either there or not. It is
+/// 0.06 for a black-and-white scan of a fine screen, and under 0.01 for the pixel grid of a turned bitmap.
+constexpr double kFlatPurity = 0.45;
+constexpr double kLeastPurityOfDots = 0.025;
+/// Moiré has under half of its screen's power, and a grid's fundamental at least as much as a harmonic.
+constexpr double kStrongestRival = 0.7;
+/// Newsprint has 65 lpi or more, and a black or cyan screen lies 15° or more from the axes. With no dpi, the period is
+/// that of 75 lpi at 600 dpi.
+constexpr double kCoarsestTintLpi = 45;
+constexpr double kCoarsestTintPx = 8;
+constexpr double kLeastTintAngle = 8;
+/// In a screen's periods. Its other inks are within this.
+constexpr double kRivalPeriod = 1.3;
+/// Across a swatch. A longer wave cannot be told from the picture's own shading.
+constexpr double kLeastRivalPeriods = 3;
+constexpr std::size_t kMostRivals = 8;
 
-template <typename Value>
-double share_set(const std::vector<Value>& values) {
-    return static_cast<double>(std::ranges::count(values, Value{1})) /
-           std::max(1.0, static_cast<double>(values.size()));
+double share_present(const PatternMap& presence) {
+    return static_cast<double>(std::ranges::count(presence.values, 1.0f)) / static_cast<double>(presence.values.size());
 }
 
 /// A grid may have been found by a side and a diagonal, and only its sides show that it is made of lines.
@@ -70,7 +90,8 @@ struct Verdict {
 
 class Judge {
 public:
-    Judge(Device& device, const DeviceImage& image, const Tone& tone) : device_(device), image_(image), tone_(tone) {}
+    Judge(Device& device, const DeviceImage& image, const Tone& tone, const std::vector<Peak>& peaks)
+        : device_(device), image_(image), tone_(tone), peaks_(peaks) {}
 
     /// An `overshadowed` pattern is much weaker than some content, and may be only a beat of it.
     Verdict verdict_on(const Pattern& pattern, bool overshadowed) {
@@ -78,7 +99,8 @@ public:
         const Look& all_over = spread_look(pattern.period_px());
         const TrialRemoval trial = try_removal(all_over.swatches, all_over.places, pattern.fundamentals);
         const Waveform waveform = waveform_in(all_over, pattern);
-        if (is_crystal(pattern, trial, waveform)) return {Content::Crystal};
+        if (is_crystal(pattern, all_over, trial, waveform))
+            return {tone_.two_toned() ? Content::Marks : Content::Crystal};
         if (is_ruled(waveform)) return {Content::Rules};
         const bool screen = pattern.kind == PatternKind::Screen;
         if (screen && prints_a_picture(pattern, all_over, trial)) return {.dotted = true};
@@ -117,48 +139,78 @@ private:
         return lines > std::max(kThinLines, std::abs(waveform.spots));
     }
 
-    bool is_crystal(const Pattern& pattern, const TrialRemoval& trial, const Waveform& waveform) const {
+    bool is_crystal(const Pattern& pattern, const Look& look, const TrialRemoval& trial,
+                    const Waveform& waveform) const {
         const Calibration& calibration = image_.metadata.calibration;
-        const Peak first{.frequency = pattern.fundamentals.front()};
-        const bool alone = trial.picture < kNoPicture && !tone_.two_toned();
         if (calibration.pixel_size) {
+            const Peak first{.frequency = pattern.fundamentals.front()};
+            const bool alone = trial.picture < kNoPicture && !tone_.two_toned();
             return first.period_nm(calibration) < kFinestPrintNm && (alone || pattern.fundamentals.size() > 1);
         }
-        // With no scale to go by, light spots may also be the holes in a dark tint, which is printed at 45 degrees.
-        const bool like_print =
-            scan_calibration(calibration).dpi || pattern.fundamentals.size() > 2 ||
-            (pattern.kind == PatternKind::Screen && std::abs(std::fmod(first.angle_deg(), 90) - 45) < 5);
-        return alone && waveform.spots > kAtomSpots && !like_print;
+        if (pattern.fundamentals.size() != 2 || std::abs(waveform.spots) < kAtomSpots) return false;
+        const Dots dots = dots_in(look, pattern);
+        return dots.cover >= kWidespreadDots && dots.tones < kFewTones && !is_like_a_tint(pattern);
     }
 
-    /// Whether there are enough dots, and they are more than a trace.
-    bool prints_a_picture(const Pattern& screen, const Look& all_over, const TrialRemoval& trial) const {
+    /// Dots that carry no picture may still be a screen. Printers make those fine, and turn them from the page's axes.
+    bool is_like_a_tint(const Pattern& pattern) const {
+        const Peak first{.frequency = pattern.fundamentals.front()};
+        const std::optional<double> lpi = first.lpi(scan_calibration(image_.metadata.calibration));
+        const bool fine = lpi ? *lpi >= kCoarsestTintLpi : first.period_px() <= kCoarsestTintPx;
+        return pattern.kind == PatternKind::Screen && fine &&
+               std::abs(std::remainder(first.angle_deg(), 90)) > kLeastTintAngle;
+    }
+
+    /// Their rivals are the strongest peaks that are coarser than the pattern, yet show in its swatches.
+    Dots dots_in(const Look& look, const Pattern& pattern) const {
+        const double longest = look.places.size.width * look.places.block.width / kLeastRivalPeriods;
+        std::vector<Point> rivals;
+        for (const Peak& peak : peaks_) {
+            const bool in_range = peak.period_px() > kRivalPeriod * pattern.period_px() && peak.period_px() < longest;
+            if (in_range && rivals.size() < kMostRivals) rivals.push_back(peak.frequency);
+        }
+        return measure_dots(look.swatches, look.places, pattern.fundamentals, rivals);
+    }
+
+    /// Whether dots are a screen's. They were measured in the given `share` of the picture.
+    bool are_printed(const Pattern& screen, const Dots& dots, const TrialRemoval& trial, double share) const {
         const auto area = static_cast<double>(image_.size().area());
-        const auto enough = [&](double share) {
-            return share * area / std::pow(screen.period_px(), 2) >= std::min(kLeastDots, area / kAreaPerDot);
-        };
-        const double dotted = share_set(show_dots(all_over.swatches, all_over.places, screen.fundamentals));
-        if (dotted >= kWidespreadDots) return enough(dotted) && std::max(screen.rms, trial.contrast) >= kTraceRms;
+        const double count = dots.cover * share * area / std::pow(screen.period_px(), 2);
+        if (count < std::min(kLeastDots, area / kAreaPerDot)) return false;
+        // What makes a halftone's dots impure is the picture that they carry.
+        const double least_tones = dots.purity > kFlatPurity ? kNoTones : kManyTones;
+        if (dots.tones < least_tones && !is_like_a_tint(screen)) return false;
+        // The paper's own texture may outweigh a fine screen, but the picture is then plainer without the dots.
+        return (dots.purity > kLeastPurityOfDots && dots.rivalry < kStrongestRival) || trial.success >= kLeastSuccess;
+    }
+
+    bool prints_a_picture(const Pattern& screen, const Look& all_over, const TrialRemoval& trial) const {
+        if (const Dots dots = dots_in(all_over, screen); dots.cover >= kWidespreadDots) {
+            return std::max(screen.rms, trial.contrast) >= kTraceRms && are_printed(screen, dots, trial, 1);
+        }
 
         // A small picture on a page may lie between the swatches.
         const PatternMap presence = locate_screen(device_, image_.planes, tone_, screen).presence;
         const Look inset = look_at(swatches_within(presence, image_.size(), screen.period_px()));
-        const double dotted_inside = share_set(show_dots(inset.swatches, inset.places, screen.fundamentals));
-        return dotted_inside >= kWidespreadDots && enough(dotted_inside * share_set(presence.values)) &&
-               !is_ruled(waveform_in(inset, screen)) &&
-               try_removal(inset.swatches, inset.places, screen.fundamentals).contrast >= kTraceRms;
+        const Dots dots = dots_in(inset, screen);
+        if (dots.cover < kWidespreadDots) return false;
+        const TrialRemoval inside = try_removal(inset.swatches, inset.places, screen.fundamentals);
+        const Waveform waveform = waveform_in(inset, screen);
+        return inside.contrast >= kTraceRms && !is_ruled(waveform) && !is_crystal(screen, inset, inside, waveform) &&
+               are_printed(screen, dots, inside, share_present(presence));
     }
 
     Device& device_;
     const DeviceImage& image_;
     const Tone& tone_;
+    const std::vector<Peak>& peaks_;
     std::vector<Look> looks_;
 };
 
 }  // namespace
 
 void judge_patterns(Device& device, const DeviceImage& image, const Tone& tone, PatternSet& found) {
-    Judge judge(device, image, tone);
+    Judge judge(device, image, tone, found.peaks);
     double strongest_content = 0;
     for (Pattern& pattern : found.patterns) {
         const Verdict verdict = judge.verdict_on(pattern, pattern.rms < kShadowShare * strongest_content);

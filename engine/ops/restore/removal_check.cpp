@@ -53,7 +53,7 @@ bool has_dots_left(Device& device, const Planes& planes, const Tone& tone, const
     const SwatchPlaces places = swatches_within(presence, planes.size, screen.period_px());
     const std::vector<bool> dotted =
         show_dots(take_swatches(device, planes, tone, places), places, screen.fundamentals);
-    return std::ranges::count(dotted, true) > 0;
+    return dotted.empty() || std::ranges::count(dotted, true) > 0;
 }
 
 bool changes_a_pixel(Device& device, const DeviceImage& image, const Planes& after) {

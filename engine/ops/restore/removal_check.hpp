@@ -16,7 +16,7 @@ bool left_it_plainer(Device& device, const Planes& before, const Planes& after, 
 bool took_only_the_screen(Device& device, const Planes& before, const Planes& after, const Tone& tone,
                           const Pattern& screen, const PatternMap& presence);
 
-/// Whether a screen's dots can be seen anywhere in the part where it was located.
+/// Whether a screen's dots can be seen anywhere in the part where it was located, or that is too small to look at.
 bool has_dots_left(Device& device, const Planes& planes, const Tone& tone, const Pattern& screen,
                    const PatternMap& presence);
 

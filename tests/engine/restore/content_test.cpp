@@ -102,6 +102,47 @@ TEST(Content, ACrystalIsALatticeWithOrWithoutAScale) {
     expect_kept(crystal, "Lattice, 0.4 nm");
 }
 
+TEST(Content, DarkAtomsInAPrintedFigureAreALattice) {
+    SKIP_IF_SIMULATED();
+    Image figure = float_picture(kSheet, [](int x, int y) {
+        if (std::min(x, y) < 60) return 255.0;
+        return 220 - 12 * std::exp(1.3 * (wave(x, y, frequency_of(12, 44)) + wave(x, y, frequency_of(12, 134))));
+    });
+    figure.metadata.calibration.dpi = PerAxis{300, 300};
+    expect_kept(figure, "Lattice");
+}
+
+TEST(Content, DottedPaperAndTheWritingOnItAreKept) {
+    SKIP_IF_SIMULATED();
+    for (const double pitch : {12.0, 20.0}) {
+        SCOPED_TRACE(pitch);
+        expect_ink_kept(
+            scanned_ink(kSheet,
+                        [&](double x, double y) {
+                            const bool stroke = y < 90 && std::abs(y - 45 - 25 * std::sin(x / 7 + x * x / 9000)) < 3;
+                            return stroke || std::hypot(std::remainder(x, pitch), std::remainder(y, pitch)) < 2;
+                        }),
+            "");
+    }
+}
+
+TEST(Content, AChequeredClothIsNoScreen) {
+    SKIP_IF_SIMULATED();
+    expect_ink_kept(scanned_ink(kSheet, [](double x, double y) { return on_line(x, 22, 11) != on_line(y, 22, 11); }),
+                    "");
+}
+
+TEST(Content, TheHarmonicsOfAGridOrOfDotMatrixTypeAreNoScreen) {
+    SKIP_IF_SIMULATED();
+    const std::vector<float> pins = noise_values(kSheet.area(), 5);
+    const auto printed = [&](int x, int y) {
+        const bool in_letter = x / 5 % 7 < 5 && y / 5 % 11 < 7;
+        return in_letter && x % 5 < 3 && y % 5 < 3 && pins[y / 10 * kSheet.width + x / 10] > 0;
+    };
+    expect_kept(float_picture(kSheet, [&](int x, int y) { return printed(x, y) ? 20 : 240; }), "");
+    expect_kept(float_picture(kSheet, [](int x, int y) { return x % 12 == 0 || y % 12 == 0 ? 120 : 240; }), "");
+}
+
 TEST(Content, AFlatTintIsStillAScreen) {
     SKIP_IF_SIMULATED();
     for (const double tone : {40, 90, 128, 160, 225}) {
