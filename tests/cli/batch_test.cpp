@@ -212,12 +212,13 @@ TEST_F(CliBatch, ASignalLeavesOnlyWholeFilesAndTheRunResumes) {
 
 TEST_F(CliBatch, CtrlCSparesTheLinkerThatTheDriverHasStarted) {
     put_pages(2);
-    // PoCL finds this `ld` first. It signals the whole process group, as a terminal does.
-    put_file(folder / "ld", "#!/usr/bin/env perl\nkill 'INT', 0;\nexec '/usr/bin/ld', @ARGV;\n");
+    // PoCL finds this `ld` first. It leaves a mark, and signals the whole process group, as a terminal does.
+    put_file(folder / "ld",
+             "#!/usr/bin/env perl\nmkdir \"$ENV{FOLDER}/linked\";\nkill 'INT', 0;\nexec '/usr/bin/ld', @ARGV;\n");
     std::filesystem::permissions(folder / "ld", std::filesystem::perms::owner_all);
     const CliRun run = cli("run in -o out/ -s transpose --report r.csv",
                            R"(COMPILER_PATH="$FOLDER" POCL_CACHE_DIR="$FOLDER/cache" setsid env --default-signal)");
-    if (run.status == 0) GTEST_SKIP() << "this driver starts no linker";
+    if (run.status == 0 && !has("linked")) GTEST_SKIP() << "this driver starts no linker";
     EXPECT_EQ(run.status, 128 + SIGINT) << run.err;
     EXPECT_THAT(column("r.csv", 3), ElementsAre("status", "stopped", "stopped"));
 }
