@@ -77,6 +77,25 @@ TEST(RecipeFile, LoadsAsOtherEditorsSaveIt) {
     }
 }
 
+TEST(RecipeFile, Utf16OfEitherByteOrderKeepsEveryLetterAndLineAndIsRefusedIfBroken) {
+    for (const int high_byte : {0, 1}) {
+        const auto naming = [&](const std::u16string& file) {
+            std::string bytes;
+            for (const char16_t unit :
+                 u"\uFEFF// mine\r\n{\"wavelens\": \"recipe\", \"version\": 2,\r\n\"steps\": [\"or:with=" + file +
+                     u"\"]}") {
+                for (const int byte : {0, 1}) bytes += static_cast<char>(byte == high_byte ? unit >> 8 : unit);
+            }
+            return bytes;
+        };
+        EXPECT_EQ(recipe_in(naming(u"\u00E9\u9801\U0001F52C.png"))[0].text("with"),
+                  "/nowhere/\u00E9\u9801\U0001F52C.png");
+        EXPECT_THAT(fault_in(naming(u"a,b=c")), HasSubstr("line 3: step or: or has no parameter"));
+        for (const std::string& broken : {naming({0xD83D, u'a'}), naming({0xDD2C}), naming(u"a") + ' '})
+            EXPECT_THAT(fault_in(broken), HasSubstr("its UTF-16 text cannot be read"));
+    }
+}
+
 TEST(RecipeFile, NamesTheLineAtFault) {
     EXPECT_THAT(fault_in(edited("notch", "noch")),
                 HasSubstr("r.json: line 6: there is no step \"noch\". Did you mean notch?"));

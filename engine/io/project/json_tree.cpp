@@ -2,31 +2,27 @@
 
 #include <algorithm>
 #include <cmath>
+#include <filesystem>
 #include <set>
 #include <sstream>
 
-#include <iconv.h>
 #include <nlohmann/json.hpp>
 
 #include "engine/base/text.hpp"
+#include "engine/io/bytes.hpp"
 
 namespace wavelens {
 namespace {
 
-std::string utf8_from_utf16(std::string content) {
-    std::string converted(content.size() * 2, '\0');
-    char* from = content.data();
-    char* to = converted.data();
-    std::size_t unread = content.size();
-    std::size_t room = converted.size();
-    iconv_t converter = iconv_open("UTF-8", "UTF-16");
-    if (converter != reinterpret_cast<iconv_t>(-1)) {
-        iconv(converter, &from, &unread, &to, &room);
-        iconv_close(converter);
-    }
-    if (unread > 0) throw Error("its UTF-16 text cannot be read. Save it as UTF-8");
-    converted.resize(converted.size() - room);
-    return converted;
+/// `content` starts with its byte order mark. A path is the standard library's one converter that is not deprecated.
+std::string utf8_from_utf16(std::string_view content) try {
+    const Fields fields{as_octets(std::as_bytes(std::span(content))),
+                        content.starts_with('\xFE') ? std::endian::big : std::endian::little};
+    std::u16string units;
+    for (std::size_t at = 2; at < content.size(); at += 2) units += char16_t{fields.u16(at)};
+    return std::filesystem::path(units).string();
+} catch (const std::runtime_error&) {
+    throw Error("its UTF-16 text cannot be read. Save it as UTF-8");
 }
 
 /// The library's account of a fault, without its code and position, and without a quotation that could be any length.
@@ -174,7 +170,7 @@ JsonNode parse_json(std::string_view content) {
     if (content.size() > kMaxJsonBytes) throw Error("the file is too large: the limit is {} MiB", kMaxJsonBytes >> 20);
     if (trim(content).empty()) throw Error("the file is empty");
     const bool utf16 = content.starts_with("\xFF\xFE") || content.starts_with("\xFE\xFF");
-    return TreeBuilder(utf16 ? utf8_from_utf16(std::string(content)) : std::string(content)).build();
+    return TreeBuilder(utf16 ? utf8_from_utf16(content) : std::string(content)).build();
 }
 
 }  // namespace wavelens
