@@ -158,7 +158,8 @@ BatchOptions RecipeRunner::batch_options() const {
 LoadedPicture RecipeRunner::read(const fs::path& input) {
     SourceFile source = reading_;
     source.path = input;
-    LoadedPicture loaded = read_source(source);
+    SourceFiles files;
+    LoadedPicture loaded = read_source(source, files);
     calibrate(loaded.picture);
     return loaded;
 }
@@ -172,14 +173,16 @@ Document RecipeRunner::open(const fs::path& input) {
     if (reading_.page != 1 || reading_.raw) {
         throw FileError("{}: a project names its own page and raw layout. Leave out --page and --raw", input.string());
     }
-    const Project project = read_project(input);
+    Project project = read_project(input);
     if (!trust_files_) refuse_foreign_raw_files(project, input);
     print_files_read(input, files_named_by(project));
-    Document document = open_project(input, project);
+    for (const Step& step : recipe_.steps()) project.recipe.append(step);
+    drop_unused_attachments(project, SwitchedOff::IsIgnored);
+    SourceFiles files;
+    Document document = open_project(input, project, files);
     Picture picture = document.source.picture();
     calibrate(picture);
     document.source = Source(std::move(picture));
-    for (const Step& step : recipe_.steps()) document.recipe.append(step);
     return document;
 }
 
@@ -194,13 +197,12 @@ Stage RecipeRunner::evaluate(const fs::path& input, const Document& document) {
     }
 }
 
-LoadedPicture RecipeRunner::read_source(const SourceFile& source) {
-    if (!source.raw) return read_picture(source.path, {.page = source.page});
-    return read_raw(source.path, *source.raw, [this]() -> Device& { return session().device(); });
+LoadedPicture RecipeRunner::read_source(const SourceFile& source, SourceFiles& files) {
+    return files.read(source, [this]() -> Device& { return session().device(); });
 }
 
-Document RecipeRunner::open_project(const fs::path& file, const Project& project) {
-    const SourceState state = check_source(project.source);
+Document RecipeRunner::open_project(const fs::path& file, const Project& project, SourceFiles& files) {
+    const SourceState state = files.check(project.source);
     if (state == SourceState::Missing) {
         throw FileError(
             "{}: its source, {}, is missing. Open the project in the window to locate it, or give the "
@@ -210,13 +212,13 @@ Document RecipeRunner::open_project(const fs::path& file, const Project& project
     if (state == SourceState::Changed) {
         print_notes(file, {fmt::format("{} has changed since the project was saved.", project.source.path.string())});
     }
-    LoadedPicture loaded = read_source(project.source);
+    LoadedPicture loaded = read_source(project.source, files);
     print_notes(project.source.path, loaded.notes);
     if (project.calibration) metadata_of(loaded.picture).calibration = *project.calibration;
     Document document{Source(std::move(loaded.picture)), project.recipe};
     if (trust_code_) trust_code_in(document.recipe);
     for (const Project& attached : project.attachments) {
-        document.attachments[attached.name] = std::make_shared<const Document>(open_project(file, attached));
+        document.attachments[attached.name] = std::make_shared<const Document>(open_project(file, attached, files));
     }
     return document;
 }

@@ -7,7 +7,7 @@
 #include "engine/batch/batch.hpp"
 #include "engine/cli/command.hpp"
 #include "engine/io/picture_file.hpp"
-#include "engine/io/project/project.hpp"
+#include "engine/io/project/source_files.hpp"
 #include "engine/pipeline/session.hpp"
 
 namespace wavelens {
@@ -49,8 +49,8 @@ public:
     Stage evaluate(const std::filesystem::path& input) { return evaluate(input, open(input)); }
 
 private:
-    LoadedPicture read_source(const SourceFile& source);
-    Document open_project(const std::filesystem::path& file, const Project& project);
+    LoadedPicture read_source(const SourceFile& source, SourceFiles& files);
+    Document open_project(const std::filesystem::path& file, const Project& project, SourceFiles& files);
     void calibrate(Picture& picture) const;
     void open_log(const std::filesystem::path& path);
     void write_log(const LogRecord& record);

@@ -7,6 +7,7 @@
 #include "engine/compute/bands.hpp"
 #include "engine/ops/fourier/filtering.hpp"
 #include "engine/pipeline/memory_budget.hpp"
+#include "engine/pipeline/operands.hpp"
 #include "engine/pipeline/stand_in.hpp"
 
 namespace wavelens {
@@ -87,7 +88,32 @@ DeviceImage paged_image(Device& device, const Frame& frame) {
     return upload_paged(device, grey);
 }
 
+/// For each attachment that is used, the index of the last step that uses it.
+std::map<const Document*, int> last_uses_of_attachments(const Document& document) {
+    std::map<const Document*, int> last_uses;
+    for (int index = 0; index < document.recipe.size(); ++index) {
+        if (!document.recipe[index].enabled) continue;
+        for (const std::string& operand : operands_of(document.recipe[index])) {
+            const auto attached = document.attachments.find(operand);
+            if (attached != document.attachments.end()) last_uses[attached->second.get()] = index;
+        }
+    }
+    return last_uses;
+}
+
 }  // namespace
+
+/// One attempt at a document and all that is attached to it. Whatever was done anew for each use of an attachment would
+/// be multiplied at each level of nesting.
+struct Session::Evaluation {
+    /// Whether the caller tries again after a failed allocation, so that operands need not.
+    bool is_retried = false;
+    /// Whatever can be done in panels is.
+    bool split = false;
+    std::map<const Document*, std::uint64_t> attachment_keys;
+    /// From an attachment's first use to its last, since the stage cache may drop it between them.
+    std::map<const Document*, Frame> attachment_results;
+};
 
 std::vector<std::string> notes_of(const Stage& stage, const Recipe& recipe) {
     std::vector<std::string> notes;
@@ -107,7 +133,8 @@ Stage Session::evaluate(const Document& document, int step_count) {
     constexpr std::array kRemedies{"the stage cache was emptied", "the work was done in panels"};
     for (std::size_t failures = 0;; ++failures) {
         try {
-            Stage stage = evaluate_once(document, step_count, failures == kRemedies.size());
+            Evaluation evaluation{.is_retried = true, .split = failures == kRemedies.size()};
+            Stage stage = evaluate_once(document, step_count, evaluation);
             if (failures > 0 && step_count > 0) {
                 stage.reports[step_count - 1].notes.push_back(
                     fmt::format("The device ran out of memory, so {}", kRemedies[failures - 1]));
@@ -133,9 +160,10 @@ Picture Session::result(const Document& document) {
 
 Gain Session::gain_of(const Document& document, StepSpan run) {
     const Stage input = evaluate(document, run.first);
-    return context_of({.key = stage_keys(document, run.last).back()})
+    Evaluation evaluation;
+    return context_of({.key = stage_keys(document, run.last, evaluation).back()})
         .cached(fmt::format("gain from {}", run.first), [&] {
-            std::vector<StepContext> steps = step_contexts(document, run, input);
+            std::vector<StepContext> steps = step_contexts(document, run, input, evaluation);
             std::vector<StepContext> filters;
             std::ranges::copy_if(steps, std::back_inserter(filters),
                                  [](const StepContext& context) { return context.step.operation().is_filter(); });
@@ -148,7 +176,8 @@ Stage Session::run_afresh(const Document& document, StepSpan span, const Frame& 
     // No Source has this id, so what the steps cache under it is found by nothing else.
     constexpr std::uint64_t kScratch = UINT64_MAX;
     try {
-        Stage stage = run_steps(document, span, {.frame = input, .key = {.source = kScratch}}, false);
+        Evaluation evaluation;
+        Stage stage = run_steps(document, span, {.frame = input, .key = {.source = kScratch}}, evaluation);
         cache_.forget_source(kScratch);
         return stage;
     } catch (...) {
@@ -173,7 +202,7 @@ StageContext Session::context_of(const Stage& stage) {
     return {device(), fft(), remember};
 }
 
-std::vector<StageKey> Session::stage_keys(const Document& document, int step_count) const {
+std::vector<StageKey> Session::stage_keys(const Document& document, int step_count, Evaluation& evaluation) {
     const std::uint64_t source = document.source.id();
     std::vector<StageKey> keys = {{source, 0, chained_hash(kHashStart, std::to_string(source))}};
     for (int index = 0; index < step_count; ++index) {
@@ -184,31 +213,46 @@ std::vector<StageKey> Session::stage_keys(const Document& document, int step_cou
             key.upstream = chained_hash(key.upstream, fmt::format("\n{} {}", index, to_text(step)));
             if (const auto state = step.operation().outside_state)
                 key.upstream = chained_hash(key.upstream, state(step));
-            for (const Parameter& parameter : step.operation().parameters) {
-                if (parameter.type != ParameterType::Operand || !step.is_set(parameter.name)) continue;
-                key.upstream = chained_hash(key.upstream, operand_identity(document, step.text(parameter.name)));
-            }
+            for (const std::string& operand : operands_of(step))
+                key.upstream = chained_hash(key.upstream, operand_identity(document, operand, evaluation));
         }
         keys.push_back(key);
     }
     return keys;
 }
 
-std::string Session::operand_identity(const Document& document, const std::string& reference) const {
+std::string Session::operand_identity(const Document& document, const std::string& reference, Evaluation& evaluation) {
     if (referenced_stage(reference)) return {};  // Upstream, so in the key already.
     const auto attached = document.attachments.find(reference);
     if (attached == document.attachments.end()) return file_identity(reference);
-    return std::to_string(stage_keys(*attached->second, attached->second->recipe.size()).back().upstream);
+    const Document& other = *attached->second;
+    auto& keys = evaluation.attachment_keys;
+    if (!keys.contains(&other))
+        keys.emplace(&other, stage_keys(other, other.recipe.size(), evaluation).back().upstream);
+    return std::to_string(keys.at(&other));
 }
 
 Frame Session::find_operand(const Document& document, int step_index, const std::string& reference) {
+    Evaluation evaluation;
+    return find_operand(document, step_index, reference, evaluation);
+}
+
+Frame Session::find_operand(const Document& document, int step_index, const std::string& reference,
+                            Evaluation& evaluation) {
+    const auto frame_of = [&](const Document& wanted, int step_count) {
+        return (evaluation.is_retried ? evaluate_once(wanted, step_count, evaluation) : evaluate(wanted, step_count))
+            .frame;
+    };
     if (const std::optional<int> stage = referenced_stage(reference)) {
         if (*stage > step_index) throw StepError("{} must name an earlier step, or @0 for the source", reference);
-        return on_device(device(), evaluate(document, *stage).frame);
+        return on_device(device(), frame_of(document, *stage));
     }
     if (const auto attached = document.attachments.find(reference); attached != document.attachments.end()) {
+        const Document& other = *attached->second;
+        auto& results = evaluation.attachment_results;
         try {
-            return on_device(device(), evaluate(*attached->second).frame);
+            if (!results.contains(&other)) results.emplace(&other, frame_of(other, other.recipe.size()));
+            return on_device(device(), results.at(&other));
         } catch (const FailedStep& error) {
             throw StepError("in {}, {}", reference, error.what());
         }
@@ -218,15 +262,16 @@ Frame Session::find_operand(const Document& document, int step_index, const std:
                                  [&] { return upload(device(), options_.read_file(reference)); });
 }
 
-std::vector<StepContext> Session::step_contexts(const Document& document, StepSpan span, const Stage& input) {
+std::vector<StepContext> Session::step_contexts(const Document& document, StepSpan span, const Stage& input,
+                                                Evaluation& evaluation) {
     std::vector<StepContext> contexts;
     for (int index = span.first; index < span.last; ++index) {
         const Step& step = document.recipe[index];
         if (!step.enabled) continue;
         const StepContext& context =
             contexts.emplace_back(context_of(input), step, metadata_of(input.frame).calibration,
-                                  [this, &document, index](const std::string& reference) {
-                                      return find_operand(document, index, reference);
+                                  [this, &document, index, &evaluation](const std::string& reference) {
+                                      return find_operand(document, index, reference, evaluation);
                                   });
         // Steps that share transforms run as one, so whatever can be blamed on one of them is checked first.
         blaming(index, step, [&] {
@@ -246,7 +291,8 @@ MemoryPlan Session::place(const Document& document, StepSpan span, const Extent&
     });
 }
 
-Stage Session::run_steps(const Document& document, StepSpan span, const Stage& input, bool split) {
+Stage Session::run_steps(const Document& document, StepSpan span, const Stage& input, Evaluation& evaluation) {
+    const bool split = evaluation.split;
     const Step& first = document.recipe[span.first];
     const MemoryPlan plan = place(document, span, extent_of(input.frame), split);
     const Device::StepLabel label(device(), label_of(document.recipe, span));
@@ -260,7 +306,7 @@ Stage Session::run_steps(const Document& document, StepSpan span, const Stage& i
     }
     const Frame frame = plan.in_panels ? paged_image(device(), input.frame) : on_device(device(), input.frame);
     const Stage given = stand_in(*this, {frame, input.key}, alpha_form(first.operation()));
-    std::vector<StepContext> steps = step_contexts(document, span, given);
+    std::vector<StepContext> steps = step_contexts(document, span, given, evaluation);
 
     Stage output{.reports = input.reports};
     output.frame = blaming(span.first, first, [&] {
@@ -297,8 +343,9 @@ Frame Session::source_frame(const Document& document, std::span<const StepSpan> 
     return image != nullptr && paged ? upload_paged(device(), *image) : upload(device(), picture);
 }
 
-Stage Session::evaluate_once(const Document& document, int step_count, bool split) {
-    const std::vector<StageKey> keys = stage_keys(document, step_count);
+Stage Session::evaluate_once(const Document& document, int step_count, Evaluation& evaluation) {
+    const bool split = evaluation.split;
+    const std::vector<StageKey> keys = stage_keys(document, step_count, evaluation);
 
     // Only the ends of filter runs are places to start from: a result must not depend on what happened to be cached.
     std::vector<StepSpan> spans;
@@ -326,8 +373,12 @@ Stage Session::evaluate_once(const Document& document, int step_count, bool spli
         stage = {source_frame(document, spans, split), keys.front()};
         cache_.store(stage.key, stage);
     }
+    const std::map<const Document*, int> last_uses = last_uses_of_attachments(document);
     for (; done < spans.size(); ++done) {
-        stage = run_steps(document, spans[done], stage, split);
+        stage = run_steps(document, spans[done], stage, evaluation);
+        for (const auto& [attached, index] : last_uses) {
+            if (index < spans[done].last) evaluation.attachment_results.erase(attached);
+        }
         stage.key = keys[spans[done].last];
         cache_.store(stage.key, stage);
     }

@@ -83,15 +83,19 @@ public:
     void forget(const Source& source) { cache_.forget_source(source.id()); }
 
 private:
+    struct Evaluation;
+
     /// One for each number of steps from 0 to `step_count`.
-    std::vector<StageKey> stage_keys(const Document& document, int step_count) const;
-    std::string operand_identity(const Document& document, const std::string& reference) const;
-    std::vector<StepContext> step_contexts(const Document& document, StepSpan span, const Stage& input);
+    static std::vector<StageKey> stage_keys(const Document& document, int step_count, Evaluation& evaluation);
+    static std::string operand_identity(const Document& document, const std::string& reference, Evaluation& evaluation);
+    Frame find_operand(const Document& document, int step_index, const std::string& reference, Evaluation& evaluation);
+    std::vector<StepContext> step_contexts(const Document& document, StepSpan span, const Stage& input,
+                                           Evaluation& evaluation);
     /// With `split`, whatever can be done in panels is.
     MemoryPlan place(const Document& document, StepSpan span, const Extent& input, bool split) const;
-    Stage run_steps(const Document& document, StepSpan span, const Stage& input, bool split);
+    Stage run_steps(const Document& document, StepSpan span, const Stage& input, Evaluation& evaluation);
     Frame source_frame(const Document& document, std::span<const StepSpan> spans, bool split);
-    Stage evaluate_once(const Document& document, int step_count, bool split);
+    Stage evaluate_once(const Document& document, int step_count, Evaluation& evaluation);
 
     SessionOptions options_;
     OpenDevice open_;

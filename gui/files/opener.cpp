@@ -199,8 +199,12 @@ void Opener::open_project(const std::filesystem::path& path, const Adopt& adopt,
         const auto then = [=, this](Project project) {
             check_sources({std::move(project), path.parent_path(), adopt, author == Author::Unknown ? path : ""});
         };
-        run_in_background(
-            this, [path] { return read_project(path); }, stage<Project>(then));
+        const auto read = [path] {
+            Project project = read_project(path);
+            drop_unused_attachments(project, SwitchedOff::Counts);
+            return project;
+        };
+        run_in_background(this, read, stage<Project>(then));
     });
 }
 

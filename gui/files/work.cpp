@@ -1,6 +1,7 @@
 #include "gui/files/work.hpp"
 
 #include "engine/io/project/project_file.hpp"
+#include "engine/io/project/source_files.hpp"
 #include "gui/model/qt_text.hpp"
 
 namespace wavelens {
@@ -26,28 +27,28 @@ SourceFile stored_beside(const std::filesystem::path& project_path, const Pictur
     return {.path = path};
 }
 
-Project project_of(const Document& document, const Origins& origins, const std::filesystem::path& path) {
+Project project_of(const Document& document, const Origins& origins, const std::filesystem::path& path,
+                   SourceFiles& files) {
     const Origin& origin = origins.at(document.source.id());
     const Picture& picture = document.source.picture();
-    const bool on_disk = !origin.path.empty() && check_source(origin) == SourceState::Same;
+    const bool on_disk = !origin.path.empty() && files.check(origin) == SourceState::Same;
     Project project{.source = on_disk ? SourceFile(origin) : stored_beside(path, picture), .recipe = document.recipe};
     const Calibration& calibration = metadata_of(picture).calibration;
     if (!on_disk || calibration != origin.calibration) project.calibration = calibration;
     if (!on_disk) project.view[kTitleKey] = origin.title.toStdString();
     for (const auto& [name, attached] : document.attachments) {
-        project.attachments.push_back(project_of(*attached, origins, path));
+        project.attachments.push_back(project_of(*attached, origins, path, files));
         project.attachments.back().name = name;
     }
     return project;
 }
 
-Document read_document(const Project& project, const std::function<Device&()>& device, Origins& origins,
-                       QStringList& notes) {
+Document read_document(const Project& project, const std::function<Device&()>& device, SourceFiles& files,
+                       Origins& origins, QStringList& notes) {
     const SourceFile& file = project.source;
-    LoadedPicture loaded =
-        file.raw ? read_raw(file.path, *file.raw, device) : read_picture(file.path, {.page = file.page});
+    LoadedPicture loaded = files.read(file, device);
     Origin origin = origin_of(file, loaded);
-    origin.fingerprint = fingerprint_of(file.path);
+    origin.fingerprint = files.fingerprint(file.path);
     if (file.fingerprint && file.fingerprint != origin.fingerprint) {
         notes << QObject::tr("%1 is not the file that this project was saved with, so the result may differ.")
                      .arg(origin.title);
@@ -60,7 +61,7 @@ Document read_document(const Project& project, const std::function<Device&()>& d
     origins[document.source.id()] = origin;
     for (const Project& attached : project.attachments) {
         document.attachments[attached.name] =
-            std::make_shared<const Document>(read_document(attached, device, origins, notes));
+            std::make_shared<const Document>(read_document(attached, device, files, origins, notes));
     }
     return document;
 }
@@ -76,7 +77,8 @@ std::unique_ptr<DocumentModel> model_of(Work work) {
 }
 
 void write_work(const std::filesystem::path& path, const Work& work) {
-    Project project = project_of(work.document, work.origins, path);
+    SourceFiles files;
+    Project project = project_of(work.document, work.origins, path, files);
     for (const QString& key : work.view.keys())
         project.view[key.toStdString()] = work.view[key].toString().toStdString();
     write_project(path, project, true);
@@ -89,7 +91,8 @@ void for_each_source(Project& project, const std::function<void(SourceFile&)>& v
 
 Work read_work(const Project& project, const std::function<Device&()>& device, QStringList& notes) {
     Origins origins;
-    Document document = read_document(project, device, origins, notes);
+    SourceFiles files;
+    Document document = read_document(project, device, files, origins, notes);
     Work work{std::move(document), std::move(origins)};
     for (const auto& [key, value] : project.view) {
         if (key != kTitleKey) work.view[to_qt(key)] = to_qt(value);

@@ -176,6 +176,14 @@ TEST_F(Cli, RunsAProjectWithItsAttachments) {
     EXPECT_THAT(cli("run p.wavelens -o missing.tif").err, HasSubstr("a.pbm, is missing"));
 }
 
+TEST_F(Cli, OpensAnAttachmentOnlyIfAStepOfTheProjectOrTheCommandUsesIt) {
+    put_file(folder / "a.pbm", "P1 4 1 1111");
+    put_file(folder / "p.wavelens", R"({"wavelens": "project", "version": 2, "source": {"path": "a.pbm"}, "steps": [],
+        "attachments": {"mask": {"source": {"path": "gone.pbm"}, "steps": []}}})");
+    EXPECT_EQ(cli("run p.wavelens -o unused.tif").status, 0);
+    EXPECT_THAT(cli("run p.wavelens -o used.tif -s and:with=mask").err, HasSubstr("gone.pbm, is missing"));
+}
+
 TEST_F(Cli, AProjectTakesRawBytesFromElsewhereOnlyWithAgreementAndNamesWhatItReads) {
     put("got/cover.png", Image({4, 1}, {}));
     put("elsewhere/photo.png", Image({4, 1}, {}));

@@ -1,5 +1,6 @@
 #include "engine/base/text.hpp"
 #include "engine/io/project/project_file.hpp"
+#include "engine/io/project/source_files.hpp"
 #include "tests/io/pictures.hpp"
 
 namespace wavelens {
@@ -169,11 +170,11 @@ TEST(ProjectFile, MovesWithItsFolderAndFindsASourceThatMovedAlone) {
 
     const SourceFile source = read_project(folder / "new/p.wavelens").source;
     EXPECT_EQ(source.fingerprint, (Fingerprint{9, 0xCBF43926}));
-    EXPECT_EQ(check_source(source), SourceState::Same);
+    EXPECT_EQ(SourceFiles().check(source), SourceState::Same);
     fs::rename(source.path, folder / "new/scans/done/renamed.tif");
-    EXPECT_EQ(check_source(source), SourceState::Missing);
+    EXPECT_EQ(SourceFiles().check(source), SourceState::Missing);
     put_file(source.path, "987654321");
-    EXPECT_EQ(check_source(source), SourceState::Changed);
+    EXPECT_EQ(SourceFiles().check(source), SourceState::Changed);
     EXPECT_EQ(find_moved_source(source, folder / "new"), folder / "new/scans/done/renamed.tif");
     EXPECT_EQ(find_moved_source(source, folder / "absent"), std::nullopt);
 }

@@ -1,5 +1,7 @@
 #include "engine/io/project/project.hpp"
 
+#include <set>
+
 #include <zlib.h>
 
 #include "engine/base/error.hpp"
@@ -7,6 +9,7 @@
 #include "engine/io/file_access.hpp"
 #include "engine/io/pixels/samples.hpp"
 #include "engine/ops/raw/unpack_raw.hpp"
+#include "engine/pipeline/operands.hpp"
 
 namespace wavelens {
 namespace {
@@ -44,11 +47,14 @@ Fingerprint fingerprint_of(const fs::path& path) {
     return {content.size(), static_cast<std::uint32_t>(crc32_z(0, content.data(), content.size()))};
 }
 
-SourceState check_source(const SourceFile& source) {
-    std::error_code error;
-    if (!fs::is_regular_file(source.path, error)) return SourceState::Missing;
-    const bool same = !source.fingerprint || has_fingerprint(source.path, *source.fingerprint);
-    return same ? SourceState::Same : SourceState::Changed;
+void drop_unused_attachments(Project& project, SwitchedOff switched_off) {
+    std::set<std::string> used;
+    for (const Step& step : project.recipe.steps()) {
+        if (!step.enabled && switched_off == SwitchedOff::IsIgnored) continue;
+        for (const std::string& operand : operands_of(step)) used.insert(operand);
+    }
+    std::erase_if(project.attachments, [&](const Project& attached) { return !used.contains(attached.name); });
+    for (Project& attached : project.attachments) drop_unused_attachments(attached, switched_off);
 }
 
 std::optional<fs::path> find_moved_source(const SourceFile& source, const fs::path& folder) {

@@ -54,10 +54,13 @@ struct Project {
     bool operator==(const Project&) const = default;
 };
 
-enum class SourceState { Same, Changed, Missing };
+/// Whether a step that is switched off counts as using its operands, as it does where it can be switched on again.
+enum class SwitchedOff { Counts, IsIgnored };
 
-/// A source without a fingerprint is the same if it is there.
-SourceState check_source(const SourceFile& source);
+/// Drops, at every depth, the attachments that no step uses, so that their files are never opened.
+void drop_unused_attachments(Project& project, SwitchedOff switched_off);
+
+enum class SourceState { Same, Changed, Missing };
 
 /// A file with the source's fingerprint, under any name, in `folder` or up to two levels below it.
 std::optional<std::filesystem::path> find_moved_source(const SourceFile& source, const std::filesystem::path& folder);

@@ -22,7 +22,7 @@ bool is_project_name(const std::filesystem::path& path);
 Recipe read_recipe(const std::filesystem::path& path);
 void write_recipe(const std::filesystem::path& path, const Recipe& recipe, bool overwrite);
 
-/// Reads no source: see check_source().
+/// Reads no source: see SourceFiles.
 Project read_project(const std::filesystem::path& path);
 void write_project(const std::filesystem::path& path, const Project& project, bool overwrite);
 

@@ -7,6 +7,7 @@
 #include "engine/io/project/json_tree.hpp"
 #include "engine/io/project/operand_files.hpp"
 #include "engine/io/project/project_file.hpp"
+#include "engine/io/project/source_files.hpp"
 
 namespace wavelens {
 namespace {
@@ -93,11 +94,11 @@ std::string checked_text(const Json& root, const fs::path& path) {
     }
 }
 
-void add_missing_fingerprints(Project& project) {
+void add_missing_fingerprints(Project& project, SourceFiles& files) {
     SourceFile& source = project.source;
-    if (!source.fingerprint && check_source(source) == SourceState::Same)
-        source.fingerprint = fingerprint_of(source.path);
-    for (Project& attached : project.attachments) add_missing_fingerprints(attached);
+    if (!source.fingerprint && files.check(source) == SourceState::Same)
+        source.fingerprint = files.fingerprint(source.path);
+    for (Project& attached : project.attachments) add_missing_fingerprints(attached, files);
 }
 
 }  // namespace
@@ -120,7 +121,8 @@ void write_recipe(const fs::path& path, const Recipe& recipe, bool overwrite) {
 
 void write_project(const fs::path& path, const Project& project, bool overwrite) {
     Project complete = project;
-    add_missing_fingerprints(complete);
+    SourceFiles files;
+    add_missing_fingerprints(complete, files);
     write_file(path, project_json(complete, path), overwrite);
 }
 
