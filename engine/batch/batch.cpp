@@ -23,6 +23,8 @@ constexpr std::size_t kOverlapBytes = std::size_t{512} << 20;
 struct PageInFlight {
     int index = 0;
     PageResult result;
+    /// Until the page is read, where it shares its file with others.
+    std::optional<PictureFile> file;
     std::optional<Document> document;
     std::optional<Picture> picture;
 };
@@ -38,22 +40,25 @@ std::string naming_page(const InputPage& input, const std::string& message) {
     return input.name() + ": " + message.substr(message.starts_with(file) ? file.size() : 0);
 }
 
-/// A file may have been mended or saved anew since it was listed, which moves its pages. `now` is its listing today.
+std::string other_page_count(const InputPage& input, std::size_t count) {
+    return fmt::format("{}: it now has {} page{}. Add it afresh", input.path.string(), count, count == 1 ? "" : "s");
+}
+
+/// A file may have been mended since it was found at fault. `now` is its listing today.
 void look_again(InputPage& input, const std::vector<InputPage>& now) {
     if (!now.front().problem.empty()) {
         input.problem = now.front().problem;
     } else if (now.front().last_page != input.last_page) {
-        input.problem = fmt::format("{}: it now has {} page{}. Add it afresh", input.path.string(), now.size(),
-                                    now.size() == 1 ? "" : "s");
+        input.problem = other_page_count(input, now.size());
     } else {
-        input = now[input.place.page - 1];
+        input = now[input.page - 1];
     }
 }
 
 /// An output that is passed over must at least open as a picture.
 void check_is_result(const std::filesystem::path& output) {
     try {
-        list_pages(output);
+        const PictureFile opened(output);
     } catch (const FileError&) {
         throw FileError("{}: the file already exists, but is no finished result. Delete it, or choose another name",
                         output.string());
@@ -115,7 +120,7 @@ public:
             waiting.push_back(index);
             batch_.outputs_[index]->given_up = batch_.outputs_[index]->rest.has_value();
             InputPage& input = batch_.plan_[index].input;
-            if (input.problem.empty() && input.place.offset == 0) continue;
+            if (input.problem.empty()) continue;
             if (listing.empty() || listing.front().path != input.path) listing = list_inputs({input.path}).pages;
             look_again(input, listing);
         }
@@ -156,11 +161,29 @@ private:
         if (page.result.state != PageState::Waiting) unread_until_ = output.last;
         const bool wanted = index >= unread_until_;
         const bool needs_device = options_.raw || is_project_name(batch_.plan_[index].input.path);
-        return std::async(wanted && !needs_device ? launch_policy() : std::launch::deferred,
+        if (wanted) page.file = shared_file(batch_.plan_[index].input);
+        const bool in_order = page.file && page.file->reads_in_order();
+        return std::async(wanted && !needs_device && !in_order ? launch_policy() : std::launch::deferred,
                           [this, page, wanted]() mutable {
                               if (wanted && !stop_) timing(page, [&] { read(page); });
                               return std::move(page);
                           });
+    }
+
+    /// The file of a page that is one of several, opened at the first of them. Sets the page's problem if that fails.
+    std::optional<PictureFile> shared_file(InputPage& input) {
+        if (input.last_page == 0 || !input.problem.empty()) return std::nullopt;
+        if (shared_.path != input.path) {
+            shared_ = {input.path};
+            try {
+                const int count = shared_.file.emplace(input.path).pages();
+                if (count != input.last_page) shared_.problem = other_page_count(input, count);
+            } catch (const FileError& error) {
+                shared_.problem = error.what();
+            }
+        }
+        input.problem = shared_.problem;
+        return shared_.file;
     }
 
     void check_output(PageInFlight& page) {
@@ -211,6 +234,7 @@ private:
 
     void read(PageInFlight& page) {
         const InputPage& input = batch_.plan_[page.index].input;
+        const std::optional<PictureFile> file = std::exchange(page.file, std::nullopt);
         if (!input.problem.empty()) return fail_page(page, input.problem);
         try {
             if (is_project_name(input.path)) {
@@ -218,7 +242,9 @@ private:
                 return;
             }
             const auto device = [this]() -> Device& { return host_.session().device(); };
-            LoadedPicture loaded = options_.raw ? read_raw(input.path, *options_.raw, device) : read_picture_of(input);
+            LoadedPicture loaded = options_.raw ? read_raw(input.path, *options_.raw, device)
+                                   : file       ? file->read(input.page)
+                                                : read_picture(input.path, {.page = input.page});
             if (options_.calibration) metadata_of(loaded.picture).calibration = *options_.calibration;
             page.result.notes = std::move(loaded.notes);
             page.document = {Source(std::move(loaded.picture)), options_.recipe, options_.attachments};
@@ -230,11 +256,6 @@ private:
             // The page goes on waiting.
         }
         if (page.result.state == PageState::Failed) batch_.outputs_[page.index]->given_up = true;
-    }
-
-    static LoadedPicture read_picture_of(const InputPage& input) {
-        if (input.last_page != 0 || input.place.offset != 0) return read_page(input.path, input.place);
-        return read_picture(input.path, {.page = input.place.page});
     }
 
     void compute(PageInFlight& page) {
@@ -378,6 +399,11 @@ private:
     const std::atomic<bool>& stop_;
     // Used on the caller's thread alone.
     int unread_until_ = 0;
+    struct {
+        std::filesystem::path path;
+        std::optional<PictureFile> file;
+        std::string problem;
+    } shared_;
     std::size_t largest_page_bytes_ = 0;
     std::optional<Size> last_size_;
 };

@@ -31,7 +31,7 @@ std::string report_row(const PlannedPage& page, const PageResult& result, const 
     notes.insert(notes.end(), result.notes.begin(), result.notes.end());
     notes.insert(notes.end(), result.output_notes.begin(), result.output_notes.end());
     const PageTraits traits = result.traits.value_or(PageTraits());
-    return fmt::format("{},{},{},{},{},{},{},{:.3f},{},{}\n", csv_text(page.input.path.string()), page.input.place.page,
+    return fmt::format("{},{},{},{},{},{},{},{:.3f},{},{}\n", csv_text(page.input.path.string()), page.input.page,
                        csv_text(page.output.string()), status_word(result.state), join(kinds, " "),
                        traits.ink ? fmt::format("{:.1f}", 100 * *traits.ink) : "",
                        csv_text(traits.screen ? traits.screen->name : ""), result.seconds, csv_text(result.error),

@@ -42,10 +42,9 @@ std::vector<fs::path> files_in(const fs::path& folder, bool any_file, std::vecto
 void add_pages_of(const fs::path& file, const ListingOptions& options, std::vector<InputPage>& pages) {
     try {
         if (is_project_name(file)) return pages.push_back({.path = file, .source = read_project(file).source.path});
-        if (options.page || options.raw) return pages.push_back({file, {options.page.value_or(1)}});
-        const std::vector<PagePlace> places = list_pages(file);
-        for (const PagePlace& place : places)
-            pages.push_back({file, place, places.size() > 1 ? places.back().page : 0});
+        if (options.page || options.raw) return pages.push_back({file, options.page.value_or(1)});
+        const int count = PictureFile(file).pages();
+        for (int page = 1; page <= count; ++page) pages.push_back({file, page, count > 1 ? count : 0});
     } catch (const FileError& error) {
         pages.push_back({.path = file, .problem = error.what()});
     }
@@ -65,7 +64,7 @@ fs::path output_name(const InputPage& page, const Destination& destination, bool
     }
     if (page.last_page == 0 || (names_book(name) && !destination.split_pages)) return name;
     const std::size_t digits = std::max(kLeastPageDigits, std::to_string(page.last_page).size());
-    return fmt::format("{}-{:0{}}{}", name.stem().string(), page.place.page, digits, name.extension().string());
+    return fmt::format("{}-{:0{}}{}", name.stem().string(), page.page, digits, name.extension().string());
 }
 
 std::vector<fs::path> files_read_by(const Recipe& recipe) {
@@ -78,17 +77,16 @@ std::vector<fs::path> files_read_by(const Recipe& recipe) {
 
 void check_collisions(const Plan& plan, bool one_file, const Recipe& recipe) {
     // The first page of each output, and whether another file has pages in it too.
-    struct Writer {
+    struct Claim {
         const PlannedPage* first;
         bool shared = false;
     };
-    std::map<fs::path, Writer> writers;
+    std::map<fs::path, Claim> writers;
     for (const PlannedPage& page : plan) {
-        const auto [entry, is_new] = writers.emplace(file_identity_of(page.output), Writer{&page});
+        const auto [entry, is_new] = writers.emplace(file_identity_of(page.output), Claim{&page});
         if (is_new) continue;
         const PlannedPage& before = *(&page - 1);
-        if (before.output == page.output && before.input.path == page.input.path &&
-            before.input.place.page < page.input.place.page)
+        if (before.output == page.output && before.input.path == page.input.path && before.input.page < page.input.page)
             continue;
         entry->second.shared = true;
         if (one_file) continue;
@@ -118,7 +116,7 @@ void check_collisions(const Plan& plan, bool one_file, const Recipe& recipe) {
 }  // namespace
 
 std::string InputPage::name() const {
-    return last_page == 0 ? path.string() : fmt::format("{}, page {}", path.string(), place.page);
+    return last_page == 0 ? path.string() : fmt::format("{}, page {}", path.string(), page);
 }
 
 Listing list_inputs(const std::vector<fs::path>& inputs, const ListingOptions& options) {

@@ -13,7 +13,8 @@ namespace wavelens {
 
 struct InputPage {
     std::filesystem::path path;
-    PagePlace place;
+    /// Counted from 1.
+    int page = 1;
     /// The number of the file's last page, where it gives the batch more than one; else 0.
     int last_page = 0;
     /// Why the file cannot be read, where that is known already.

@@ -36,12 +36,11 @@ private:
     std::span<const std::byte> bytes_;
 };
 
-/// What `read(bytes)` makes of a file, unless the file changes meanwhile.
+/// What `read()` makes of a file, unless the file changes meanwhile.
 template <typename Read>
-auto read_unchanged(const std::filesystem::path& path, const Read& read) {
-    const MappedFile file(path);
+auto read_unchanged(const MappedFile& file, const Read& read) {
     try {
-        auto result = read(file.bytes());
+        auto result = read();
         file.check_unchanged();
         return result;
     } catch (const Error&) {

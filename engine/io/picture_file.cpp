@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "engine/base/text.hpp"
-#include "engine/io/codecs/tiff_file.hpp"
+#include "engine/io/codecs/codec.hpp"
 #include "engine/io/replacing.hpp"
 
 namespace wavelens {
@@ -21,12 +21,35 @@ auto naming_read_failure(const std::string& name, const Read& read) {
     }
 }
 
-/// Runs `read` on the file's content.
-template <typename Read>
-auto read_content(const std::filesystem::path& path, const Read& read) {
-    return read_unchanged(path, [&](std::span<const std::byte> content) {
-        return naming_read_failure(path.string(), [&] { return read(as_octets(content)); });
-    });
+/// Content in a known format.
+struct OpenContent {
+    explicit OpenContent(const ReaderInput& input)
+        : codec(codec_for_content(input.content)), reader(codec.open(input)) {
+        check_page(1);
+    }
+
+    void check_page(int page) const {
+        const int count = reader->pages();
+        if (page < 1 || page > count)
+            throw Error("there is no page {}: the file has {} page{}", page, count, count == 1 ? "" : "s");
+    }
+
+    LoadedPicture read(int page) const {
+        check_page(page);
+        LoadedPicture loaded = reader->read(page);
+        loaded.format = codec.name;
+        loaded.page_count = reader->pages();
+        return loaded;
+    }
+
+    const Codec& codec;
+    std::unique_ptr<Reader> reader;
+};
+
+LoadedPicture noting_other_pages(LoadedPicture loaded, int page) {
+    if (loaded.page_count > 1)
+        loaded.notes.push_back(fmt::format("Only page {} of {} was read.", page, loaded.page_count));
+    return loaded;
 }
 
 template <typename Write>
@@ -43,43 +66,39 @@ void naming_write_failure(const std::filesystem::path& path, const AtomicFile& f
 
 }  // namespace
 
+struct PictureFile::State {
+    explicit State(const std::filesystem::path& path)
+        : name(path.string()), file(path), content(reading([&] {
+              return OpenContent({as_octets(file.bytes()), path});
+          })) {}
+
+    template <typename Read>
+    std::invoke_result_t<Read> reading(const Read& read) const {
+        return read_unchanged(file, [&] { return naming_read_failure(name, read); });
+    }
+
+    std::string name;
+    MappedFile file;
+    OpenContent content;
+};
+
+PictureFile::PictureFile(const std::filesystem::path& path) : state_(std::make_shared<State>(path)) {}
+
+int PictureFile::pages() const { return state_->content.reader->pages(); }
+
+LoadedPicture PictureFile::read(int page) const {
+    return state_->reading([&] { return state_->content.read(page); });
+}
+
+bool PictureFile::reads_in_order() const { return state_->content.reader->reads_in_order(); }
+
 LoadedPicture read_picture(const std::filesystem::path& path, const ReadOptions& options) {
-    return read_unchanged(
-        path, [&](std::span<const std::byte> content) { return decode_picture(content, path.string(), options); });
+    return noting_other_pages(PictureFile(path).read(options.page), options.page);
 }
 
 LoadedPicture decode_picture(std::span<const std::byte> content, const std::string& name, const ReadOptions& options) {
-    return naming_read_failure(name, [&] {
-        const Codec& codec = codec_for_content(as_octets(content));
-        LoadedPicture loaded = codec.decode(as_octets(content), options.page);
-        check_page(options.page, loaded.page_count);
-        loaded.format = codec.name;
-        if (loaded.page_count > 1) {
-            loaded.notes.push_back(fmt::format("Only page {} of {} was read.", options.page, loaded.page_count));
-        }
-        return loaded;
-    });
-}
-
-std::vector<PagePlace> list_pages(const std::filesystem::path& path) {
-    return read_content(path, [](Bytes content) {
-        const Codec& codec = codec_for_content(content);
-        if (codec.decode == decode_tiff) return list_tiff_pages(content);
-        std::vector<PagePlace> places(count_pages(codec, content));
-        for (int index = 0; index < std::ssize(places); ++index) places[index].page = index + 1;
-        return places;
-    });
-}
-
-LoadedPicture read_page(const std::filesystem::path& path, const PagePlace& place) {
-    return read_content(path, [&place](Bytes content) {
-        const Codec& codec = codec_for_content(content);
-        LoadedPicture loaded =
-            place.offset != 0 ? decode_tiff_at(content, place.offset) : codec.decode(content, place.page);
-        if (place.offset == 0) check_page(place.page, loaded.page_count);
-        loaded.format = codec.name;
-        return loaded;
-    });
+    return naming_read_failure(
+        name, [&] { return noting_other_pages(OpenContent({as_octets(content)}).read(options.page), options.page); });
 }
 
 bool holds_picture(const std::filesystem::path& path) {
@@ -93,17 +112,8 @@ bool holds_picture(const std::filesystem::path& path) {
 
 std::vector<std::string> write_picture(const std::filesystem::path& path, const Picture& picture,
                                        const WriteOptions& options) {
-    check_write_options(path, options);
-    const Codec& codec = codec_for_suffix(path);
-    WriteOptions settled = options;
-    settled.compression = lower_case(options.compression);
-    Notes notes;
-    AtomicFile file(path, options.overwrite, options.stop);
-    check_replacing(path);
-    naming_write_failure(path, file, [&] {
-        codec.encode(fit_to_format(picture, codec.capacity, codec.name, notes), bitmap_mark(picture, codec.capacity),
-                     settled, file, notes);
-    });
+    BookWriter file(path, 1, options);
+    Notes notes = file.append(picture);
     file.commit();
     return notes;
 }
@@ -111,36 +121,41 @@ std::vector<std::string> write_picture(const std::filesystem::path& path, const 
 struct BookWriter::State {
     State(const std::filesystem::path& name, int page_count, const WriteOptions& options)
         : path(name),
-          file(name, options.overwrite),
-          pages(std::in_place, file, page_count, lower_case(options.compression),
-                lower_case(name.extension().string()) == ".btf") {}
+          codec(codec_for_suffix(name)),
+          file(name, options.overwrite, options.stop),
+          output{file, lower_case(name.extension().string()), options, page_count} {
+        output.options.compression = lower_case(options.compression);
+    }
 
     std::filesystem::path path;
+    const Codec& codec;
     AtomicFile file;
-    std::optional<TiffPages> pages;
+    WriterOutput output;
+    std::unique_ptr<Writer> writer;
 };
 
 BookWriter::BookWriter(const std::filesystem::path& path, int page_count, const WriteOptions& options) {
     check_write_options(path, options);
-    check_book_name(path);
+    if (page_count > 1) check_book_name(path);
     state_ = std::make_unique<State>(path, page_count, options);
     check_replacing(path, {page_count});
+    naming_write_failure(path, state_->file, [&] { state_->writer = state_->codec.create(state_->output); });
 }
 
 BookWriter::~BookWriter() = default;
 
 std::vector<std::string> BookWriter::append(const Picture& picture) {
-    const Codec& codec = codec_for_suffix(state_->path);
+    const Codec& codec = state_->codec;
     Notes notes;
     naming_write_failure(state_->path, state_->file, [&] {
-        state_->pages->append(fit_to_format(picture, codec.capacity, codec.name, notes),
-                              bitmap_mark(picture, codec.capacity), notes);
+        state_->writer->append(fit_to_format(picture, codec.capacity, codec.name, notes),
+                               bitmap_mark(picture, codec.capacity), notes);
     });
     return notes;
 }
 
 void BookWriter::commit() {
-    state_->pages.reset();
+    naming_write_failure(state_->path, state_->file, [&] { state_->writer->commit(); });
     state_->file.commit();
 }
 
@@ -159,7 +174,8 @@ const std::vector<FileFormat>& file_formats() {
     static const std::vector<FileFormat> formats = [] {
         std::vector<FileFormat> list;
         for (const Codec& codec : codecs()) {
-            list.push_back({codec.name, codec.suffixes, codec.encode != nullptr, codec.compressions});
+            list.push_back(
+                {codec.name, codec.suffixes, codec.create != nullptr, codec.writes_books, codec.compressions});
         }
         return list;
     }();
@@ -174,11 +190,21 @@ const FileFormat* format_with_suffix(const std::filesystem::path& path) {
 }
 
 bool names_book(const std::filesystem::path& path) {
-    return format_with_suffix(path) == format_with_suffix("book.tif");
+    const FileFormat* format = format_with_suffix(path);
+    return format != nullptr && format->writes_books;
 }
 
 void check_book_name(const std::filesystem::path& path) {
-    if (!names_book(path)) throw UsageError("{}: only TIFF holds several pages. End the name in .tif", path.string());
+    if (names_book(path)) return;
+    std::vector<std::string> names;
+    std::vector<std::string> suffixes;
+    for (const FileFormat& format : file_formats()) {
+        if (!format.writes_books) continue;
+        names.push_back(format.name);
+        suffixes.push_back(format.suffixes.front());
+    }
+    throw UsageError("{}: only {} holds several pages. End the name in {}", path.string(), join(names, " or "),
+                     join(suffixes, " or "));
 }
 
 }  // namespace wavelens

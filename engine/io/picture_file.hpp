@@ -35,19 +35,22 @@ LoadedPicture read_picture(const std::filesystem::path& path, const ReadOptions&
 LoadedPicture decode_picture(std::span<const std::byte> content, const std::string& name,
                              const ReadOptions& options = {});
 
-/// Where a page is in its file.
-struct PagePlace {
-    /// Counted from 1.
-    int page = 1;
-    /// Of a TIFF's directory, which spares the walk past all others. 0 where the page is found by its number.
-    std::uint64_t offset = 0;
+/// A file that is mapped and parsed once for all its pages. Copies share it, and any threads may read at once.
+class PictureFile {
+public:
+    explicit PictureFile(const std::filesystem::path& path);
+
+    /// At least 1. The thumbnails and reduced copies that a file may hold are no pages.
+    int pages() const;
+    /// Counted from 1. The notes say nothing of the other pages.
+    LoadedPicture read(int page) const;
+    /// True for an animation, in which going back a page means starting again.
+    bool reads_in_order() const;
+
+private:
+    struct State;
+    std::shared_ptr<State> state_;
 };
-
-/// Every page of a file, but not the thumbnails and reduced copies that a TIFF may hold beside them.
-std::vector<PagePlace> list_pages(const std::filesystem::path& path);
-
-/// For reading one page after another: neither the notes nor `page_count` say anything of the others.
-LoadedPicture read_page(const std::filesystem::path& path, const PagePlace& place);
 
 /// Whether the file starts as one of the known formats does. Throws nothing.
 bool holds_picture(const std::filesystem::path& path);
@@ -59,7 +62,7 @@ struct WriteOptions {
     bool overwrite = false;
     /// For lossy compression, from 1 to 100.
     int quality = 95;
-    /// Where given, setting it on any thread makes write_picture() throw Cancelled, and leave no file.
+    /// Where given, setting it on any thread makes writing throw Cancelled, and leave no file.
     const std::atomic<bool>* stop = nullptr;
 };
 
@@ -68,7 +71,7 @@ struct WriteOptions {
 std::vector<std::string> write_picture(const std::filesystem::path& path, const Picture& picture,
                                        const WriteOptions& options = {});
 
-/// A many-page TIFF, written a page at a time. It appears, whole, at commit(). Used by one thread at a time.
+/// A file that is written a page at a time, and appears, whole, at commit(). Used by one thread at a time.
 class BookWriter {
 public:
     BookWriter(const std::filesystem::path& path, int page_count, const WriteOptions& options);
@@ -91,6 +94,7 @@ struct FileFormat {
     /// Lower case, with the dot; the usual one first.
     std::vector<std::string> suffixes;
     bool writable = false;
+    bool writes_books = false;
     /// What WriteOptions::compression may be, besides empty.
     std::vector<std::string> compressions;
 };
@@ -100,7 +104,7 @@ const std::vector<FileFormat>& file_formats();
 /// By the suffix alone. Null for none.
 const FileFormat* format_with_suffix(const std::filesystem::path& path);
 
-/// Whether a BookWriter can write a file of this name.
+/// Whether a file of this name can be written with several pages.
 bool names_book(const std::filesystem::path& path);
 /// Throws UsageError if not.
 void check_book_name(const std::filesystem::path& path);

@@ -15,7 +15,7 @@ constexpr int kMostThumbnails = 1200;
 
 QString page_title(const InputPage& page) {
     const QString name = path_text(page.path.filename());
-    return page.last_page == 0 ? name : QueueModel::tr("%1, page %2").arg(name, QString::number(page.place.page));
+    return page.last_page == 0 ? name : QueueModel::tr("%1, page %2").arg(name, QString::number(page.page));
 }
 
 /// The row gives the name already.
@@ -35,10 +35,10 @@ int QueueModel::flagged_count() const {
 
 void QueueModel::add(const std::vector<InputPage>& pages) {
     std::set<std::pair<std::filesystem::path, int>> known;
-    for (const InputPage& page : pages_) known.emplace(page.path, page.place.page);
+    for (const InputPage& page : pages_) known.emplace(page.path, page.page);
     beginResetModel();
     std::ranges::copy_if(pages, std::back_inserter(pages_),
-                         [&](const InputPage& page) { return known.emplace(page.path, page.place.page).second; });
+                         [&](const InputPage& page) { return known.emplace(page.path, page.page).second; });
     start_afresh();
 }
 
@@ -152,7 +152,7 @@ QString QueueModel::details_of(int row) const {
 
 void QueueModel::make_thumbnail(int row) {
     if (std::exchange(making_thumbnail_, true)) return;
-    const auto work = [page = pages_[row]] { return thumbnail_of(read_page(page.path, page.place).picture); };
+    const auto work = [page = pages_[row]] { return thumbnail_of(PictureFile(page.path).read(page.page).picture); };
     run_in_background(this, work, [this, row, generation = generation_](const Outcome<QImage>& outcome) {
         making_thumbnail_ = false;
         // A page that cannot be read gets an empty one, and its error when the batch comes to it.

@@ -43,7 +43,7 @@ TabRecipe::TabRecipe(const DocumentModel* tab, bool all_edits) {
 }
 
 void TabRecipe::open_with(Workbench& workbench, const InputPage& page) const {
-    workbench.opener().open_source({.path = page.path, .page = page.place.page}, [*this](Work& work) {
+    workbench.opener().open_source({.path = page.path, .page = page.page}, [*this](Work& work) {
         const Origin origin = work.origin();
         Picture picture = work.document.source.picture();
         if (options_.calibration) metadata_of(picture).calibration = *options_.calibration;

@@ -124,7 +124,7 @@ TEST_F(CliBatch, KeepsAProjectsSourceAndAStepsSecondPicture) {
     write_project(folder / "book.wavelens", {.source = {.path = folder / "book.tif", .page = 2}}, false);
     EXPECT_THAT(cli("run book.wavelens -o ./ --overwrite").err, HasSubstr("one page would replace all 3"));
     EXPECT_THAT(cli("run book.wavelens -o ./ --skip-existing").err, HasSubstr("is the input"));
-    EXPECT_EQ(list_pages(folder / "book.tif").size(), 3);
+    EXPECT_EQ(PictureFile(folder / "book.tif").pages(), 3);
 
     const CliRun run = cli("run in -o in/ --overwrite -s threshold -s xor:with=in/1.png");
     EXPECT_EQ(run.status, 2);

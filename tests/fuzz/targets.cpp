@@ -96,14 +96,18 @@ void plant_recipes(const fs::path& folder) {
           "\xEF\xBB\xBF// mine\r\n{\"Wavelens\": \"Recipe\", \"version\": 1, \"steps\": [\"spectrum\"]}");
 }
 
-/// The first page and the last.
-void read_with(const std::vector<Codec>& codecs, std::string_view input) {
-    const auto codec = std::ranges::find_if(codecs, [&](const Codec& one) { return one.recognise(octets_of(input)); });
-    if (codec == codecs.end()) throw Error("another format");
-    if (codec->unread_part != nullptr) codec->unread_part(octets_of(input));
-    const LoadedPicture loaded = codec->decode(octets_of(input), 1);
-    insist(size_of(loaded.picture).area() > 0 && loaded.page_count >= 1, "an empty picture was accepted");
-    if (loaded.page_count > 1) codec->decode(octets_of(input), loaded.page_count);
+/// The last page and then the first, if the input is in one of the named formats.
+void read_with(std::initializer_list<std::string_view> formats, std::string_view input) {
+    const auto codec = std::ranges::find_if(codecs(), [&](const Codec& one) {
+        return std::ranges::count(formats, one.name) > 0 && one.recognise(octets_of(input));
+    });
+    if (codec == codecs().end()) throw Error("another format");
+    const std::unique_ptr<Reader> reader = codec->open({octets_of(input)});
+    if (reader->pages() < 1) throw Error("no page");
+    for (int page = 1; page <= reader->pages(); ++page) reader->describe(page);
+    if (reader->pages() > 1) reader->read(reader->pages());
+    const LoadedPicture loaded = reader->read(1);
+    insist(size_of(loaded.picture).area() > 0, "an empty picture was accepted");
     Notes notes;
     fit_to_format(loaded.picture, {}, "the plainest format", notes);
 }
@@ -123,14 +127,7 @@ void plant_pictures(const fs::path& folder, const std::string& suffix, const std
     }
 }
 
-void read_own_formats(std::string_view input) {
-    static const std::vector<Codec> codecs = [] {
-        std::vector<Codec> list = pnm_codecs();
-        list.push_back(bmp_codec());
-        return list;
-    }();
-    read_with(codecs, input);
-}
+void read_own_formats(std::string_view input) { read_with({"PBM", "PGM", "PPM", "PNM", "PFM", "BMP"}, input); }
 
 void plant_own_formats(const fs::path& folder) {
     for (const char* suffix : {".bmp", ".pnm", ".pfm"}) plant_pictures(folder, suffix);
@@ -139,14 +136,14 @@ void plant_own_formats(const fs::path& folder) {
     plant(folder, "text.ppm", "P3 1 2 1000\n1 2 3 998 999 1000\n");
 }
 
-void read_library_formats(std::string_view input) {
-    static const std::vector<Codec> codecs = {tiff_codec(), png_codec(), jpeg_codec(), webp_codec(), gif_codec()};
-    read_with(codecs, input);
-}
+void read_library_formats(std::string_view input) { read_with({"TIFF", "PNG", "JPEG", "WebP", "GIF"}, input); }
 
 void plant_library_formats(const fs::path& folder) {
     for (const char* suffix : {".tif", ".png", ".jpg", ".webp"}) plant_pictures(folder, suffix);
     plant_pictures(folder, ".tif", "lzw");
+    BookWriter book(folder / "two.tif", 2, {.overwrite = true});
+    for (const int width : {1, 2}) book.append(Image({width, 1}, {}));
+    book.commit();
     plant(folder, "two.gif", two_frame_gif_sample());
 }
 
@@ -158,6 +155,7 @@ void read_metadata(std::string_view input) {
     for (const std::optional<PerAxis>& pair : {metadata.calibration.dpi, metadata.calibration.pixel_size}) {
         insist(!pair || plausible(*pair), "a calibration is zero, negative or infinite");
     }
+    tiff_calibration({}, condensed_description(input));
     tiff_scale(metadata.calibration);
     insist(imagej_image_count(input) >= 1, "a stack has no image");
     jpeg_companion(octets_of(input));
@@ -178,16 +176,15 @@ void plant_metadata(const fs::path& folder) {
 }  // namespace
 
 const std::vector<FuzzTarget>& fuzz_targets() {
-    static const std::vector<FuzzTarget> targets = {
-        {"steps", read_step, plant_steps},
-        {"recipes", read_recipe_text, plant_recipes},
-        {"npy", [](std::string_view input) { read_with({npy_codec()}, input); },
-         [](const fs::path& folder) { plant_pictures(folder, ".npy"); }},
-        {"mrc", [](std::string_view input) { read_with({mrc_codec()}, input); },
-         [](const fs::path& folder) { plant_pictures(folder, ".mrc"); }},
-        {"metadata", read_metadata, plant_metadata},
-        {"bmp-pnm", read_own_formats, plant_own_formats},
-        {"wrappers", read_library_formats, plant_library_formats}};
+    static const std::vector<FuzzTarget> targets = {{"steps", read_step, plant_steps},
+                                                    {"recipes", read_recipe_text, plant_recipes},
+                                                    {"npy", [](std::string_view input) { read_with({"NumPy"}, input); },
+                                                     [](const fs::path& folder) { plant_pictures(folder, ".npy"); }},
+                                                    {"mrc", [](std::string_view input) { read_with({"MRC"}, input); },
+                                                     [](const fs::path& folder) { plant_pictures(folder, ".mrc"); }},
+                                                    {"metadata", read_metadata, plant_metadata},
+                                                    {"bmp-pnm", read_own_formats, plant_own_formats},
+                                                    {"wrappers", read_library_formats, plant_library_formats}};
     return targets;
 }
 

@@ -38,10 +38,10 @@ protected:
     }
 
     void expect_book(const std::string& name, int count) {
-        const std::vector<PagePlace> places = list_pages(folder / name);
-        ASSERT_EQ(places.size(), count);
-        for (const PagePlace& place : places)
-            EXPECT_EQ(samples_of(read_page(folder / name, place).picture), samples_of(page(place.page)));
+        const PictureFile book(folder / name);
+        ASSERT_EQ(book.pages(), count);
+        for (int number = 1; number <= count; ++number)
+            EXPECT_EQ(samples_of(book.read(number).picture), samples_of(page(number)));
     }
 
     TemporaryFolder folder;

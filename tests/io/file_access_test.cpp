@@ -89,7 +89,8 @@ TEST(MappedFile, AFileThatIsCutShortWhileItIsReadIsAnErrorAndNoCrash) {
     };
     const auto expect_error = [&] {
         put_file(folder / "scan", std::string(1 << 20, 'x'));
-        EXPECT_THAT([&] { read_unchanged(folder / "scan", cut_and_read); },
+        const MappedFile file(folder / "scan");
+        EXPECT_THAT([&] { read_unchanged(file, [&] { return cut_and_read(file.bytes()); }); },
                     testing::ThrowsMessage<FileError>(HasSubstr("changed while it was being read")));
     };
     expect_error();
@@ -100,11 +101,12 @@ TEST(MappedFile, AFileThatIsCutShortWhileItIsReadIsAnErrorAndNoCrash) {
 TEST(MappedFile, GoesOnReadingAFileWhoseNameHasPassedToAnother) {
     const TemporaryFolder folder;
     put_file(folder / "scan", "old");
-    const auto replace_and_read = [&](std::span<const std::byte> bytes) {
+    const MappedFile file(folder / "scan");
+    const auto replace_and_read = [&] {
         write_file(folder / "scan", "newer", true);
-        return bytes.front();
+        return file.bytes().front();
     };
-    EXPECT_EQ(read_unchanged(folder / "scan", replace_and_read), std::byte{'o'});
+    EXPECT_EQ(read_unchanged(file, replace_and_read), std::byte{'o'});
 }
 
 }  // namespace

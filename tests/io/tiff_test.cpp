@@ -314,14 +314,13 @@ TEST(Tiff, ListsPagesWithoutThumbnailsAndReadsEachAtItsPlace) {
         const TemporaryFolder folder;
         put_file(folder / "book.tif",
                  tiff_with_pages({{.mode = mode, .codes = {1}}, {.more_tags = reduced, .codes = {2}}, {.codes = {3}}}));
-        const std::vector<PagePlace> places = list_pages(folder / "book.tif");
-        ASSERT_EQ(places.size(), 2) << mode;
-        EXPECT_EQ(places[1].page, 2);
+        const PictureFile book(folder / "book.tif");
+        ASSERT_EQ(book.pages(), 2) << mode;
         const LoadedPicture second = read_picture(folder / "book.tif", {.page = 2});
         EXPECT_EQ(second.page_count, 2);
         EXPECT_THAT(samples_of(second.picture), ElementsAre(3));
-        EXPECT_THAT(samples_of(read_page(folder / "book.tif", places[0]).picture), ElementsAre(1));
-        EXPECT_THAT(samples_of(read_page(folder / "book.tif", places[1]).picture), ElementsAre(3));
+        EXPECT_THAT(samples_of(book.read(1).picture), ElementsAre(1));
+        EXPECT_THAT(samples_of(book.read(2).picture), ElementsAre(3));
     }
 }
 
@@ -338,7 +337,7 @@ TEST(Tiff, CountsThePicturesOfAStackThatHasOnePage) {
     const auto stack = [](TIFF* tiff) { TIFFSetField(tiff, TIFFTAG_IMAGEDESCRIPTION, "ImageJ=1.54\nimages=3\n"); };
     const TemporaryFolder folder;
     put_file(folder / "stack.tif", tiff_with_pages({{.more_tags = stack, .codes = {1}}}));
-    EXPECT_EQ(list_pages(folder / "stack.tif").size(), 1);
+    EXPECT_EQ(PictureFile(folder / "stack.tif").pages(), 1);
     EXPECT_THAT(refusal_to_replace(file_content(folder / "stack.tif"), ".tif"), HasSubstr("would replace all 3"));
 }
 
@@ -359,14 +358,13 @@ TEST(Tiff, EachPageOfABookHasItsOwnKindAndCalibration) {
         TIFF* tiff = TIFFOpen((folder / name).c_str(), "r");
         EXPECT_EQ(TIFFIsBigTIFF(tiff) != 0, name == "book.btf");
         EXPECT_EQ(TIFFNumberOfDirectories(tiff), 4);
-        for (const PagePlace& place : list_pages(folder / name)) {
-            const int index = place.page - 1;
+        const PictureFile file(folder / name);
+        for (int index = 0; index < 4; ++index) {
             std::uint16_t compression = 0;
             TIFFSetDirectory(tiff, index);
             TIFFGetField(tiff, TIFFTAG_COMPRESSION, &compression);
             EXPECT_EQ(compression, index == 1 ? COMPRESSION_CCITTFAX4 : COMPRESSION_NONE);
-            for (const LoadedPicture& read :
-                 {read_page(folder / name, place), read_picture(folder / name, {place.page})}) {
+            for (const LoadedPicture& read : {file.read(index + 1), read_picture(folder / name, {index + 1})}) {
                 EXPECT_EQ(samples_of(read.picture), samples_of(pages[index]));
                 EXPECT_EQ(metadata_of(read.picture).calibration, metadata_of(pages[index]).calibration) << index;
             }

@@ -109,10 +109,9 @@ TEST(Writing, EachPageOfABookKeepsItsOwnPolarity) {
     BookWriter book(folder / "masks.tif", 3, {});
     for (const Foreground foreground : foregrounds) book.append(Bitmap({{5, 3}}, foreground));
     book.commit();
-    for (const PagePlace& place : list_pages(folder / "masks.tif")) {
-        EXPECT_EQ(std::get<Bitmap>(read_page(folder / "masks.tif", place).picture).foreground(),
-                  foregrounds.at(place.page - 1));
-    }
+    const PictureFile file(folder / "masks.tif");
+    for (int page = 1; page <= 3; ++page)
+        EXPECT_EQ(std::get<Bitmap>(file.read(page).picture).foreground(), foregrounds.at(page - 1));
 }
 
 TEST(Writing, AMarkedFileThatWasPaintedOnKeepsItsGreys) {

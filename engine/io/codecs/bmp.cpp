@@ -2,7 +2,7 @@
 #include <array>
 #include <cmath>
 
-#include "engine/io/codecs/codec.hpp"
+#include "engine/io/codecs/still.hpp"
 #include "engine/io/metadata/resolution.hpp"
 #include "engine/io/pixels/packed.hpp"
 #include "engine/io/pixels/palette.hpp"
@@ -200,7 +200,7 @@ bool recognise_bmp(Bytes content) {
     return header_size >= kOs2Header && header_size <= kV5Header;
 }
 
-LoadedPicture decode_bmp(Bytes content, int /*page*/) {
+LoadedPicture decode_bmp(Bytes content) {
     LoadedPicture loaded;
     const Bytes tail = content.last(std::min(content.size(), kLongestBitmapMark));
     loaded.picture = with_bitmap_mark(BmpReader(content).read(loaded.notes), as_text(tail));
@@ -263,14 +263,13 @@ void encode_bmp(const Picture& picture, const std::string& mark, const WriteOpti
     file.write(mark);
 }
 
-}  // namespace
-
-Codec bmp_codec() {
+Codec declare_bmp() {
     return {.name = "BMP",
+            .order = 40,
             .suffixes = {".bmp"},
             .recognise = recognise_bmp,
-            .decode = decode_bmp,
-            .encode = encode_bmp,
+            .open = open_still<decode_bmp>,
+            .create = create_still<encode_bmp>,
             .capacity = {.colours = Capacity::AlphaOnlyWithRgb,
                          .bitmap_depth = 1,
                          .alpha = true,
@@ -279,4 +278,7 @@ Codec bmp_codec() {
             .compressions = {"none"}};
 }
 
+const Registered<Codec> kBmpCodec(declare_bmp);
+
+}  // namespace
 }  // namespace wavelens

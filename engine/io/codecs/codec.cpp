@@ -5,11 +5,9 @@
 namespace wavelens {
 
 const std::vector<Codec>& codecs() {
-    // Formats with the weakest signatures come last.
     static const std::vector<Codec> all = [] {
-        std::vector<Codec> list = {tiff_codec(), png_codec(), jpeg_codec(), bmp_codec(), webp_codec(), gif_codec()};
-        std::ranges::copy(pnm_codecs(), std::back_inserter(list));
-        list.insert(list.end(), {npy_codec(), mrc_codec()});
+        std::vector<Codec> list = Registered<Codec>::all();
+        std::ranges::sort(list, {}, &Codec::order);
         return list;
     }();
     return all;
@@ -19,6 +17,7 @@ const Codec& codec_for_content(Bytes content) {
     if (content.empty()) throw Error("the file is empty");
     std::vector<std::string> names;
     for (const Codec& codec : codecs()) {
+        if (codec.recognise == nullptr) continue;
         if (codec.recognise(content)) return codec;
         names.push_back(codec.name);
     }
@@ -30,7 +29,7 @@ const Codec& codec_for_suffix(const std::filesystem::path& path) {
     const std::string suffix = lower_case(path.extension().string());
     std::vector<std::string> writable;
     for (const Codec& codec : codecs()) {
-        if (codec.encode == nullptr) continue;
+        if (codec.create == nullptr) continue;
         if (std::ranges::count(codec.suffixes, suffix) > 0) return codec;
         writable.push_back(codec.suffixes.front());
     }
@@ -38,10 +37,6 @@ const Codec& codec_for_suffix(const std::filesystem::path& path) {
         "{}: {}. End the name in one of {}", path.string(),
         suffix.empty() ? "the name does not say which format to write" : "cannot write " + suffix + " files",
         join(writable, ", "));
-}
-
-int count_pages(const Codec& codec, Bytes content) {
-    return codec.count_pages == nullptr ? 1 : std::max(codec.count_pages(content), 1);
 }
 
 }  // namespace wavelens

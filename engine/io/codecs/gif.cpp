@@ -5,7 +5,7 @@
 
 #include <gif_lib.h>
 
-#include "engine/io/codecs/codec.hpp"
+#include "engine/io/codecs/animation.hpp"
 #include "engine/io/pixels/palette.hpp"
 
 namespace wavelens {
@@ -19,9 +19,9 @@ struct GifFrame {
 };
 
 /// Steps through the frames, holding one at a time.
-class GifReader {
+class GifFrames {
 public:
-    explicit GifReader(Bytes content) : unread_(content) {
+    explicit GifFrames(Bytes content) : unread_(content) {
         int error = 0;
         gif_.reset(DGifOpen(this, supply, &error));
         if (!gif_) fail(error);
@@ -65,7 +65,7 @@ public:
 
 private:
     static int supply(GifFileType* gif, GifByteType* target, int wanted) {
-        auto& reader = *static_cast<GifReader*>(gif->UserData);
+        auto& reader = *static_cast<GifFrames*>(gif->UserData);
         reader.cut_off_ = std::size_t(wanted) > reader.unread_.size();
         if (reader.cut_off_) return 0;
         std::memcpy(target, reader.unread_.data(), wanted);
@@ -126,52 +126,68 @@ void under_frame(Image& canvas, const GifFrame& frame, Change change) {
     }
 }
 
-/// What the animation shows at the given frame.
-Picture play_gif(GifReader& reader, int page, Notes& notes) {
-    reader.find_frame();
-    GifFrame frame = reader.read_frame();
-    const Size size = checked_size(std::max(reader.screen().width, frame.place.x + frame.place.width),
-                                   std::max(reader.screen().height, frame.place.y + frame.place.height));
-    if (page == 1 && frame.place.size() == size) return expand_palette(frame.indices, frame.palette, notes);
+void draw_frame(Image& canvas, const GifFrame& frame) {
+    under_frame(canvas, frame, [](std::uint8_t* pixel, const PaletteColour& colour) {
+        if (colour.alpha == 0) return;
+        for (const int value : {colour.red, colour.green, colour.blue, colour.alpha}) *pixel++ = value >> 8;
+    });
+}
 
-    Image canvas(size, {.channels = 3, .alpha = true});
-    for (int number = 1;; ++number) {
-        if (number == page || frame.disposal != DISPOSE_PREVIOUS) {
-            const bool erase = number < page && frame.disposal == DISPOSE_BACKGROUND;
-            under_frame(canvas, frame, [erase](std::uint8_t* pixel, const PaletteColour& colour) {
-                if (!erase && colour.alpha == 0) return;
-                for (const int value : {colour.red, colour.green, colour.blue, colour.alpha})
-                    *pixel++ = erase ? 0 : value >> 8;
-            });
-        }
-        if (number == page) return canvas;
-        reader.find_frame();
-        frame = reader.read_frame();
+class GifReader : public AnimationReader {
+public:
+    explicit GifReader(Bytes content) : content_(content) {
+        for (GifFrames counter(content); counter.find_frame(); counter.skip_frame()) ++count_;
+        if (count_ == 0) throw_damaged("it has no frame");
     }
-}
 
-int count_gif_frames(Bytes content) {
-    int count = 0;
-    for (GifReader counter(content); counter.find_frame(); counter.skip_frame()) ++count;
-    return count;
-}
+    int pages() const override { return count_; }
 
-LoadedPicture decode_gif(Bytes content, int page) {
-    LoadedPicture loaded{.page_count = count_gif_frames(content)};
-    check_page(page, loaded.page_count);
-    GifReader reader(content);
-    loaded.picture = play_gif(reader, page, loaded.notes);
-    return loaded;
-}
+private:
+    void play(int frame) override {
+        if (frame == 1) {
+            frames_.emplace(content_);
+        } else if (last_.disposal == DISPOSE_BACKGROUND) {
+            under_frame(canvas_, last_, [](std::uint8_t* pixel, const PaletteColour&) { std::fill_n(pixel, 4, 0); });
+        } else if (last_.disposal != DISPOSE_PREVIOUS) {
+            draw_frame(canvas_, last_);
+        }
+        frames_->find_frame();
+        last_ = frames_->read_frame();
+        if (frame > 1) return;
+        canvas_ = Image(checked_size(std::max(frames_->screen().width, last_.place.x + last_.place.width),
+                                     std::max(frames_->screen().height, last_.place.y + last_.place.height)),
+                        {.channels = 3, .alpha = true});
+    }
 
-}  // namespace
+    LoadedPicture shown(int frame) override {
+        LoadedPicture loaded;
+        if (frame == 1 && last_.place.size() == canvas_.size()) {
+            loaded.picture = expand_palette(last_.indices, last_.palette, loaded.notes);
+            return loaded;
+        }
+        Image image(canvas_.size(), canvas_.format());
+        std::ranges::copy(canvas_.bytes(), image.bytes().begin());
+        draw_frame(image, last_);
+        return {.picture = image};
+    }
 
-Codec gif_codec() {
+    Bytes content_;
+    int count_ = 0;
+    std::optional<GifFrames> frames_;
+    GifFrame last_;
+    /// What the frames before `last_` have left.
+    Image canvas_;
+};
+
+Codec declare_gif() {
     return {.name = "GIF",
+            .order = 60,
             .suffixes = {".gif"},
             .recognise = [](Bytes content) { return as_text(content).starts_with("GIF8"); },
-            .decode = decode_gif,
-            .count_pages = count_gif_frames};
+            .open = open_as<GifReader>};
 }
 
+const Registered<Codec> kGifCodec(declare_gif);
+
+}  // namespace
 }  // namespace wavelens

@@ -8,8 +8,8 @@
 #include <jerror.h>
 #include <jpeglib.h>
 
-#include "engine/io/codecs/codec.hpp"
 #include "engine/io/codecs/jpeg_segments.hpp"
+#include "engine/io/codecs/still.hpp"
 #include "engine/io/metadata/exif.hpp"
 #include "engine/io/metadata/resolution.hpp"
 #include "engine/io/pixels/cmyk.hpp"
@@ -256,6 +256,8 @@ private:
     Notes& notes_;
 };
 
+LoadedPicture decode_jpeg(Bytes content) { return JpegReader().read(content); }
+
 std::string unread_jpeg_part(Bytes content) {
     return is_cmyk_jpeg(content) ? "its separate inks" : jpeg_companion(content);
 }
@@ -265,17 +267,18 @@ void encode_jpeg(const Picture& picture, const std::string& mark, const WriteOpt
     JpegWriter(file, notes).write(std::get<Image>(picture), mark, options.quality);
 }
 
-}  // namespace
-
-Codec jpeg_codec() {
+Codec declare_jpeg() {
     return {.name = "JPEG",
+            .order = 30,
             .suffixes = {".jpg", ".jpeg"},
             .recognise = [](Bytes content) { return as_text(content).starts_with("\xFF\xD8\xFF"); },
-            .decode = [](Bytes content, int) { return JpegReader().read(content); },
-            .encode = encode_jpeg,
+            .open = open_still<decode_jpeg, unread_jpeg_part>,
+            .create = create_still<encode_jpeg>,
             .capacity = {.dpi = true, .pixel_size = true, .icc_profile = true, .exif = true},
-            .compressions = {"jpeg"},
-            .unread_part = unread_jpeg_part};
+            .compressions = {"jpeg"}};
 }
 
+const Registered<Codec> kJpegCodec(declare_jpeg);
+
+}  // namespace
 }  // namespace wavelens

@@ -2,7 +2,7 @@
 #include <array>
 #include <optional>
 
-#include "engine/io/codecs/codec.hpp"
+#include "engine/io/codecs/still.hpp"
 #include "engine/io/metadata/resolution.hpp"
 #include "engine/io/pixels/samples.hpp"
 
@@ -102,34 +102,49 @@ std::vector<std::uint8_t> with_halves_swapped(Bytes bytes) {
     return swapped;
 }
 
-LoadedPicture decode_mrc(Bytes content, int page) {
-    slice(content, 0, kMrcHeaderBytes);
-    const Fields fields = mrc_fields(content);
-    const auto mode = mrc_mode(fields);
-    if (!mode) throw Error("MRC mode {} is not supported. Save it in mode 2, as float", fields.u32(kMode));
-    const Size size = checked_size(fields.i32(kMrcSize), fields.i32(kMrcSize + 4));
-    LoadedPicture loaded{.page_count = fields.i32(kMrcSize + 8)};
-    if (loaded.page_count < 1) throw_damaged("it has no sections");
+class MrcReader : public Reader {
+public:
+    explicit MrcReader(Bytes content) : header_(mrc_fields(slice(content, 0, kMrcHeaderBytes))) {
+        const auto mode = mrc_mode(header_);
+        if (!mode) throw Error("MRC mode {} is not supported. Save it in mode 2, as float", header_.u32(kMode));
+        size_ = checked_size(header_.i32(kMrcSize), header_.i32(kMrcSize + 4));
+        count_ = header_.i32(kMrcSize + 8);
+        if (count_ < 1) throw_damaged("it has no sections");
+        coding_ = {mode->kind, mode->bits, header_.order};
+        channels_ = mode->channels;
+        if (std::uint64_t(count_) > content.size() / section_bytes()) throw_cut_off();
+        sections_ =
+            slice(content, std::uint64_t{kMrcHeaderBytes} + header_.u32(kExtendedBytes), section_bytes() * count_);
+    }
 
-    const SampleCoding coding{mode->kind, mode->bits, fields.order};
-    const std::uint64_t row_bytes = coding.bytes_for(size.width * mode->channels);
-    const std::uint64_t section_bytes = row_bytes * size.height;
-    if (std::uint64_t(loaded.page_count) > content.size() / section_bytes) throw_cut_off();
-    const Bytes sections =
-        slice(content, std::uint64_t{kMrcHeaderBytes} + fields.u32(kExtendedBytes), section_bytes * loaded.page_count);
-    check_page(page, loaded.page_count);
-    const Bytes section = slice(sections, section_bytes * (page - 1), section_bytes);
-    const auto swapped = coding.bits == 4 ? with_halves_swapped(section) : std::vector<std::uint8_t>();
+    int pages() const override { return count_; }
 
-    PixelFormat format = coding.held_format(mode->channels);
-    format.complex = mode->channels == 2;
-    Image image(size, format);
-    unpack_rows({coding.bits == 4 ? swapped.data() : section.data(), static_cast<std::ptrdiff_t>(row_bytes), coding},
-                image, loaded.notes);
-    image.metadata.calibration.pixel_size = mrc_pixel_size(fields);
-    loaded.picture = with_bitmap_mark(image, as_text(content.first(kMrcHeaderBytes).subspan(kLabels)));
-    return loaded;
-}
+    LoadedPicture read(int page) override {
+        const Bytes section = slice(sections_, section_bytes() * (page - 1), section_bytes());
+        const auto swapped = coding_.bits == 4 ? with_halves_swapped(section) : std::vector<std::uint8_t>();
+        PixelFormat format = coding_.held_format(channels_);
+        format.complex = channels_ == 2;
+        Image image(size_, format);
+        LoadedPicture loaded;
+        unpack_rows(
+            {coding_.bits == 4 ? swapped.data() : section.data(), static_cast<std::ptrdiff_t>(row_bytes()), coding_},
+            image, loaded.notes);
+        image.metadata.calibration.pixel_size = mrc_pixel_size(header_);
+        loaded.picture = with_bitmap_mark(image, as_text(header_.bytes.subspan(kLabels)));
+        return loaded;
+    }
+
+private:
+    std::uint64_t row_bytes() const { return coding_.bytes_for(size_.width * channels_); }
+    std::uint64_t section_bytes() const { return row_bytes() * size_.height; }
+
+    Fields header_;
+    Size size_;
+    int count_ = 0;
+    SampleCoding coding_;
+    int channels_ = 1;
+    Bytes sections_;
+};
 
 MrcMode mrc_mode_for(const Image& image, Notes& notes) {
     const int channels = image.format().channels;
@@ -177,22 +192,18 @@ void encode_mrc(const Picture& picture, const std::string& mark, const WriteOpti
     write_rows(image, {mode.kind, mode.bits, std::endian::little}, file);
 }
 
-/// A claim of several is believed once the file has been found to hold them.
-int count_mrc_sections(Bytes content) {
-    return mrc_fields(content).i32(kMrcSize + 8) == 1 ? 1 : decode_mrc(content, 1).page_count;
-}
-
-}  // namespace
-
-Codec mrc_codec() {
+Codec declare_mrc() {
     return {.name = "MRC",
+            .order = 90,
             .suffixes = {".mrc", ".mrcs", ".map", ".st"},
             .recognise = recognise_mrc,
-            .decode = decode_mrc,
-            .count_pages = count_mrc_sections,
-            .encode = encode_mrc,
+            .open = open_as<MrcReader>,
+            .create = create_still<encode_mrc>,
             .capacity = {.samples = Capacity::Any, .colours = Capacity::GreyOnly, .complex = true, .pixel_size = true},
             .compressions = {"none"}};
 }
 
+const Registered<Codec> kMrcCodec(declare_mrc);
+
+}  // namespace
 }  // namespace wavelens

@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "engine/base/text.hpp"
-#include "engine/io/codecs/codec.hpp"
+#include "engine/io/codecs/still.hpp"
 #include "engine/io/pixels/samples.hpp"
 
 // NumPy's array file: a signature, a Python dictionary in text, then the bare elements.
@@ -127,12 +127,10 @@ Bitmap bitmap_from_booleans(Size size, const std::uint8_t* values) {
     return bitmap;
 }
 
-LoadedPicture decode_npy(Bytes content, int page) {
-    const NpyArray array = parse_npy(content);
-    check_page(page, array.pages);
+LoadedPicture decode_npy(const NpyArray& array, int page) {
     const auto reordered = array.column_major ? page_in_row_order(array, page - 1) : std::vector<std::uint8_t>();
     const std::uint8_t* top = array.column_major ? reordered.data() : &array.elements[array.page_bytes() * (page - 1)];
-    LoadedPicture loaded{.page_count = array.pages};
+    LoadedPicture loaded;
     if (array.boolean) {
         loaded.picture = bitmap_from_booleans(array.size, top);
         return loaded;
@@ -147,15 +145,23 @@ LoadedPicture decode_npy(Bytes content, int page) {
     return loaded;
 }
 
-std::string unread_npy_part(Bytes content) {
-    const NpyArray array = parse_npy(content);
-    if (as_text(array.elements.subspan(array.page_bytes() * array.pages)).starts_with(kNpySignature))
-        return "the arrays that follow the first";
-    std::string digits;
-    for (int page = 1; page <= array.pages && array.coding.is_finer_than_float() && digits.empty(); ++page)
-        digits = unread_digits(decode_npy(content, page).notes);
-    return digits;
-}
+class NpyReader : public Reader {
+public:
+    explicit NpyReader(Bytes content) : array_(parse_npy(content)) {}
+
+    int pages() const override { return array_.pages; }
+
+    PageDescription describe(int page) override {
+        if (as_text(array_.elements.subspan(array_.page_bytes() * array_.pages)).starts_with(kNpySignature))
+            return {.unread_part = "the arrays that follow the first"};
+        return {.unread_part = array_.coding.is_finer_than_float() ? unread_digits(read(page).notes) : ""};
+    }
+
+    LoadedPicture read(int page) override { return decode_npy(array_, page); }
+
+private:
+    NpyArray array_;
+};
 
 std::string npy_header(const Image& image, SampleCoding coding, const std::string& mark) {
     constexpr std::size_t kAlignment = 64;
@@ -183,18 +189,18 @@ void encode_npy(const Picture& picture, const std::string& mark, const WriteOpti
     write_rows(image, coding, file);
 }
 
-}  // namespace
-
-Codec npy_codec() {
+Codec declare_npy() {
     return {.name = "NumPy",
+            .order = 80,
             .suffixes = {".npy"},
             .recognise = [](Bytes content) { return as_text(content).starts_with(kNpySignature); },
-            .decode = decode_npy,
-            .count_pages = [](Bytes content) { return parse_npy(content).pages; },
-            .encode = encode_npy,
+            .open = open_as<NpyReader>,
+            .create = create_still<encode_npy>,
             .capacity = {.samples = Capacity::Any, .alpha = true, .complex = true},
-            .compressions = {"none"},
-            .unread_part = unread_npy_part};
+            .compressions = {"none"}};
 }
 
+const Registered<Codec> kNpyCodec(declare_npy);
+
+}  // namespace
 }  // namespace wavelens

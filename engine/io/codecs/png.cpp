@@ -7,7 +7,7 @@
 
 #include "engine/base/memory.hpp"
 #include "engine/base/text.hpp"
-#include "engine/io/codecs/codec.hpp"
+#include "engine/io/codecs/still.hpp"
 #include "engine/io/metadata/exif.hpp"
 #include "engine/io/metadata/resolution.hpp"
 #include "engine/io/pixels/packed.hpp"
@@ -290,6 +290,8 @@ private:
     Notes& notes_;
 };
 
+LoadedPicture decode_png(Bytes content) { return PngReader(content).read(); }
+
 void encode_png(const Picture& picture, const std::string& mark, const WriteOptions& options, AtomicFile& file,
                 Notes& notes) {
     PngWriter writer(file, mark, options, notes);
@@ -313,14 +315,13 @@ bool png_keeps_depth(const PixelFormat& format) {
     return format.samples_per_pixel() == 1 && format.type == SampleType::U8 && 8 % format.significant_bits == 0;
 }
 
-}  // namespace
-
-Codec png_codec() {
+Codec declare_png() {
     return {.name = "PNG",
+            .order = 20,
             .suffixes = {".png"},
             .recognise = [](Bytes content) { return as_text(content).starts_with("\x89PNG"); },
-            .decode = [](Bytes content, int) { return PngReader(content).read(); },
-            .encode = encode_png,
+            .open = open_still<decode_png, unread_png_part>,
+            .create = create_still<encode_png>,
             .capacity = {.samples = Capacity::UpTo16Bits,
                          .keeps_depth = png_keeps_depth,
                          .bitmap_depth = 4,
@@ -329,8 +330,10 @@ Codec png_codec() {
                          .pixel_size = true,
                          .icc_profile = true,
                          .exif = true},
-            .compressions = {"deflate", "best", "none"},
-            .unread_part = unread_png_part};
+            .compressions = {"deflate", "best", "none"}};
 }
 
+const Registered<Codec> kPngCodec(declare_png);
+
+}  // namespace
 }  // namespace wavelens

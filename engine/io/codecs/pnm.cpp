@@ -2,7 +2,7 @@
 #include <charconv>
 
 #include "engine/base/text.hpp"
-#include "engine/io/codecs/codec.hpp"
+#include "engine/io/codecs/still.hpp"
 #include "engine/io/pixels/packed.hpp"
 #include "engine/io/pixels/samples.hpp"
 
@@ -150,7 +150,7 @@ bool starts_with_pnm_kind(Bytes content, std::string_view kinds) {
            (is_pnm_space(text[2]) || text[2] == '#');
 }
 
-LoadedPicture decode_pnm(Bytes content, int /*page*/) {
+LoadedPicture decode_pnm(Bytes content) {
     LoadedPicture loaded;
     loaded.picture = PnmReader(content).read(loaded.notes);
     return loaded;
@@ -195,24 +195,37 @@ void encode_pnm(const Picture& picture, const std::string& mark, const WriteOpti
     std::visit([&](const auto& held) { write_pnm(held, comment, file); }, picture);
 }
 
-}  // namespace
-
-std::vector<Codec> pnm_codecs() {
-    const auto member = [](const char* name, const char* suffix, bool (*recognise)(Bytes), Capacity capacity) {
-        capacity.keeps_depth = any_depth;
-        return Codec{name, {suffix}, recognise, decode_pnm, nullptr, encode_pnm, capacity, {"none"}, unread_pnm_part};
-    };
-    return {member("PBM", ".pbm", [](Bytes content) { return starts_with_pnm_kind(content, "14"); },
-                   {.samples = Capacity::OneBit, .colours = Capacity::GreyOnly, .bitmap_depth = 1}),
-            member("PGM", ".pgm", [](Bytes content) { return starts_with_pnm_kind(content, "25"); },
-                   {.samples = Capacity::UpTo16Bits, .colours = Capacity::GreyOnly}),
-            member("PPM", ".ppm", [](Bytes content) { return starts_with_pnm_kind(content, "36"); },
-                   {.samples = Capacity::UpTo16Bits, .colours = Capacity::RgbOnly}),
-            // The suffix that stands for whichever of those three suits the picture.
-            member("PNM", ".pnm", [](Bytes content) { return starts_with_pnm_kind(content, "123456"); },
-                   {.samples = Capacity::UpTo16Bits, .bitmap_depth = 1}),
-            member("PFM", ".pfm", [](Bytes content) { return starts_with_pnm_kind(content, "fF"); },
-                   {.samples = Capacity::FloatOnly, .mark = false})};
+/// `kKinds` are what may follow the P that a file starts with.
+template <char... kKinds>
+Codec pnm_member(const std::string& name, int order, Capacity capacity) {
+    capacity.keeps_depth = any_depth;
+    return {.name = name,
+            .order = order,
+            .suffixes = {'.' + lower_case(name)},
+            .recognise = [](Bytes content) { return starts_with_pnm_kind(content, std::string{kKinds...}); },
+            .open = open_still<decode_pnm, unread_pnm_part>,
+            .create = create_still<encode_pnm>,
+            .capacity = capacity,
+            .compressions = {"none"}};
 }
 
+const Registered<Codec> kPbmCodec([] {
+    return pnm_member<'1', '4'>("PBM", 70,
+                                {.samples = Capacity::OneBit, .colours = Capacity::GreyOnly, .bitmap_depth = 1});
+});
+const Registered<Codec> kPgmCodec([] {
+    return pnm_member<'2', '5'>("PGM", 71, {.samples = Capacity::UpTo16Bits, .colours = Capacity::GreyOnly});
+});
+const Registered<Codec> kPpmCodec([] {
+    return pnm_member<'3', '6'>("PPM", 72, {.samples = Capacity::UpTo16Bits, .colours = Capacity::RgbOnly});
+});
+/// The suffix that stands for whichever of those three suits the picture.
+const Registered<Codec> kPnmCodec([] {
+    return pnm_member<'1', '2', '3', '4', '5', '6'>("PNM", 73, {.samples = Capacity::UpTo16Bits, .bitmap_depth = 1});
+});
+const Registered<Codec> kPfmCodec([] {
+    return pnm_member<'f', 'F'>("PFM", 74, {.samples = Capacity::FloatOnly, .mark = false});
+});
+
+}  // namespace
 }  // namespace wavelens

@@ -19,6 +19,12 @@ public:
     void go_to(std::uint64_t offset) { offset_ = offset; }
     void advance() { offset_ = number(entry(entry_count()), word_); }
 
+    std::vector<std::uint8_t> header_pointing_here() const {
+        std::vector<std::uint8_t> header(fields_.bytes.begin(), fields_.bytes.begin() + 2 * word_);
+        store_unsigned(&header[word_], word_, fields_.order, offset_);
+        return header;
+    }
+
     bool is_reduced_copy() const {
         // Tags are sorted, and no standard one comes before this.
         const bool typed = entry_count() > 0 && fields_.u16(entry(0)) == TIFFTAG_SUBFILETYPE;
@@ -47,15 +53,22 @@ bool is_reduced_copy_at(Bytes content, std::uint64_t offset) {
     return chain.is_reduced_copy();
 }
 
-std::vector<PageDirectory> page_directories(Bytes content, int directory_count) {
-    if (directory_count == 1) return {PageDirectory()};
-    std::vector<PageDirectory> pages;
+std::vector<std::uint8_t> header_pointing_to(Bytes content, std::uint64_t offset) {
     DirectoryChain chain(content);
+    chain.go_to(offset);
+    return chain.header_pointing_here();
+}
+
+std::vector<std::uint64_t> page_directories(Bytes content, int directory_count) {
+    DirectoryChain chain(content);
+    const std::uint64_t first = chain.offset();
+    if (directory_count == 1) return {first};
+    std::vector<std::uint64_t> pages;
     for (int index = 0; index < directory_count; ++index) {
         if (index > 0) chain.advance();
-        if (!chain.is_reduced_copy()) pages.push_back({index, chain.offset()});
+        if (!chain.is_reduced_copy()) pages.push_back(chain.offset());
     }
-    return pages.empty() ? std::vector{PageDirectory()} : pages;
+    return pages.empty() ? std::vector{first} : pages;
 }
 
 }  // namespace wavelens

@@ -7,15 +7,12 @@
 
 namespace wavelens {
 
-struct PageDirectory {
-    /// Among all of the file's directories, from 0.
-    int index = 0;
-    std::uint64_t offset = 0;
-};
+/// The start of the file, as it would be if the directory at `offset` were its first.
+std::vector<std::uint8_t> header_pointing_to(Bytes content, std::uint64_t offset);
 
 bool is_reduced_copy_at(Bytes content, std::uint64_t offset);
 
-/// Thumbnails and reduced copies are no pages, unless the file holds nothing else.
-std::vector<PageDirectory> page_directories(Bytes content, int directory_count);
+/// Their offsets. Thumbnails and reduced copies are no pages, unless the file holds nothing else.
+std::vector<std::uint64_t> page_directories(Bytes content, int directory_count);
 
 }  // namespace wavelens

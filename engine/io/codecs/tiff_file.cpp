@@ -6,6 +6,8 @@
 #include <mutex>
 #include <utility>
 
+#include "engine/io/codecs/tiff_directories.hpp"
+
 namespace wavelens {
 namespace {
 
@@ -38,12 +40,35 @@ bool recognise_tiff(Bytes content) {
     return start == "II*\0"sv || start == "MM\0*"sv || start == "II+\0"sv || start == "MM\0+"sv;
 }
 
+Codec declare_tiff() {
+    return {.name = "TIFF",
+            .order = 10,
+            .suffixes = {".tif", ".tiff", ".btf"},
+            .recognise = recognise_tiff,
+            .open = open_tiff,
+            .create = create_tiff,
+            .writes_books = true,
+            .capacity = {.samples = Capacity::Any,
+                         .bitmap_depth = 4,
+                         .alpha = true,
+                         .complex = true,
+                         .dpi = true,
+                         .pixel_size = true,
+                         .icc_profile = true},
+            .compressions = {"none", "deflate", "lzw", "zstd", "packbits", "g4"}};
+}
+
+const Registered<Codec> kTiffCodec(declare_tiff);
+
 }  // namespace
 
-TiffFile::TiffFile(Bytes content) : content_(content) {
+TiffFile::TiffFile(Bytes content, std::optional<std::uint64_t> directory) : content_(content) {
+    // Asked to go to a directory, even by its offset, libtiff first walks the chain of all of them.
+    if (directory) header_ = header_pointing_to(content, *directory);
     const auto read = [](thandle_t self, void* data, tmsize_t wanted) -> tmsize_t {
         auto& file = *static_cast<TiffFile*>(self);
-        const Bytes rest = file.content_.subspan(std::min<std::uint64_t>(file.position_, file.content_.size()));
+        const Bytes all = file.position_ + wanted <= file.header_.size() ? Bytes(file.header_) : file.content_;
+        const Bytes rest = all.subspan(std::min<std::uint64_t>(file.position_, all.size()));
         const tmsize_t size = std::min<tmsize_t>(wanted, rest.size());
         std::memcpy(data, rest.data(), size);
         file.ran_into_end_ |= size < wanted && file.position_ <= file.content_.size();
@@ -60,6 +85,7 @@ TiffFile::TiffFile(Bytes content) : content_(content) {
     const auto size = [](thandle_t self) -> toff_t { return static_cast<TiffFile*>(self)->content_.size(); };
     listen_to_libtiff();
     tiff_.reset(TIFFClientOpen("TIFF", "rm", this, read, no_transfer, seek, no_close, size, nullptr, nullptr));
+    header_.clear();
     if (!tiff_) throw_unreadable();
 }
 
@@ -93,22 +119,5 @@ std::string TiffFile::failure() {
 }
 
 void TiffFile::throw_unreadable() { read_past_end_ ? throw_cut_off() : throw_damaged(failure()); }
-
-Codec tiff_codec() {
-    return {.name = "TIFF",
-            .suffixes = {".tif", ".tiff", ".btf"},
-            .recognise = recognise_tiff,
-            .decode = decode_tiff,
-            .encode = encode_tiff,
-            .capacity = {.samples = Capacity::Any,
-                         .bitmap_depth = 4,
-                         .alpha = true,
-                         .complex = true,
-                         .dpi = true,
-                         .pixel_size = true,
-                         .icc_profile = true},
-            .compressions = {"none", "deflate", "lzw", "zstd", "packbits", "g4"},
-            .unread_part = unread_tiff_part};
-}
 
 }  // namespace wavelens

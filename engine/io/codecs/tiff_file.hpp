@@ -19,8 +19,8 @@ public:
         std::string text;
     };
 
-    /// For reading. `content` must outlive this.
-    explicit TiffFile(Bytes content);
+    /// For reading, at the directory with this offset, or else at the first. `content` must outlive this.
+    explicit TiffFile(Bytes content, std::optional<std::uint64_t> directory = {});
     /// For writing.
     TiffFile(AtomicFile& file, bool big_tiff);
     TiffFile(const TiffFile&) = delete;
@@ -48,39 +48,15 @@ public:
 
 private:
     Bytes content_;
+    /// What libtiff is given in place of the content's start, while it opens the file.
+    std::vector<std::uint8_t> header_;
     std::uint64_t position_ = 0;
     bool read_past_end_ = false;
     bool ran_into_end_ = false;
     std::unique_ptr<TIFF, decltype(&TIFFCleanup)> tiff_{nullptr, TIFFCleanup};
 };
 
-/// Writes one page after another.
-class TiffPages {
-public:
-    /// The file is a BigTIFF if `big_tiff` is set, or if `page_count` pages like the first might need that.
-    TiffPages(AtomicFile& output, int page_count, std::string compression, bool big_tiff = false)
-        : output_(output), page_count_(page_count), compression_(std::move(compression)), big_tiff_(big_tiff) {}
-
-    void append(const Picture& picture, const std::string& mark, Notes& notes);
-
-private:
-    AtomicFile& output_;
-    int page_count_;
-    std::string compression_;
-    bool big_tiff_;
-    int written_ = 0;
-    bool first_has_pixel_size_ = false;
-    std::optional<TiffFile> file_;
-};
-
-LoadedPicture decode_tiff(Bytes content, int page);
-std::vector<PagePlace> list_tiff_pages(Bytes content);
-/// Its pages, or more: a large ImageJ stack has one page for all of its pictures.
-int count_tiff_pictures(Bytes content);
-std::string unread_tiff_part(Bytes content);
-/// The page whose directory is at `offset`.
-LoadedPicture decode_tiff_at(Bytes content, std::uint64_t offset);
-void encode_tiff(const Picture& picture, const std::string& mark, const WriteOptions& options, AtomicFile& file,
-                 Notes& notes);
+std::unique_ptr<Reader> open_tiff(const ReaderInput& input);
+std::unique_ptr<Writer> create_tiff(const WriterOutput& output);
 
 }  // namespace wavelens

@@ -76,7 +76,7 @@ public:
         return upright(picture, file_.field<std::uint16_t>(TIFFTAG_ORIENTATION));
     }
 
-    /// See Codec::unread_part.
+    /// See PageDescription::unread_part.
     std::string unread_part() {
         constexpr ttag_t kPhotoshopLayers = 37724;
         std::uint32_t size = 0;
@@ -341,8 +341,7 @@ private:
             std::min<std::size_t>({bytes / kLeastShareBytes, std::thread::hardware_concurrency(), std::size_t(count)}));
         if (shares < 2) return read_bands(file_, 0, count);
         const auto read_share = [&, directory = TIFFCurrentDirOffset(tiff_)](int share) {
-            TiffFile file(file_.content());
-            if (TIFFSetSubDirectory(file.handle(), directory) == 0) file.throw_unreadable();
+            TiffFile file(file_.content(), directory);
             if (jpeg_gives_rgb_) TIFFSetField(file.handle(), TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB);
             file.take_messages();
             read_bands(file, count * share / shares, count * (share + 1) / shares);
@@ -443,80 +442,66 @@ int count_directories(TiffFile& file) {
     return std::max(count, 1);
 }
 
-/// ImageJ and OME describe a whole stack on its first page. Our own books describe each page.
-std::string description_of_page(const TiffFile& file, const std::string& of_first_page) {
-    const std::string_view own = file.field<const char*>(TIFFTAG_IMAGEDESCRIPTION, "");
-    return is_imagej(own) ? std::string(own) : of_first_page;
-}
+/// Each page is read through a handle of its own, so that several can be at once.
+class TiffReader : public Reader {
+public:
+    explicit TiffReader(Bytes content) : content_(content) {
+        TiffFile file(content);
+        check_tags(file);
+        const std::string_view description = file.field<const char*>(TIFFTAG_IMAGEDESCRIPTION, "");
+        has_several_axes_ = description.find("<OME") != std::string_view::npos || is_imagej_hyperstack(description);
+        stack_description_ = condensed_description(description);
+        const int count = count_directories(file);
+        if (count > 1) check_last_page(file, count);
+        directories_ = page_directories(content, count);
+    }
+
+    int pages() const override { return static_cast<int>(directories_.size()); }
+
+    PageDescription describe(int page) override {
+        // A large ImageJ stack has one page for all of its pictures.
+        const int behind = page == 1 ? std::max(imagej_image_count(stack_description_) - pages(), 0) : 0;
+        return {behind, unread_part(page)};
+    }
+
+    LoadedPicture read(int page) override {
+        TiffFile file(content_, directories_[page - 1]);
+        const bool lacks_extra_samples = check_tags(file);
+        // ImageJ and OME describe a whole stack on its first page. Our own books describe each page.
+        const std::string_view own = file.field<const char*>(TIFFTAG_IMAGEDESCRIPTION, "");
+        const std::string_view description = is_imagej(own) ? own : stack_description_;
+        LoadedPicture loaded;
+        loaded.picture = TiffPage(file, description, lacks_extra_samples, loaded.notes).read();
+        if (const int images = imagej_image_count(description); pages() == 1 && images > 1) {
+            loaded.notes.push_back(
+                fmt::format("Only the first of ImageJ's {} images was read: the others have no TIFF "
+                            "page, and can be imported as raw data.",
+                            images));
+        }
+        return loaded;
+    }
+
+private:
+    std::string unread_part(int page) const {
+        if (pages() > 1 && has_several_axes_) return "the sorting of its pages into channels, slices and frames";
+        std::optional<TiffFile> file;
+        try {
+            file.emplace(content_, directories_[page - 1]);
+        } catch (const Error&) {
+            return "a page that is damaged";
+        }
+        Notes notes;
+        return TiffPage(*file, "", check_tags(*file), notes).unread_part();
+    }
+
+    Bytes content_;
+    std::vector<std::uint64_t> directories_;
+    std::string stack_description_;
+    bool has_several_axes_ = false;
+};
 
 }  // namespace
 
-std::vector<PagePlace> list_tiff_pages(Bytes content) {
-    TiffFile file(content);
-    check_tags(file);
-    const int count = count_directories(file);
-    if (count > 1) check_last_page(file, count);
-    std::vector<PagePlace> places;
-    for (const PageDirectory& page : page_directories(content, count))
-        places.push_back({static_cast<int>(places.size()) + 1, page.offset});
-    return places;
-}
-
-int count_tiff_pictures(Bytes content) {
-    const int described = imagej_image_count(TiffFile(content).field<const char*>(TIFFTAG_IMAGEDESCRIPTION, ""));
-    return std::max(described, static_cast<int>(list_tiff_pages(content).size()));
-}
-
-std::string unread_tiff_part(Bytes content) {
-    const std::vector<PagePlace> places = list_tiff_pages(content);
-    TiffFile file(content);
-    const std::string_view description = file.field<const char*>(TIFFTAG_IMAGEDESCRIPTION, "");
-    const bool is_ome = description.find("<OME") != std::string_view::npos;
-    if (places.size() > 1 && (is_ome || is_imagej_hyperstack(description)))
-        return "the sorting of its pages into channels, slices and frames";
-    for (const PagePlace& place : places) {
-        if (place.offset != 0 && TIFFSetSubDirectory(file.handle(), place.offset) == 0) return "a page that is damaged";
-        Notes notes;
-        if (std::string part = TiffPage(file, "", check_tags(file), notes).unread_part(); !part.empty()) return part;
-    }
-    return {};
-}
-
-LoadedPicture decode_tiff_at(Bytes content, std::uint64_t offset) {
-    TiffFile file(content);
-    const std::string of_first_page = file.field<const char*>(TIFFTAG_IMAGEDESCRIPTION, "");
-    file.take_messages();
-    if (TIFFSetSubDirectory(file.handle(), offset) == 0) file.throw_unreadable();
-    const bool lacks_extra_samples = check_tags(file);
-    const std::string description = description_of_page(file, of_first_page);
-    LoadedPicture loaded;
-    loaded.picture = TiffPage(file, description, lacks_extra_samples, loaded.notes).read();
-    return loaded;
-}
-
-LoadedPicture decode_tiff(Bytes content, int page) {
-    TiffFile file(content);
-    bool lacks_extra_samples = check_tags(file);
-    LoadedPicture loaded;
-    const int directory_count = count_directories(file);
-    const std::vector<PageDirectory> pages = page_directories(content, directory_count);
-    loaded.page_count = static_cast<int>(pages.size());
-    check_page(page, loaded.page_count);
-    std::string description = file.field<const char*>(TIFFTAG_IMAGEDESCRIPTION, "");
-    if (directory_count > 1) {
-        check_last_page(file, directory_count);
-        if (TIFFSetDirectory(file.handle(), pages[page - 1].index) == 0) file.throw_unreadable();
-        lacks_extra_samples = check_tags(file);
-        description = description_of_page(file, description);
-    }
-    loaded.picture = TiffPage(file, description, lacks_extra_samples, loaded.notes).read();
-    if (const int images = imagej_image_count(description); loaded.page_count == 1 && images > 1) {
-        loaded.notes.push_back(
-            fmt::format("Only the first of ImageJ's {} images was read: the others have no TIFF "
-                        "page, and can be imported as raw data.",
-                        images));
-    }
-    return loaded;
-}
+std::unique_ptr<Reader> open_tiff(const ReaderInput& input) { return open_as<TiffReader>(input); }
 
 }  // namespace wavelens

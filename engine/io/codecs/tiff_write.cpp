@@ -71,9 +71,9 @@ int tiff_sample_format(const TiffRows& rows) {
     return rows.coding.kind == NumberKind::Signed ? SAMPLEFORMAT_INT : SAMPLEFORMAT_UINT;
 }
 
-class TiffWriter {
+class TiffPageWriter {
 public:
-    TiffWriter(const TiffRows& rows, int compression, TiffFile& file)
+    TiffPageWriter(const TiffRows& rows, int compression, TiffFile& file)
         : rows_(rows), compression_(compression), file_(file) {}
 
     /// `index` counts from 0.
@@ -165,36 +165,50 @@ private:
     std::string description_;
 };
 
+/// A book is a BigTIFF if its name asks for that. Any file is if as many pages like its first might need it.
+class TiffWriter : public Writer {
+public:
+    explicit TiffWriter(const WriterOutput& output)
+        : output_(output), big_tiff_(output.page_count > 1 && output.suffix == ".btf") {}
+
+    void append(const Picture& picture, const std::string& mark, Notes& notes) override {
+        const TiffRows rows = std::visit([&](const auto& held) { return tiff_rows(held, notes); }, picture);
+        const int compression = tiff_compression(output_.options.compression, rows);
+        const Metadata& metadata = metadata_of(picture);
+        const std::uint64_t page_bytes = std::uint64_t{rows.row_bytes()} * rows.size.height;
+        if (!file_) {
+            // G4 shrinks text twenty times, and even a halftone somewhat. PDF tools read no BigTIFF.
+            const int shrinking = compression == COMPRESSION_CCITTFAX4 ? 4 : 1;
+            big_tiff_ |= page_bytes * output_.page_count / shrinking > kLargestClassicTiff;
+            file_.emplace(output_.file, big_tiff_);
+            first_has_pixel_size_ = metadata.calibration.pixel_size.has_value();
+        }
+        if (!big_tiff_ && output_.file.seek(0, SEEK_END) + page_bytes > UINT32_MAX) {
+            throw Error(
+                "its pages outgrow the 4 GB of a plain TIFF. End the name in .btf for a BigTIFF, or compress them");
+        }
+        file_->take_messages();
+        TiffPageWriter writer(rows, compression, *file_);
+        if (output_.page_count > 1) writer.set_page_number(written_, output_.page_count);
+        // Keeps the first page's unit from being taken for this one's.
+        if (first_has_pixel_size_ && !metadata.calibration.pixel_size) writer.describe("ImageJ=1.11a\n");
+        if (!mark.empty()) writer.describe(mark + '\n');
+        writer.write(metadata);
+        ++written_;
+    }
+
+    void commit() override { file_.reset(); }
+
+private:
+    const WriterOutput& output_;
+    bool big_tiff_;
+    int written_ = 0;
+    bool first_has_pixel_size_ = false;
+    std::optional<TiffFile> file_;
+};
+
 }  // namespace
 
-void TiffPages::append(const Picture& picture, const std::string& mark, Notes& notes) {
-    const TiffRows rows = std::visit([&](const auto& held) { return tiff_rows(held, notes); }, picture);
-    const int compression = tiff_compression(compression_, rows);
-    const Metadata& metadata = metadata_of(picture);
-    const std::uint64_t page_bytes = std::uint64_t{rows.row_bytes()} * rows.size.height;
-    if (!file_) {
-        // G4 shrinks text twenty times, and even a halftone somewhat. PDF tools read no BigTIFF.
-        const int shrinking = compression == COMPRESSION_CCITTFAX4 ? 4 : 1;
-        big_tiff_ |= page_bytes * page_count_ / shrinking > kLargestClassicTiff;
-        file_.emplace(output_, big_tiff_);
-        first_has_pixel_size_ = metadata.calibration.pixel_size.has_value();
-    }
-    if (!big_tiff_ && output_.seek(0, SEEK_END) + page_bytes > UINT32_MAX) {
-        throw Error("its pages outgrow the 4 GB of a plain TIFF. End the name in .btf for a BigTIFF, or compress them");
-    }
-    file_->take_messages();
-    TiffWriter writer(rows, compression, *file_);
-    if (page_count_ > 1) writer.set_page_number(written_, page_count_);
-    // Keeps the first page's unit from being taken for this one's.
-    if (first_has_pixel_size_ && !metadata.calibration.pixel_size) writer.describe("ImageJ=1.11a\n");
-    if (!mark.empty()) writer.describe(mark + '\n');
-    writer.write(metadata);
-    ++written_;
-}
-
-void encode_tiff(const Picture& picture, const std::string& mark, const WriteOptions& options, AtomicFile& file,
-                 Notes& notes) {
-    TiffPages(file, 1, options.compression).append(picture, mark, notes);
-}
+std::unique_ptr<Writer> create_tiff(const WriterOutput& output) { return std::make_unique<TiffWriter>(output); }
 
 }  // namespace wavelens

@@ -5,7 +5,8 @@
 #include <webp/encode.h>
 #include <webp/mux.h>
 
-#include "engine/io/codecs/codec.hpp"
+#include "engine/io/codecs/animation.hpp"
+#include "engine/io/codecs/still.hpp"
 #include "engine/io/metadata/exif.hpp"
 
 namespace wavelens {
@@ -32,48 +33,56 @@ void read_webp_still(Bytes content, Image& image) {
     }
 }
 
-/// A frame is drawn over those before it.
-void read_webp_frame(const WebPData& data, int page, Image& image) {
-    const std::unique_ptr<WebPAnimDecoder, decltype(&WebPAnimDecoderDelete)> decoder(WebPAnimDecoderNew(&data, nullptr),
-                                                                                     WebPAnimDecoderDelete);
-    std::uint8_t* canvas = nullptr;
-    int time = 0;
-    int frame = 0;
-    do {
-        if (!decoder || WebPAnimDecoderGetNext(decoder.get(), &canvas, &time) == 0)
+class WebpReader : public AnimationReader {
+public:
+    explicit WebpReader(Bytes content) : content_(content) {
+        slice(content, 8, Fields{content}.u32(4));
+        const WebPData data{content.data(), content.size()};
+        demuxer_.reset(WebPDemux(&data));
+        if (!demuxer_ || WebPGetFeatures(content.data(), content.size(), &features_) != VP8_STATUS_OK)
+            throw_damaged("its chunks are not valid");
+        size_ = checked_size(features_.width, features_.height);
+    }
+
+    int pages() const override { return static_cast<int>(WebPDemuxGetI(demuxer_.get(), WEBP_FF_FRAME_COUNT)); }
+
+private:
+    void play(int frame) override {
+        if (features_.has_animation == 0) return;
+        const WebPData data{content_.data(), content_.size()};
+        if (frame == 1) player_.reset(WebPAnimDecoderNew(&data, nullptr));
+        int time = 0;
+        if (!player_ || WebPAnimDecoderGetNext(player_.get(), &canvas_, &time) == 0)
             throw_damaged("a frame cannot be decoded");
-    } while (++frame < page);
-    const std::size_t samples = image.format().samples_per_pixel();
-    auto* pixels = image.row<std::uint8_t>(0);
-    for (std::size_t i = 0, count = image.size().area(); i < count; ++i)
-        std::memcpy(pixels + i * samples, canvas + i * 4, samples);
-}
+    }
 
-LoadedPicture decode_webp(Bytes content, int page) {
-    slice(content, 8, Fields{content}.u32(4));
-    const WebPData data{content.data(), content.size()};
-    const std::unique_ptr<WebPDemuxer, decltype(&WebPDemuxDelete)> demuxer(WebPDemux(&data), WebPDemuxDelete);
-    WebPBitstreamFeatures features{};
-    if (!demuxer || WebPGetFeatures(content.data(), content.size(), &features) != VP8_STATUS_OK)
-        throw_damaged("its chunks are not valid");
-    LoadedPicture loaded{.page_count = static_cast<int>(WebPDemuxGetI(demuxer.get(), WEBP_FF_FRAME_COUNT))};
-    check_page(page, loaded.page_count);
+    LoadedPicture shown(int /*frame*/) override {
+        Image image(size_, {.channels = 3, .alpha = features_.has_alpha != 0});
+        features_.has_animation != 0 ? copy_canvas(image) : read_webp_still(content_, image);
+        const auto chunk = [this](const char* name) { return webp_chunk(demuxer_.get(), name); };
+        image.metadata.icc_profile = make_blob(chunk("ICCP"));
+        const Picture picture = with_bitmap_mark(image, as_text(chunk(kWebpMarkChunk)),
+                                                 features_.format == kLossyWebp ? Fidelity::Lossy : Fidelity::Exact);
+        LoadedPicture loaded{.picture = with_exif(picture, chunk("EXIF"))};
+        if (!chunk("XMP ").empty()) note_unread_metadata({"XMP"}, loaded.notes);
+        return loaded;
+    }
 
-    Image image(checked_size(features.width, features.height), {.channels = 3, .alpha = features.has_alpha != 0});
-    features.has_animation != 0 ? read_webp_frame(data, page, image) : read_webp_still(content, image);
-    image.metadata.icc_profile = make_blob(webp_chunk(demuxer.get(), "ICCP"));
-    const Picture picture = with_bitmap_mark(image, as_text(webp_chunk(demuxer.get(), kWebpMarkChunk)),
-                                             features.format == kLossyWebp ? Fidelity::Lossy : Fidelity::Exact);
-    loaded.picture = with_exif(picture, webp_chunk(demuxer.get(), "EXIF"));
-    if (!webp_chunk(demuxer.get(), "XMP ").empty()) note_unread_metadata({"XMP"}, loaded.notes);
-    return loaded;
-}
+    void copy_canvas(Image& image) const {
+        const std::size_t samples = image.format().samples_per_pixel();
+        auto* pixels = image.row<std::uint8_t>(0);
+        for (std::size_t i = 0, count = size_.area(); i < count; ++i)
+            std::memcpy(pixels + i * samples, canvas_ + i * 4, samples);
+    }
 
-int count_webp_frames(Bytes content) {
-    WebPBitstreamFeatures features{};
-    WebPGetFeatures(content.data(), content.size(), &features);
-    return features.has_animation != 0 ? decode_webp(content, 1).page_count : 1;
-}
+    Bytes content_;
+    std::unique_ptr<WebPDemuxer, decltype(&WebPDemuxDelete)> demuxer_{nullptr, WebPDemuxDelete};
+    WebPBitstreamFeatures features_{};
+    Size size_;
+    std::unique_ptr<WebPAnimDecoder, decltype(&WebPAnimDecoderDelete)> player_{nullptr, WebPAnimDecoderDelete};
+    /// RGBA, owned by the player.
+    std::uint8_t* canvas_ = nullptr;
+};
 
 /// Calls a libwebp function on a structure when it goes out of scope.
 template <typename Structure>
@@ -137,17 +146,18 @@ bool recognise_webp(Bytes content) {
     return content.size() >= 12 && as_text(content).starts_with("RIFF") && as_text(content).substr(8, 4) == "WEBP";
 }
 
-}  // namespace
-
-Codec webp_codec() {
+Codec declare_webp() {
     return {.name = "WebP",
+            .order = 50,
             .suffixes = {".webp"},
             .recognise = recognise_webp,
-            .decode = decode_webp,
-            .count_pages = count_webp_frames,
-            .encode = encode_webp,
+            .open = open_as<WebpReader>,
+            .create = create_still<encode_webp>,
             .capacity = {.colours = Capacity::RgbOnly, .alpha = true, .dpi = true, .icc_profile = true, .exif = true},
             .compressions = {"lossless", "lossy"}};
 }
 
+const Registered<Codec> kWebpCodec(declare_webp);
+
+}  // namespace
 }  // namespace wavelens

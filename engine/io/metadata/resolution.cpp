@@ -123,6 +123,16 @@ Calibration tiff_calibration(const Resolution& resolution, std::string_view desc
     return {resolution.dpi()};
 }
 
+std::string condensed_description(std::string_view description) {
+    if (is_imagej(description)) return std::string(description);
+    if (description.find("OME") == std::string_view::npos) return {};
+    std::string kept = "OME";
+    for (const char* name : {"PhysicalSizeX", "PhysicalSizeXUnit", "PhysicalSizeY", "PhysicalSizeYUnit"}) {
+        if (const auto value = attribute_value(description, name)) kept += fmt::format(" {}=\"{}\"", name, *value);
+    }
+    return kept;
+}
+
 std::optional<TiffScale> tiff_scale(const Calibration& calibration) {
     if (!calibration.pixel_size) {
         return calibration.dpi ? std::optional(TiffScale{{*calibration.dpi}}) : std::nullopt;

@@ -40,6 +40,10 @@ struct Resolution {
 /// What a TIFF page says, with ImageJ's or OME's pixel size from the description.
 Calibration tiff_calibration(const Resolution& resolution, std::string_view description);
 
+/// What is read from a description, without the rest. OME's grows with its stack, so searching it for each page is
+/// slow.
+std::string condensed_description(std::string_view description);
+
 struct TiffScale {
     Resolution resolution;
     std::string description;
