@@ -157,7 +157,8 @@ TEST_F(CliBatch, RealPagesOfAKindAreNotFlagged) {
     setenv("DATA", shared_data().c_str(), 1);
     for (const char* inputs : {R"("$DATA"/binary/documents/*_[HP]0?.png "$DATA"/binary/documents/[p2]*[e3].png)",
                                R"("$DATA"/binary/documents/*_gt.*)", R"("$DATA"/clean)"}) {
-        const CliRun run = cli(fmt::format("run {} -o book.tif --overwrite", inputs));
+        std::filesystem::remove(folder / "book.tif");
+        const CliRun run = cli(fmt::format("run {} -o book.tif", inputs));
         EXPECT_EQ(run.status, 0) << run.err;
         EXPECT_THAT(run.err, Not(HasSubstr("Flagged")));
     }
