@@ -175,6 +175,7 @@ TEST(Writing, FloatsOfAnyRangeKeepTheirTonesEvenBesideStrays) {
         for (const std::optional<float> stray : {std::optional<float>(), {-3.4e38F}, {3.4e38F}}) {
             if (stray && unit > 1e30F) continue;
             std::vector<float> values;
+            values.reserve(256);
             for (int i = 0; i < 256; ++i) values.push_back(static_cast<float>(i - 100) * unit);
             if (stray) values.insert(values.end(), 100, *stray);
             for (const char* suffix : {".bmp", ".png"}) {
