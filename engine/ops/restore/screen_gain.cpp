@@ -8,32 +8,68 @@
 #include "engine/ops/patterns/periodic_grid.hpp"
 #include "engine/ops/restore/matrix3.hpp"
 
+// The model. In each bin the scan has the covariance S = P + N between channels: the picture's, and the screen's. The
+// linear estimate of the picture with the least error is Wiener's, with the gain P S⁻¹ = E⁻¹, where E = S P⁻¹ is the
+// excess of what is seen over the picture. S is measured. P is hidden near the ruling, and is predicted:
+//
+//     P(f) = p(f) (shading + colourfulness(f) tints)
+//
+// p is the power in brightness. A photograph's falls as |f|⁻³, so p |f|³ is read on the same ray where the screen is
+// absent, carried outwards, and faded by a Gaussian for the blur of press and scanner. `shading` is the covariance of a
+// change in brightness alone, of rank 1, and `tints` what remains. Both are medians over a ring of low frequencies.
+//
+// The prediction is rough, so an excess below some `doubt` d is more likely its error than a screen. The gain used is
+//
+//     (I + E B²)⁻¹,   B = (I + d² E⁻²)⁻¹
+//
+// For one channel B = E² / (E² + d²) steps from 0 to 1 at E = d: the gain tends to 1 below that, and to Wiener's above.
+// The forms follow from this. Their constants are empirical, chosen on generated halftones.
 namespace wavelens {
 namespace {
 
-// Frequencies here are shares of the ruling.
+// Frequencies here are shares of the ruling, unless they are said to be in cycles per pixel.
+
+/// The screen's side bands are negligible below this, and the picture's spectrum can be read.
 constexpr double kCleanUpTo = 0.8;
+/// The ring where colours are measured: clear of the side bands, yet wide enough for a median.
 constexpr double kColourFrom = 0.18;
 constexpr double kColourTo = 0.45;
+/// Below this, or this many bins, the patches are too small to tell moiré from the picture.
 constexpr double kUntouchedBelow = 0.1;
+constexpr double kUntouchedBins = 1.5;
 /// The contrast at which a screen's side bands begin to bury the picture between its peaks.
 constexpr double kBuryingContrast = 0.33;
-/// The excess over the picture's expected power that is put down to the picture, at 0.4 of the ruling; and its fall.
+/// The doubt at kDoubtAt, and the power of the frequency with which it falls: moiré is rarer far below the ruling.
 constexpr double kDoubt = 3;
+constexpr double kDoubtAt = 0.4;
 constexpr double kDoubtFall = 1.4;
-/// Tints fade faster with frequency than brightness does.
+/// Tints fade faster with frequency than brightness does: from this share, by half at kTintsHalved, with this power.
 constexpr double kTintShare = 0.55;
+constexpr double kTintsHalved = 0.3;
 constexpr double kTintFall = 2.3;
+/// Keeps P invertible for a picture of one hue.
 constexpr double kLeastTint = 0.005;
-/// A scanner blurs by half a pixel or more.
+/// A Gaussian blur of σ is undone, to first order, by the gain 1 + 2π²σ²f². This is for σ = 0.3 pixels, less than any
+/// scanner's. It stops growing at a frequency in cycles per pixel beyond which it would mostly raise noise.
 constexpr double kSharpening = 2;
+constexpr double kSharpenedUpTo = 0.2;
 /// How far the picture's own power may rise above the ridge that it lies on.
 constexpr double kHighestBump = 3;
+/// The picture is taken to be a little stronger than predicted, since lost detail is worse than faint grain.
 constexpr double kPictureShare = 1.1;
-/// See evident_share(): how far out it applies, the height over the side bands, and the bump that marks a beat.
+/// As a logarithm. It keeps P invertible far out, where the gain is nil anyway.
+constexpr double kMostFading = 8;
+/// Radii: of the mean that gives the floor between the peaks, and of the ring in which the side bands are measured.
+constexpr double kFloorRadius = 0.25;
+constexpr double kSideBandRadius = 0.2;
+/// See evident_share(): how far out it applies, over what range it sets in, the height over the side bands, and the
+/// bump that marks a beat.
 constexpr double kEvidentUpTo = 0.8;
+constexpr double kEvidentRamp = 0.2;
 constexpr double kEvidentHeight = 70;
 constexpr double kEvidentBump = 3;
+/// In bins. A peak under the patches' window is narrower than this, so what is high this far to both sides is a ridge.
+constexpr double kPeakRadius = 3;
 
 /// Rows: brightness, red against blue, green against both. Orthonormal.
 constexpr Matrix3 kToOpponent{{0.57735026919, 0.57735026919, 0.57735026919, 0.70710678119, 0, -0.70710678119,
@@ -60,20 +96,20 @@ public:
         const Point f = floor_.frequency_at(x, y);
         const double radius = frequency::length(f);
         const double share = radius / model_.ruling;
-        if (share < kUntouchedBelow || radius * side_ < 1.5) return Matrix3::identity();
+        if (share < kUntouchedBelow || radius * side_ < kUntouchedBins) return Matrix3::identity();
 
-        // Wiener's gain is 1 / excess. An excess below `doubt` may be the picture's own, and is mostly let through.
+        // Near 1 for a faint screen: the floor between its peaks is then the picture itself, and only notches are left.
         const double faint = 1 / (1 + std::pow(model_.contrast / kBuryingContrast, 4));
         const double power = std::max(picture_power(f), faint * std::exp(floor_.at(x, y)));
-        const double doubt = kDoubt * std::max(std::pow(0.4 / share, kDoubtFall), faint);
-        const double colourfulness = kTintShare / (1 + std::pow(share / 0.3, kTintFall));
+        const double doubt = kDoubt * std::max(std::pow(kDoubtAt / share, kDoubtFall), faint);
+        const double colourfulness = kTintShare / (1 + std::pow(share / kTintsHalved, kTintFall));
         const Matrix3 picture = power * (shading_ + std::max(colourfulness, faint) * tints_);
         const Matrix3 excess = seen_[y * side_ + x] * picture.inverse();
         const Matrix3 deficit = excess.inverse();
         const Matrix3 belief = (Matrix3::identity() + doubt * doubt * deficit * deficit).inverse();
         const Matrix3 wiener = (Matrix3::identity() + excess * belief * belief).inverse();
 
-        const double sharpening = 1 + (1 - faint) * kSharpening * std::pow(std::min(radius, 0.2), 2);
+        const double sharpening = 1 + (1 - faint) * kSharpening * std::pow(std::min(radius, kSharpenedUpTo), 2);
         const double spared = std::max(spared_share(f), evident_share(x, y));
         const Matrix3 mixed = (1 - spared) * sharpening * wiener + spared * Matrix3::identity();
         return model_.channels == 1 ? mixed : kToOpponent.transposed() * mixed * kToOpponent;
@@ -111,6 +147,8 @@ private:
     }
 
     /// The power of the least disturbed mix of channels, without the narrow peaks that moiré puts below the ruling.
+    /// Of all mixes that pass brightness s unchanged, that has the power 1 / (sᵀ S⁻¹ s) = 1 / trace(S⁻¹ shading), as in
+    /// Capon's estimator.
     void measure_brightness() {
         PeriodicGrid logs({side_, side_});
         for (int y = 0; y < side_; ++y) {
@@ -122,7 +160,7 @@ private:
                 floor_.at(x, y) = static_cast<float>(std::log(seen_[y * side_ + x].at[0]));
             }
         }
-        floor_ = floor_.box_mean(std::max(4, static_cast<int>(0.25 * model_.ruling * side_)));
+        floor_ = floor_.box_mean(std::max(4, static_cast<int>(kFloorRadius * model_.ruling * side_)));
         constexpr std::array<std::array<int, 2>, 8> kArms{
             {{3, 0}, {3, 1}, {2, 2}, {1, 3}, {0, 3}, {-1, 3}, {-2, 2}, {-3, 1}}};
         for (int y = 0; y < side_; ++y) {
@@ -143,7 +181,7 @@ private:
                 const Matrix3& bin = seen_[y * side_ + x];
                 totals_.at(x, y) = static_cast<float>(bin.at[0] + bin.at[4] + bin.at[8]);
                 const double radius = frequency::length(totals_.frequency_at(x, y));
-                if (std::abs(radius - model_.ruling) < std::max(0.2 * model_.ruling, 1.0 / side_))
+                if (std::abs(radius - model_.ruling) < std::max(kSideBandRadius * model_.ruling, 1.0 / side_))
                     ring.push_back(totals_.at(x, y));
             }
         }
@@ -155,9 +193,9 @@ private:
     double evident_share(int x, int y) const {
         const Point f = totals_.frequency_at(x, y);
         const double radius = frequency::length(f);
-        const double reach = std::clamp((kEvidentUpTo - radius / model_.ruling) / 0.2, 0.0, 1.0);
+        const double reach = std::clamp((kEvidentUpTo - radius / model_.ruling) / kEvidentRamp, 0.0, 1.0);
         if (reach == 0) return 0;
-        const double arm = std::min(3.0, 0.4 * radius * side_);
+        const double arm = std::min(kPeakRadius, 0.4 * radius * side_);
         const auto along_ray = [&](double bins) {
             return totals_.interpolated(frequency::scaled(f, side_ + bins / radius));
         };
@@ -171,15 +209,14 @@ private:
         const double radius = frequency::length(f);
         const double share = radius / model_.ruling;
         const Point clean = frequency::scaled(f, side_ * std::min(1.0, kCleanUpTo / share));
-        // The limit keeps the matrices invertible far out, where the gain is nil anyway.
-        const double fading = std::min(model_.fading * share * share, 8.0);
+        const double fading = std::min(model_.fading * share * share, kMostFading);
         return kPictureShare * std::exp(flattened_.interpolated(clean) - fading) / cube(radius);
     }
 
     double spared_share(Point f) const {
         double share = 0;
         for (const Point spared : model_.spared) {
-            share = std::max(share, std::clamp(4 - frequency::separation(f, spared) * side_, 0.0, 1.0));
+            share = std::max(share, std::clamp(kPeakRadius + 1 - frequency::separation(f, spared) * side_, 0.0, 1.0));
         }
         return share;
     }
