@@ -5,11 +5,12 @@
 #include <memory>
 
 #include "engine/ops/patterns/block_means.hpp"
-#include "engine/ops/patterns/candidates.hpp"
 #include "engine/ops/patterns/carriers.hpp"
 #include "engine/ops/patterns/frequency.hpp"
+#include "engine/ops/patterns/grouping.hpp"
 #include "engine/ops/patterns/judgement.hpp"
 #include "engine/ops/patterns/patches.hpp"
+#include "engine/ops/patterns/summits.hpp"
 
 namespace wavelens {
 namespace {
@@ -91,7 +92,7 @@ void add_long_waves(StageContext& context, const Planes& planes, const Tone& ton
         Peak& peak = candidate.peak;
         peak.frequency = {peak.frequency.x / factor.width, peak.frequency.y / factor.height};
         peak.width /= width < height ? factor.width : factor.height;
-        if (peak.period_px() < kLongPeriod || peak.confidence < 0.5) continue;
+        if (peak.period_px() < kLongPeriod || !candidate.sure()) continue;
         std::erase_if(candidates, [&](const Candidate& blurred) {
             return frequency::separation(blurred.peak.frequency, peak.frequency) < blurred.peak.width;
         });

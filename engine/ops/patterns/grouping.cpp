@@ -5,36 +5,64 @@
 #include <numeric>
 
 #include "engine/ops/patterns/frequency.hpp"
-#include "engine/ops/patterns/lattice.hpp"
+#include "engine/ops/patterns/lattice_search.hpp"
 
 namespace wavelens {
 namespace {
 
 using namespace frequency;
 
+/// More would be the clutter of repeated type, and each costs a look at the picture.
 constexpr int kMostPatterns = 24;
-constexpr std::size_t kMostInks = 4;
-constexpr std::size_t kBasisChoices = 10;
-/// Noise reaches this prominence often, but seldom just where a lattice has a point.
-constexpr double kPlausibleDb = 7;
-/// Just over what noise reaches anywhere in a spectrum.
-constexpr double kLikelyDb = 9.5;
-/// Peaks that play the same part in a pattern differ by less than this factor.
-constexpr double kComparable = 0.3;
-/// The harmonics of slanting lines fold back into a lattice of their own, fainter than this.
-constexpr double kAliasShare = 0.1;
-constexpr double kFinestTextPeriod = 8;
-constexpr double kClutterShare = 0.2;
-constexpr int kLeastClutter = 6;
 /// A screen is worth removing when fainter than a wave would be: it may fill a small part, and beats when resized.
 constexpr double kFaintScreenShare = 0.4;
 
-bool sure(const Candidate& candidate) { return candidate.peak.confidence >= 0.5 || candidate.added; }
-bool plausible(const Candidate& candidate) { return sure(candidate) || candidate.prominence_db >= kPlausibleDb; }
+/// In degrees. Letters that stand in columns as well as rows make a lattice at least this nearly rectangular.
+constexpr double kRowsAndColumns = 85;
+/// In pixels. Closer lines of type show no detail along them.
+constexpr double kFinestTextPeriod = 8;
+/// Folded orders lie denser than direct ones, so a doubtful peak is believed on fewer of them.
+constexpr int kLowAliasOrder = 2;
 
-bool square(Point a, Point b, double ratio, double degrees) {
-    return length_ratio(a, b) < ratio && angle_between(a, b) > 90 - degrees;
-}
+constexpr std::size_t kMostInks = 4;
+/// In degrees. Inks are printed 15° or more apart.
+constexpr double kClosestInks = 8;
+/// Of the screen's root mean square. Aliases of one screen come in square pairs too, but weaker than this.
+constexpr double kFaintestInk = 0.07;
+
+/// Side bands in a row lie on a ridge, so they are not prominent, but they have this Peak::strength_db.
+constexpr double kSideBandDb = 15;
+/// Shares of their parent's amplitude, below which a doubtful peak in line with it, or beside it, is noise.
+constexpr double kFaintestUnevenBand = 0.04;
+constexpr double kFaintestSideBand = 0.15;
+/// Side bands lie within this many of their parent's widths, or this share of its frequency if that is more.
+constexpr double kSideBandWidths = 3;
+constexpr double kSideBandReach = 0.05;
+
+/// Just over the prominence that noise reaches anywhere in a spectrum.
+constexpr double kLikelyDb = 9.5;
+/// The prominence of the hills that make a grain, and of lesser ones that join it. A hill is smoothed over many bins,
+/// so noise reaches less than in a sharp peak.
+constexpr double kGrainDb = 5.5;
+constexpr double kGrainRingDb = 4;
+/// A grain's hills lie this many degrees apart, or more. Their distances from the origin differ by less than the first
+/// factor, and a lesser hill's from one of theirs by less than the second.
+constexpr double kGrainSpread = 30;
+constexpr double kGrainRing = 1.35;
+constexpr double kGrainNarrowRing = 1.1;
+constexpr std::size_t kLeastGrainHills = 3;
+
+/// Clutter is this many peaks or more, in patterns below this share of the strongest amplitude.
+constexpr int kLeastClutter = 6;
+constexpr double kClutterShare = 0.2;
+/// Of a screen's root mean square. Several inks beat more strongly than one does with the scanner.
+constexpr double kStrongestColourMoire = 0.6;
+
+/// A pixel grid is a hill within this period, in pixels, with this Peak::strength_db and this many times the
+/// amplitude of the faintest pattern.
+constexpr double kPixelGridPeriod = 2.1;
+constexpr double kPixelGridDb = 10;
+constexpr double kPixelGridHeight = 4;
 
 class Grouping {
 public:
@@ -45,7 +73,7 @@ public:
 
     PatternSet run() {
         for (const Candidate& seed : candidates_) {
-            if (!seed.peak.pattern && sure(seed) && (seed.added || std::ssize(patterns_) < kMostPatterns)) grow(seed);
+            if (!seed.peak.pattern && seed.sure() && (seed.added || std::ssize(patterns_) < kMostPatterns)) grow(seed);
         }
         if (patterns_.empty() || rms(0) < rules_.faintest_rms) {
             find_grain();
@@ -58,134 +86,17 @@ public:
     }
 
 private:
-    using Choice = std::vector<const Candidate*>;
-
-    /// Candidates in no pattern yet, strongest first.
-    template <typename Test>
-    Choice free_where(Test test) const {
-        Choice chosen;
-        for (const Candidate& candidate : candidates_) {
-            if (!candidate.peak.pattern && test(candidate)) chosen.push_back(&candidate);
-        }
-        return chosen;
-    }
-
-    Choice peers_of(const Peak& seed) const {
-        return free_where(
-            [&](const Candidate& c) { return plausible(c) && c.peak.amplitude > kComparable * seed.amplitude; });
-    }
-
-    static const Candidate* at(const Choice& among, Point frequency) {
-        const auto found = std::ranges::find_if(
-            among, [&](const Candidate* c) { return separation(c->peak.frequency, frequency) < 2 * c->peak.width; });
-        return found == among.end() ? nullptr : *found;
-    }
-
-    /// Sure peaks that a lattice accounts for with low orders, beyond its fundamentals.
-    Choice support(const Lattice& lattice, bool count_aliases) const {
-        return free_where([&](const Candidate& c) {
-            const auto place = sure(c) ? lattice.place_of(c.peak) : std::nullopt;
-            return place && place->order > 1 && place->order <= 4 && (count_aliases || !place->aliased);
-        });
-    }
-
-    /// Whether at least two inks' worth of sure peaks have about the seed's ruling.
-    bool on_ring_of_inks(const Peak& seed) const {
-        return std::ranges::count_if(candidates_, [&](const Candidate& c) {
-                   return sure(c) && c.peak.amplitude > kComparable * seed.amplitude &&
-                          length_ratio(c.peak.frequency, seed.frequency) < 1.15;
-               }) >= 4;
-    }
-
-    std::optional<Lattice> square_lattice(const Peak& seed) const {
-        const Point a = seed.frequency;
-        for (const Candidate* peer : peers_of(seed)) {
-            const Point b = peer->peak.frequency;
-            // Two unrelated waves may be roughly square by chance.
-            const bool alike = std::abs(std::log(peer->peak.amplitude / seed.amplitude)) < 0.2;
-            const bool exact = alike ? square(a, b, 1.03, 3) : square(a, b, 1.015, 2.5);
-            if (!exact && (!square(a, b, 1.07, 4) || (support({a, b}, true).empty() && !on_ring_of_inks(seed))))
-                continue;
-            // In a centred lattice the strongest peaks are the diagonals.
-            const Candidate* half_sum = at(peers_of(seed), scaled(sum(a, b), 0.5));
-            const Candidate* half_difference = at(peers_of(seed), scaled(sum(a, b, -1), 0.5));
-            if (half_sum && half_difference) return Lattice{half_sum->peak.frequency, half_difference->peak.frequency};
-            return Lattice{a, b};
-        }
-        return std::nullopt;
-    }
-
-    std::optional<Lattice> honeycomb(const Peak& seed) const {
-        const Point a = seed.frequency;
-        const Choice peers = peers_of(seed);
-        for (const Candidate* peer : peers) {
-            const Point b = peer->peak.frequency;
-            if (length_ratio(a, b) > 1.3 || std::abs(angle_between(a, b) - 60) > 12) continue;
-            // Light from one side leaves one of the three waves weak.
-            if (at(free_where(plausible), sum(a, b, dot(a, b) > 0 ? -1 : 1))) return Lattice{a, b};
-        }
-        return std::nullopt;
-    }
-
-    /// The pair of strong peaks that accounts for the seed and for the most besides.
-    std::optional<Lattice> oblique_lattice(const Peak& seed) const {
-        Choice strongest =
-            free_where([&](const Candidate& c) { return sure(c) && c.peak.amplitude > kAliasShare * seed.amplitude; });
-        strongest.resize(std::min(strongest.size(), kBasisChoices));
-        // A screen beside staves may have a diagonal on one of their harmonics.
-        std::vector<Lattice> alone;
-        for (const Candidate* c : strongest) {
-            const std::optional<Lattice> screen = rules_.may_be_print ? square_lattice(c->peak) : std::nullopt;
-            alone.push_back(screen.value_or(Lattice{c->peak.frequency, {}}));
-        }
-        std::optional<Lattice> best;
-        double best_weight = 0;
-        for (std::size_t i = 0; i < strongest.size(); ++i) {
-            for (std::size_t j = i + 1; j < strongest.size(); ++j) {
-                const Peak& a = strongest[i]->peak;
-                const Peak& b = strongest[j]->peak;
-                if (angle_between(a.frequency, b.frequency) < 25) continue;
-                const Lattice lattice{a.frequency, b.frequency};
-                const auto place = lattice.place_of(seed);
-                if (!place || place->aliased || place->order > 3) continue;
-                Choice mixed = support(lattice, false);
-                double weight = a.amplitude + b.amplitude;
-                for (const Candidate* c : mixed) weight += c->peak.amplitude;
-                // What belongs to either wave alone does not tie the two together.
-                std::erase_if(mixed, [&](const Candidate* c) {
-                    return alone[i].place_of(c->peak) || alone[j].place_of(c->peak);
-                });
-                if (mixed.size() < 2 || weight <= best_weight) continue;
-                best = lattice;
-                best_weight = weight;
-            }
-        }
-        return best;
-    }
-
-    /// Thin lines may have a harmonic that is stronger than their fundamental.
-    Lattice harmonic_series(const Peak& seed) const {
-        Lattice series{seed.frequency, {}};
-        for (const Candidate* peer : peers_of(seed)) {
-            const Lattice lower{peer->peak.frequency, {}};
-            const auto place = lower.place_of(seed);
-            if (sure(*peer) && place && !place->aliased && length(lower.first) < 0.75 * length(series.first)) {
-                series = lower;
-            }
-        }
-        return series;
-    }
-
     void grow(const Candidate& candidate) {
         const Peak& seed = candidate.peak;
-        if (const auto lattice = square_lattice(seed)) {
+        if (const auto lattice = square_lattice(candidates_, seed)) {
             start(rules_.may_be_print ? PatternKind::Screen : PatternKind::Lattice, *lattice);
             if (rules_.may_be_print) add_other_inks();
-        } else if (const auto cells = honeycomb(seed)) {
+        } else if (const auto cells = honeycomb(candidates_, seed)) {
             start(PatternKind::Lattice, *cells);
         } else {
-            const Lattice shape = oblique_lattice(seed).value_or(harmonic_series(seed));
-            const bool in_rows = !shape.second || angle_between(shape.first, *shape.second) > 85;
+            const Lattice shape =
+                oblique_lattice(candidates_, seed, rules_.may_be_print).value_or(harmonic_series(candidates_, seed));
+            const bool in_rows = !shape.second || angle_between(shape.first, *shape.second) > kRowsAndColumns;
             const bool text = in_rows && !candidate.added && rules_.may_be_print &&
                               seed.period_px() >= kFinestTextPeriod && rules_.is_text(seed.frequency);
             start(text ? PatternKind::Text : shape.second ? PatternKind::Lattice : PatternKind::Wave, shape);
@@ -206,9 +117,9 @@ private:
         patterns_.back().fundamentals.push_back(lattice.first);
         if (lattice.second) patterns_.back().fundamentals.push_back(*lattice.second);
         for (Candidate& candidate : candidates_) {
-            if (candidate.peak.pattern || !plausible(candidate)) continue;
+            if (candidate.peak.pattern || !candidate.plausible()) continue;
             const auto place = lattice.place_of(candidate.peak);
-            if (!place || (!sure(candidate) && place->order > (place->aliased ? 2 : 4))) continue;
+            if (!place || (!candidate.sure() && place->order > (place->aliased ? kLowAliasOrder : kLowOrder))) continue;
             candidate.peak.pattern = newest();
             candidate.peak.role = place->order == 1 ? PeakRole::Fundamental
                                   : place->aliased  ? PeakRole::Alias
@@ -221,11 +132,12 @@ private:
         for (const Candidate& candidate : candidates_) {
             const Point f = candidate.peak.frequency;
             if (fundamentals.size() == 2 * kMostInks) return;
-            if (candidate.peak.pattern || !sure(candidate) || length_ratio(f, fundamentals.front()) > 1.15) continue;
-            if (std::ranges::any_of(fundamentals, [&](Point known) { return angle_between(known, f) < 8; })) continue;
-            // Aliases of one screen come in square pairs too, but far weaker than an ink.
-            if (candidate.peak.amplitude < 0.07 * rms(newest())) return;
-            if (const auto lattice = square_lattice(candidate.peak)) claim(*lattice);
+            if (candidate.peak.pattern || !candidate.sure() || length_ratio(f, fundamentals.front()) > kOneRuling)
+                continue;
+            if (std::ranges::any_of(fundamentals, [&](Point known) { return angle_between(known, f) < kClosestInks; }))
+                continue;
+            if (candidate.peak.amplitude < kFaintestInk * rms(newest())) return;
+            if (const auto lattice = square_lattice(candidates_, candidate.peak)) claim(*lattice);
         }
     }
 
@@ -242,9 +154,10 @@ private:
     void claim_uneven_bands(const Peak& seed) {
         claim_as_side_bands([&](const Candidate& c) {
             const double off_line = std::abs(cross(c.peak.frequency, seed.frequency)) / length(seed.frequency);
-            const bool notable = c.peak.strength_db > 15 && c.peak.amplitude > 0.04 * seed.amplitude;
+            const bool notable =
+                c.peak.strength_db > kSideBandDb && c.peak.amplitude > kFaintestUnevenBand * seed.amplitude;
             // The shading of the whole picture lies so near the origin that it is on every line.
-            return off_line < c.peak.width && length(c.peak.frequency) > 2 * c.peak.width && (sure(c) || notable);
+            return off_line < c.peak.width && length(c.peak.frequency) > 2 * c.peak.width && (c.sure() || notable);
         });
     }
 
@@ -266,12 +179,13 @@ private:
         }
         claim_as_side_bands([&](const Candidate& c) {
             return std::ranges::any_of(members, [&](const Peak& member) {
-                const double reach = std::max(3 * member.width, 0.05 * length(member.frequency));
+                const double reach =
+                    std::max(kSideBandWidths * member.width, kSideBandReach * length(member.frequency));
                 const double distance = separation(member.frequency, c.peak.frequency);
-                // Side bands in a row lie on a ridge, so they are strong but not prominent.
-                const bool distinct = c.peak.strength_db > 15 && distance > member.width + c.peak.width;
-                const bool notable = (plausible(c) || distinct) && c.peak.amplitude > 0.15 * member.amplitude;
-                return distance < reach && (sure(c) || notable);
+                const bool distinct = c.peak.strength_db > kSideBandDb && distance > member.width + c.peak.width;
+                const bool notable =
+                    (c.plausible() || distinct) && c.peak.amplitude > kFaintestSideBand * member.amplitude;
+                return distance < reach && (c.sure() || notable);
             });
         });
     }
@@ -287,17 +201,18 @@ private:
 
     /// Low hills prove nothing alone, but three at one distance and in different directions do.
     void find_grain() {
-        const Choice hills = free_where([](const Candidate& c) { return c.broad && c.prominence_db > 5.5; });
+        const Candidates hills =
+            free_where(candidates_, [](const Candidate& c) { return c.broad && c.prominence_db > kGrainDb; });
         for (const Candidate* first : hills) {
             std::vector<Peak> ring;
             for (const Candidate* hill : hills) {
                 const Point f = hill->peak.frequency;
-                const auto apart = [&](const Peak& other) { return angle_between(other.frequency, f) > 30; };
-                if (length_ratio(f, first->peak.frequency) < 1.35 && std::ranges::all_of(ring, apart)) {
+                const auto apart = [&](const Peak& other) { return angle_between(other.frequency, f) > kGrainSpread; };
+                if (length_ratio(f, first->peak.frequency) < kGrainRing && std::ranges::all_of(ring, apart)) {
                     ring.push_back(hill->peak);
                 }
             }
-            if (ring.size() >= 3) return claim_grain(ring);
+            if (ring.size() >= kLeastGrainHills) return claim_grain(ring);
         }
     }
 
@@ -307,9 +222,9 @@ private:
         for (Candidate& candidate : candidates_) {
             for (const Peak& hill : ring) {
                 const double distance = separation(hill.frequency, candidate.peak.frequency);
-                const bool on_hill = distance <= 2 * hill.width && plausible(candidate);
-                const bool on_ring = candidate.broad && candidate.prominence_db > 4 &&
-                                     length_ratio(hill.frequency, candidate.peak.frequency) < 1.1;
+                const bool on_hill = distance <= 2 * hill.width && candidate.plausible();
+                const bool on_ring = candidate.broad && candidate.prominence_db > kGrainRingDb &&
+                                     length_ratio(hill.frequency, candidate.peak.frequency) < kGrainNarrowRing;
                 if (candidate.peak.pattern == newest() && distance > 0) continue;
                 if (distance > 0 && !on_hill && !on_ring) continue;
                 candidate.peak.pattern = newest();
@@ -337,7 +252,7 @@ private:
     /// Gives `pattern` the peaks of the `weak` ones, and the sure peaks that have none.
     void absorb(const std::vector<bool>& weak, int pattern, PeakRole role) {
         for (Candidate& candidate : candidates_) {
-            if (!(candidate.peak.pattern ? weak[*candidate.peak.pattern] : sure(candidate))) continue;
+            if (!(candidate.peak.pattern ? weak[*candidate.peak.pattern] : candidate.sure())) continue;
             candidate.peak.pattern = pattern;
             candidate.peak.role = role;
         }
@@ -350,7 +265,7 @@ private:
         if (screen == patterns_.end()) return;
         const int index = static_cast<int>(screen - patterns_.begin());
         if (rms(index) == 0) return;
-        const double limit = rms(index) * (screen->fundamentals.size() > 2 ? 0.6 : kComparable);
+        const double limit = rms(index) * (screen->fundamentals.size() > 2 ? kStrongestColourMoire : kComparable);
         std::vector<bool> weak(patterns_.size());
         for (int other = index + 1; other <= newest(); ++other) {
             weak[other] = patterns_[other].kind != PatternKind::Text && rms(other) < limit;
@@ -373,7 +288,8 @@ private:
 
     /// A resampled picture has a broad hill at the Nyquist frequency: no pattern, but worth listing.
     bool pixel_grid(const Peak& peak) const {
-        return peak.period_px() < 2.1 && peak.strength_db > 10 && peak.amplitude > 4 * rules_.faintest_rms;
+        return peak.period_px() < kPixelGridPeriod && peak.strength_db > kPixelGridDb &&
+               peak.amplitude > kPixelGridHeight * rules_.faintest_rms;
     }
 
     /// Leaves out the patterns that were emptied or are too faint, and numbers the others by strength.
@@ -391,7 +307,7 @@ private:
         for (const int pattern : order) found.patterns.emplace_back(patterns_[pattern]).rms = rms(pattern);
         for (const Candidate& candidate : candidates_) {
             const auto place = std::ranges::find(order, candidate.peak.pattern.value_or(-1));
-            if (place == order.end() && !sure(candidate) && !pixel_grid(candidate.peak)) continue;
+            if (place == order.end() && !candidate.sure() && !pixel_grid(candidate.peak)) continue;
             Peak& peak = found.peaks.emplace_back(candidate.peak);
             peak.pattern = static_cast<int>(place - order.begin());
             if (place != order.end()) {

@@ -3,20 +3,9 @@
 #include <functional>
 #include <vector>
 
-#include "engine/ops/patterns/pattern.hpp"
+#include "engine/ops/patterns/candidate.hpp"
 
 namespace wavelens {
-
-/// A local maximum of the spectrum, which may be noise.
-struct Candidate {
-    Peak peak;
-    /// Height over the highest ridge through it. Edges in the picture make ridges; only a pattern makes a summit.
-    double prominence_db = 0;
-    /// A hill many bins wide.
-    bool broad = false;
-    /// Asked for by the user, so believed however faint.
-    bool added = false;
-};
 
 struct GroupingRules {
     /// A pattern with a lower root mean square cannot be seen, and its peaks are strays.
@@ -27,7 +16,9 @@ struct GroupingRules {
     std::function<bool(Point)> is_text;
 };
 
-/// Sorts candidates into unnamed patterns. A doubtful candidate is kept only where a pattern accounts for it.
+/// Sorts candidates into unnamed patterns. The strongest sure peak that is free seeds a square lattice, a honeycomb, an
+/// oblique lattice or a wave, whichever fits first, and that claims its harmonics and side bands. Then weak patterns
+/// that a strong one has thrown off are given to it. A doubtful candidate is kept only where a pattern accounts for it.
 PatternSet group_peaks(std::vector<Candidate> candidates, const GroupingRules& rules);
 
 }  // namespace wavelens

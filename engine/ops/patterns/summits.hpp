@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "engine/ops/patterns/grouping.hpp"
+#include "engine/ops/patterns/candidate.hpp"
 #include "engine/ops/patterns/periodic_grid.hpp"
 
 namespace wavelens {

@@ -1,4 +1,4 @@
-#include "engine/ops/patterns/candidates.hpp"
+#include "engine/ops/patterns/summits.hpp"
 
 #include <algorithm>
 #include <cmath>
