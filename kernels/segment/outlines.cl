@@ -16,22 +16,22 @@ kernel void heights_under_runs(global float* restrict hills, global const float*
     if (y >= height) return;
     for (int run = row_starts[y]; run < row_starts[y + 1]; ++run) {
         float peak = 0, squares = 0, cubes = 0;
-        int8 sides = 0;
+        float8 sides = 0;
         for (int x = runs[run].x; x < runs[run].y; ++x) {
             const float own = fmin(heights[pixel_index(x, y, width)], 1.0f);
             peak = fmax(peak, own);
             squares += own * own;
             cubes += own * own * own;
-            // A comparison of vectors gives -1 where it holds.
-            const int8 lower = (height_at(heights, x - 1, y, width, height) <= ladder) +
-                               (height_at(heights, x + 1, y, width, height) <= ladder) +
-                               (height_at(heights, x, y - 1, width, height) <= ladder) +
-                               (height_at(heights, x, y + 1, width, height) <= ladder);
-            sides -= lower & (own > ladder);
+            // step() is 1 at each rung that a height does not pass. Oclgrind miscounts a sum of comparisons.
+            const float8 lower = step(height_at(heights, x - 1, y, width, height), ladder) +
+                                 step(height_at(heights, x + 1, y, width, height), ladder) +
+                                 step(height_at(heights, x, y - 1, width, height), ladder) +
+                                 step(height_at(heights, x, y + 1, width, height), ladder);
+            sides += lower * (1 - step(own, ladder));
         }
         global float* hill = hills + (size_t)12 * run;
         vstore4((float4)(runs[run].y - runs[run].x, peak, squares, cubes), 0, hill);
-        vstore8(convert_float8(sides), 0, hill + 4);
+        vstore8(sides, 0, hill + 4);
     }
 }
 
