@@ -217,8 +217,9 @@ void RandomUser::export_at_random() { trigger(action_named("Export the result"))
 void RandomUser::export_result(const std::string& file_name) {
     export_name_ = file_name;
     trigger(action_named("Export the result"));
-    export_name_.clear();
+    // The dialog opens only when the work under way is done.
     wait_for_rest();
+    export_name_.clear();
 }
 
 void RandomUser::run_command() { choose_from(window_.window()->menuBar()->actions()); }
