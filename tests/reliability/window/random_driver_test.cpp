@@ -133,6 +133,7 @@ protected:
         });
         const std::string name = complex ? "final.npy" : "final.tif";
         user.export_result(name);
+        EXPECT_TRUE(has("saved/" + name)) << window->messages().join('\n').toStdString();
         const CliRun run =
             cli(fmt::format("run '{}' -o '{}' --trust-code --fft {}", (elsewhere / "final.wavelens").string(),
                             (elsewhere / name).string(), name_of(window->engine().status().fft)));
