@@ -408,7 +408,7 @@ private:
     std::optional<Size> last_size_;
 };
 
-Batch::Batch(Plan plan, BatchOptions options)
+Batch::Batch(BatchPlan plan, BatchOptions options)
     : plan_(std::move(plan)), options_(std::move(options)), results_(plan_.size()) {
     for (int index = 0; index < std::ssize(plan_); ++index) {
         const bool continues = index > 0 && plan_[index].output == plan_[index - 1].output;

@@ -41,7 +41,7 @@ struct BatchHost {
 /// fails does not stop the others, but its book is not written. Used by one thread at a time.
 class Batch {
 public:
-    Batch(Plan plan, BatchOptions options);
+    Batch(BatchPlan plan, BatchOptions options);
     /// A book that is not whole leaves no file.
     ~Batch();
 
@@ -52,14 +52,14 @@ public:
     /// Makes the pages that failed, and the rest of their books, wait again.
     void retry_failures();
 
-    const Plan& plan() const { return plan_; }
+    const BatchPlan& plan() const { return plan_; }
     const std::vector<PageResult>& results() const { return results_; }
 
 private:
     struct Output;
     class Run;
 
-    Plan plan_;
+    BatchPlan plan_;
     BatchOptions options_;
     std::vector<PageResult> results_;
     /// For each page. The pages of a book share theirs.

@@ -5,9 +5,9 @@ namespace wavelens {
 Recipe without_one_picture_edits(Recipe recipe) {
     for (int index = 0; index < recipe.size(); ++index) {
         Step& step = recipe[index];
-        if (!step.enabled || step.operation().name != "descreen") continue;
-        step.unset("protect");
-        step.unset("add");
+        for (const Parameter& parameter : step.operation().parameters) {
+            if (step.enabled && parameter.per_picture) step.unset(parameter.name);
+        }
     }
     return recipe;
 }

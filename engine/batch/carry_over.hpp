@@ -2,9 +2,7 @@
 
 #include "engine/pipeline/recipe.hpp"
 
-// Some of a recipe's values answer what one picture showed: where it was protected from `descreen`, and the peaks that
-// were added by hand, which are believed however faint they are. Patterns that were switched off are not among them,
-// since a page that lacks such a pattern loses nothing by it.
+// Some of a recipe's values answer what one picture showed: see Parameter::per_picture.
 namespace wavelens {
 
 Recipe without_one_picture_edits(Recipe recipe);

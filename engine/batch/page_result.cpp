@@ -51,7 +51,7 @@ std::vector<std::vector<Flag>> flag_results(const std::vector<PageResult>& resul
     return flag_pages(traits);
 }
 
-std::string report_csv(const Plan& plan, const std::vector<PageResult>& results) {
+std::string report_csv(const BatchPlan& plan, const std::vector<PageResult>& results) {
     const std::vector<std::vector<Flag>> flags = flag_results(results);
     std::string text = fmt::format("{}\n", kReportHeader);
     for (std::size_t i = 0; i < plan.size(); ++i) text += report_row(plan[i], results[i], flags[i]);

@@ -38,7 +38,7 @@ int count_in_state(const std::vector<PageResult>& results, PageState state);
 std::vector<std::vector<Flag>> flag_results(const std::vector<PageResult>& results);
 
 /// A header, and a row for each page.
-std::string report_csv(const Plan& plan, const std::vector<PageResult>& results);
+std::string report_csv(const BatchPlan& plan, const std::vector<PageResult>& results);
 
 /// Whether `text` starts as report_csv() does.
 bool is_report(std::string_view text);

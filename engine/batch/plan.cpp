@@ -50,9 +50,7 @@ void add_pages_of(const fs::path& file, const ListingOptions& options, std::vect
     }
 }
 
-bool makes_bitmap(const Step& step) {
-    return step.enabled && footprint_of(step.operation()).result == Footprint::Result::Bitmap;
-}
+bool makes_bitmap(const Step& step) { return step.enabled && plan_of(step).turns_tones_into_bitmap(); }
 
 fs::path output_name(const InputPage& page, const Destination& destination, bool bitmap) {
     fs::path name = page.path.filename();
@@ -75,7 +73,7 @@ std::vector<fs::path> files_read_by(const Recipe& recipe) {
     return files;
 }
 
-void check_collisions(const Plan& plan, bool one_file, const Recipe& recipe) {
+void check_collisions(const BatchPlan& plan, bool one_file, const Recipe& recipe) {
     // The first page of each output, and whether another file has pages in it too.
     struct Claim {
         const PlannedPage* first;
@@ -128,10 +126,10 @@ Listing list_inputs(const std::vector<fs::path>& inputs, const ListingOptions& o
     return listing;
 }
 
-Plan plan_outputs(const std::vector<InputPage>& pages, const Destination& destination, const WriteOptions& options,
-                  const Recipe& recipe) {
+BatchPlan plan_outputs(const std::vector<InputPage>& pages, const Destination& destination, const WriteOptions& options,
+                       const Recipe& recipe) {
     const bool bitmap = std::ranges::any_of(recipe.steps(), makes_bitmap);
-    Plan plan;
+    BatchPlan plan;
     for (const InputPage& page : pages) {
         plan.push_back(
             {page, destination.folder ? destination.path / output_name(page, destination, bitmap) : destination.path,

@@ -63,12 +63,12 @@ struct PlannedPage {
     bool default_format = false;
 };
 
-using Plan = std::vector<PlannedPage>;
+using BatchPlan = std::vector<PlannedPage>;
 
 /// Throws UsageError where one output would replace another, another's input or a file that `recipe` reads for the
 /// other pages, or cannot be written with `options`.
-Plan plan_outputs(const std::vector<InputPage>& pages, const Destination& destination, const WriteOptions& options,
-                  const Recipe& recipe = {});
+BatchPlan plan_outputs(const std::vector<InputPage>& pages, const Destination& destination, const WriteOptions& options,
+                       const Recipe& recipe = {});
 
 bool names_jpeg(const std::filesystem::path& path);
 

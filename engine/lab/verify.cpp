@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 #include "engine/lab/trials.hpp"
 
@@ -11,19 +12,25 @@ namespace {
 /// Plain loops take too long beyond this.
 constexpr double kLargestHostElement = 15;
 
-std::optional<HostPlanes> moved_on_host(const Step& step, const HostPlanes& in) {
-    const auto [width, height] = in.size;
-    if (step.operation().name == "transpose") {
-        return host_planes(in.size.transposed(), in.count, [&](int x, int y, int plane) { return in.at(y, x, plane); });
-    }
-    if (step.operation().name != "flip") return std::nullopt;
-    const bool across = step.text("direction") == "horizontal";
-    return host_planes(in.size, in.count, [&, right = width - 1, bottom = height - 1](int x, int y, int plane) {
-        return across ? in.at(right - x, y, plane) : in.at(x, bottom - y, plane);
-    });
-}
+using HostResult = std::optional<HostPlanes>;
 
-std::optional<HostPlanes> dilated_on_host(const Step& step, const HostPlanes& in) {
+/// What a step was given.
+struct HostInput {
+    const Step& step;
+    const DeviceBitmap& bitmap;
+    HostPlanes values;
+    /// The step's second bitmap, read with the first one's polarity. None unless it has the first one's layout.
+    std::function<HostResult()> other;
+};
+
+/// Plain loops for a step on a bitmap. They give nothing for values that they do not cover.
+struct HostReference {
+    std::string operation;
+    HostResult (*compute)(const HostInput& input) = nullptr;
+};
+
+HostResult dilated_on_host(const HostInput& input) {
+    const Step& step = input.step;
     const Length size = step.length("size");
     const bool odd_square = step.text("shape") == "rectangle" && !step.is_set("height") && size.unit.empty() &&
                             std::fmod(size.amount, 2) == 1;
@@ -36,38 +43,54 @@ std::optional<HostPlanes> dilated_on_host(const Step& step, const HostPlanes& in
             return most;
         });
     };
-    return spread(spread(in));
+    return spread(spread(input.values));
 }
 
-std::optional<HostPlanes> combined_on_host(Session& session, const Document& document, int index,
-                                           const DeviceBitmap& input, const HostPlanes& in) {
-    const Step& step = document.recipe[index];
-    const std::string& name = step.operation().name;
-    const unsigned full = input.layout.max_value();
-    if (name == "not") return host_planes(in.size, 1, [&](int x, int y, int) { return float(full) - in.at(x, y); });
-    if (name != "or" && name != "and" && name != "xor") return std::nullopt;
-    const Frame operand = session.find_operand(document, index, step.text("with"));
-    const auto* bitmap = std::get_if<DeviceBitmap>(&operand);
-    if (bitmap == nullptr || bitmap->layout != input.layout) return std::nullopt;
-    const HostPlanes other = host_planes(session.device(), operand);
-    const unsigned flip = bitmap->foreground == input.foreground ? 0 : full;
-    return host_planes(in.size, 1, [&, kind = name[0]](int x, int y, int) {
-        const auto first = unsigned(in.at(x, y));
-        const unsigned second = unsigned(other.at(x, y)) ^ flip;
-        return kind == 'o' ? first | second : kind == 'a' ? first & second : first ^ second;
+HostPlanes complement(const HostPlanes& in, const DeviceBitmap& bitmap) {
+    return host_planes(in.size, 1, [&](int x, int y, int) { return float(bitmap.layout.max_value()) - in.at(x, y); });
+}
+
+HostResult inverted_on_host(const HostInput& input) { return complement(input.values, input.bitmap); }
+
+template <typename Combine>
+HostResult combined_on_host(const HostInput& input) {
+    const HostResult other = input.other();
+    if (!other) return std::nullopt;
+    return host_planes(other->size, 1, [&](int x, int y, int) {
+        return Combine()(unsigned(input.values.at(x, y)), unsigned(other->at(x, y)));
     });
 }
 
-std::optional<HostPlanes> computed_on_host(Session& session, const Document& document, int index, const Frame& input) {
+const Registered<HostReference> kHostDilate([] { return HostReference{"dilate", dilated_on_host}; });
+const Registered<HostReference> kHostNot([] { return HostReference{"not", inverted_on_host}; });
+const Registered<HostReference> kHostOr([] { return HostReference{"or", combined_on_host<std::bit_or<>>}; });
+const Registered<HostReference> kHostAnd([] { return HostReference{"and", combined_on_host<std::bit_and<>>}; });
+const Registered<HostReference> kHostXor([] { return HostReference{"xor", combined_on_host<std::bit_xor<>>}; });
+
+HostResult computed_on_host(Session& session, const Document& document, int index, const Frame& input) {
+    Device& device = session.device();
     const Step& step = document.recipe[index];
-    const Family family = step.operation().family;
+    // A step that only moves pixels is told in full by its plan.
+    const Plan plan = plan_of(step, layout_of(input));
+    if (plan.placement.type == Placement::Type::Affine && plan.halo == 0) {
+        const HostPlanes in = host_planes(device, input);
+        return host_planes(plan.output.size, in.count, [&](int x, int y, int plane) {
+            const Point source = plan.placement.source_of({double(x), double(y)});
+            return in.at(static_cast<int>(source.x), static_cast<int>(source.y), plane);
+        });
+    }
+
     const auto* bitmap = std::get_if<DeviceBitmap>(&input);
-    if (family == Family::Geometry) return moved_on_host(step, host_planes(session.device(), input));
-    if (bitmap == nullptr) return std::nullopt;
-    if (step.operation().name == "dilate") return dilated_on_host(step, host_planes(session.device(), input));
-    if (family == Family::Logic)
-        return combined_on_host(session, document, index, *bitmap, host_planes(session.device(), input));
-    return std::nullopt;
+    const std::vector<HostReference> references = registered_for<HostReference>(step.operation());
+    if (bitmap == nullptr || references.empty()) return std::nullopt;
+    const auto other = [&]() -> HostResult {
+        const Frame operand = session.find_operand(document, index, step.text("with"));
+        const auto* second = std::get_if<DeviceBitmap>(&operand);
+        if (second == nullptr || second->layout != bitmap->layout) return std::nullopt;
+        const HostPlanes values = host_planes(device, operand);
+        return second->foreground == bitmap->foreground ? values : complement(values, *second);
+    };
+    return references.front().compute({step, *bitmap, host_planes(device, input), other});
 }
 
 /// Exactly, without the rounding of download().
@@ -88,9 +111,7 @@ Frame moved_to(Device& to, Device& from, Frame frame) {
 Verification verify_by_variants(Session& session, const Document& document, StepSpan span, const Frame& input,
                                 const HostPlanes& result) {
     Device& device = session.device();
-    const Family family = document.recipe[span.first].operation().family;
-    const bool transforms =
-        family == Family::Restore || family == Family::Mask || family == Family::Fourier || family == Family::Custom;
+    const bool transforms = plan_of(document.recipe[span.first], layout_of(input)).transforms;
     const FftBackend own = session.fft().backend();
     const FftBackend backend = transforms == (own == FftBackend::Fused) ? FftBackend::Clfft : FftBackend::Fused;
     SessionOptions options = session.options();

@@ -18,6 +18,8 @@ struct StepReport {
     std::vector<std::string> notes;
     /// For the window: a type that the operation's header declares.
     std::any finding;
+    /// From a step whose plan could not know it.
+    std::optional<Placement> placement;
 };
 
 /// The tools for working on one stage's frame.

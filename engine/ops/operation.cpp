@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <stdexcept>
 #include <tuple>
 
 #include "engine/base/error.hpp"
@@ -19,10 +20,10 @@ std::vector<std::string> names_of(const std::vector<Declared>& declared) {
 
 }  // namespace
 
-const char* title_of(Family family) {
+const char* title_of(MenuGroup group) {
     constexpr std::array kTitles = {"Restore", "Frequency masks", "Fourier",  "Threshold",
                                     "Logic",   "Shape",           "Geometry", "Your own code"};
-    return kTitles.at(static_cast<std::size_t>(family));
+    return kTitles.at(static_cast<std::size_t>(group) - 1);
 }
 
 const Parameter& Operation::parameter(std::string_view parameter_name) const {
@@ -32,20 +33,14 @@ const Parameter& Operation::parameter(std::string_view parameter_name) const {
                      parameters.empty() ? "none" : join(names_of(parameters), ", "));
 }
 
-Footprint footprint_of(const Operation& operation) {
-    if (operation.footprint) return *operation.footprint;
-    // The extended picture, its spectrum, the rows on their way back and the result; and the gain.
-    if (operation.family == Family::Mask) return {.planes_per_channel = 4, .planes = 0.5, .paged_per_channel = 1};
-    if (operation.family == Family::Logic || operation.family == Family::Shape) {
-        return {.result = Footprint::Result::LikeInput};
-    }
-    return {.planes_per_channel = 1};
-}
-
 const std::vector<Operation>& all_operations() {
     static const std::vector<Operation> operations = [] {
         std::vector<Operation> all = Registered<Operation>::all();
-        std::ranges::sort(all, {}, [](const Operation& entry) { return std::tie(entry.family, entry.name); });
+        for (const Operation& entry : all) {
+            if (entry.group == MenuGroup{} || entry.plan == nullptr)
+                throw std::logic_error(entry.name + " is declared without a menu group or a plan");
+        }
+        std::ranges::sort(all, {}, [](const Operation& entry) { return std::tie(entry.group, entry.name); });
         return all;
     }();
     return operations;

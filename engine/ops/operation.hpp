@@ -1,39 +1,26 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "engine/base/registry.hpp"
-#include "engine/ops/frame.hpp"
 #include "engine/ops/parameter.hpp"
+#include "engine/ops/plan.hpp"
 
 namespace wavelens {
 
 class Step;
 class StepContext;
 struct Gain;
+struct PreviewContext;
 
-/// Groups operations in menus and in the reference, in this order.
-enum class Family { Restore, Mask, Fourier, Threshold, Logic, Shape, Geometry, Custom };
+/// Groups operations in menus and in the reference, in this order, and decides nothing else. There is no 0, so a
+/// declaration that leaves it out is noticed.
+enum class MenuGroup { Restore = 1, Mask, Fourier, Threshold, Logic, Shape, Geometry, Custom };
 
 /// "Frequency masks".
-const char* title_of(Family family);
-
-/// The memory that a step takes besides its input, in float planes of the input's size. Sessions budget by it before
-/// they start. A step that can work in panels gives the most that it takes, and any other the least, since only what
-/// cannot succeed is refused.
-struct Footprint {
-    enum class Result { Image, Bitmap, LikeInput };
-
-    /// On the device, for an input that is there whole.
-    double planes_per_channel = 0;
-    double planes = 0;
-    /// Set if the step takes paged planes: the least that it then keeps on the host.
-    std::optional<double> paged_per_channel;
-    Result result = Result::Image;
-};
+const char* title_of(MenuGroup group);
 
 /// The one declaration of a step. Forms, parsing, validation, JSON and the reference derive from it.
 /// A file adds one with `const Registered<Operation> kName(declare_name);`.
@@ -41,10 +28,13 @@ struct Operation {
     std::string name;
     /// For menus: "Low-pass".
     std::string title;
-    Family family = Family::Fourier;
+    MenuGroup group{};
     /// A sentence or two.
     std::string help;
     std::vector<Parameter> parameters;
+
+    /// Required, and pure. It never throws, not even for a step that check() refuses.
+    Plan (*plan)(const Step& step, const Layout& input) = nullptr;
 
     /// Makes a new frame, and never writes to the input's buffers. Set this or `multiply_gain`.
     Frame (*run)(StepContext& context, const Frame& input) = nullptr;
@@ -63,19 +53,28 @@ struct Operation {
     /// Optional, for a step that reads files other than its operands: a text that changes when they do. Never throws.
     std::string (*outside_state)(const Step& step) = nullptr;
 
-    /// Where it differs from what is usual in the family: see footprint_of().
-    std::optional<Footprint> footprint;
+    /// Optional, for a step that would decide otherwise on a preview's cells than on the whole picture.
+    Frame (*preview)(PreviewContext& context, const Frame& cells) = nullptr;
+
+    /// Optional. A sentence for a user who takes the step from one picture to many.
+    std::string batch_note;
 
     /// Throws UsageError, listing the parameters that exist.
     const Parameter& parameter(std::string_view parameter_name) const;
 };
 
-Footprint footprint_of(const Operation& operation);
-
-/// By family, then by name.
+/// By group, then by name.
 const std::vector<Operation>& all_operations();
 
 /// Ignores letter case. Throws UsageError, with a suggestion where one is near.
 const Operation& find_operation(std::string_view name);
+
+/// The registered entries that name it as their `operation`: what other layers add to a step.
+template <typename Entry>
+std::vector<Entry> registered_for(const Operation& operation) {
+    std::vector<Entry> entries = Registered<Entry>::all();
+    std::erase_if(entries, [&](const Entry& entry) { return entry.operation != operation.name; });
+    return entries;
+}
 
 }  // namespace wavelens

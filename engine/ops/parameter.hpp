@@ -1,6 +1,7 @@
 #pragma once
 
 #include <limits>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -74,6 +75,12 @@ struct Parameter {
     std::vector<std::string> depends_on_values;
     /// For a Text: it is paths with ";" between them, which recipes store relative to themselves.
     bool lists_files = false;
+    /// Whether a value answers what one picture showed, so that a batch leaves it out.
+    bool per_picture = false;
+    /// As Operation::batch_note, where the parameter is set.
+    std::string batch_note;
+    /// Saved steps leave out their defaults. By a file's version, the default of older files, where it differs.
+    std::map<int, std::string> defaults_before;
 
     /// Both throw UsageError, naming the parameter and what it accepts.
     Value parse(std::string_view text) const;

@@ -17,6 +17,8 @@ public:
     static Step suggested(const Operation& operation);
 
     const Operation& operation() const { return *operation_; }
+    /// For a panel or tool to find the step that it edits. Any other question is one for plan_of().
+    bool is_a(std::string_view name) const { return operation_->name == name; }
 
     /// These throw UsageError for an unknown name or a value that the parameter refuses.
     void set(std::string_view name, Value value);

@@ -15,7 +15,7 @@ bool is_plain_circular_mask(const Step& step) {
     const auto has_unit = [&](const Parameter& parameter) {
         return parameter.type == ParameterType::Length && !step.length(parameter.name).unit.empty();
     };
-    return step.enabled && operation.family == Family::Mask && operation.is_filter() && edge_of(step) == Edge::Wrap &&
+    return step.enabled && operation.is_filter() && !operation.runs_code && edge_of(step) == Edge::Wrap &&
            std::ranges::none_of(operation.parameters, has_unit);
 }
 
@@ -32,7 +32,7 @@ std::optional<Image> filter_directly(Session& session, const Document& document)
 
     Device& device = session.device();
     const MemoryBudget budget(device.info(), false, session.options().whole_bytes);
-    if (!budget.holds_with_room(extent_of(document.source.picture()))) return std::nullopt;
+    if (!budget.holds_with_room(layout_of(document.source.picture()))) return std::nullopt;
     const Device::StepLabel label(device, steps.size() == 1 ? steps.front().operation().name : "masks");
     std::vector<StepContext> contexts;
     for (const Step& step : steps) {

@@ -7,11 +7,9 @@
 namespace wavelens {
 namespace {
 
-/// A user's kernel may write any pixel anywhere, where an expression and a gain cannot.
-bool moves_pixels(const Step& step) {
-    const Operation& operation = step.operation();
-    return step.enabled &&
-           (operation.family == Family::Geometry || operation.family == Family::Fourier || operation.name == "kernel");
+bool keeps_intensities(const Step& step) {
+    const Plan plan = plan_of(step);
+    return !step.enabled || (!plan.placement.moves_pixels() && !plan.new_intensities);
 }
 
 bool has_intensities(const Frame& frame) {
@@ -43,7 +41,7 @@ void mark_field_edge(Measurements& measured, const Stage& stage, int first_align
 
 int first_aligned_stage(const Recipe& recipe, int step_count) {
     int stage = step_count;
-    while (stage > 0 && !moves_pixels(recipe[stage - 1])) --stage;
+    while (stage > 0 && keeps_intensities(recipe[stage - 1])) --stage;
     return stage;
 }
 

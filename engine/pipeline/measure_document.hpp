@@ -7,7 +7,7 @@
 
 namespace wavelens {
 
-/// The number of steps after which none of the first `step_count` can move pixels any more.
+/// The number of steps after which none of the first `step_count` can move pixels or has Plan::new_intensities.
 int first_aligned_stage(const Recipe& recipe, int step_count);
 
 /// Measures the 1-bit bitmap that the first `step_count` steps make, and throws StepError if they make something else.

@@ -5,7 +5,6 @@
 #include "engine/base/memory.hpp"
 #include "engine/base/text.hpp"
 #include "engine/ops/fourier/extension.hpp"
-#include "engine/pipeline/stand_in.hpp"
 
 namespace wavelens {
 namespace {
@@ -23,36 +22,7 @@ std::uint64_t plane_bytes(Size size, double planes) {
     return static_cast<std::uint64_t>(planes * sizeof(float) * static_cast<double>(size.area()));
 }
 
-Extent extent_of_image(Size size, const PixelFormat& format, bool paged) {
-    return {.size = size, .channels = format.channels, .alpha = format.alpha, .paged = paged};
-}
-
-Extent extent_of_bitmap(const BitmapLayout& layout) { return {.size = layout.size, .bitmap_depth = layout.depth}; }
-
 }  // namespace
-
-std::uint64_t Extent::bytes() const {
-    if (bitmap_depth > 0) return BitmapLayout{size, bitmap_depth}.word_count() * std::uint64_t{sizeof(std::uint32_t)};
-    return plane_bytes(size, channels + (alpha ? 1 : 0));
-}
-
-Extent Extent::after(const Footprint& footprint) const {
-    if (footprint.result == Footprint::Result::LikeInput) return *this;
-    if (footprint.result == Footprint::Result::Bitmap) return {.size = size, .bitmap_depth = 1};
-    return {size, channels, alpha};
-}
-
-Extent extent_of(const Picture& picture) {
-    const auto* image = std::get_if<Image>(&picture);
-    return image != nullptr ? extent_of_image(image->size(), image->format(), false)
-                            : extent_of_bitmap(std::get<Bitmap>(picture).layout());
-}
-
-Extent extent_of(const Frame& frame) {
-    const auto* image = std::get_if<DeviceImage>(&frame);
-    return image != nullptr ? extent_of_image(image->size(), image->format, is_paged(frame))
-                            : extent_of_bitmap(std::get<DeviceBitmap>(frame).layout);
-}
 
 MemoryBudget::MemoryBudget(DeviceInfo device, bool interactive, std::optional<std::uint64_t> whole_bytes)
     : device_(std::move(device)), interactive_(interactive) {
@@ -64,20 +34,22 @@ MemoryBudget::MemoryBudget(DeviceInfo device, bool interactive, std::optional<st
     whole_filter_bytes_ = limit(kWholeFilter);
 }
 
-MemoryPlan MemoryBudget::place(const Operation& operation, const Extent& input, bool split) const {
-    const Footprint footprint = footprint_of(operation);
-    const bool stays_packed = input.bitmap_depth > 0 && footprint.result == Footprint::Result::LikeInput;
-    const bool can_split = footprint.paged_per_channel && !stays_packed;
+MemoryPlan MemoryBudget::place(const Step& step, const Layout& input, bool paged, bool split) const {
+    const Plan planned = plan_of(step, input);
+    const Footprint& footprint = planned.footprint;
+    const bool can_split = footprint.paged_per_channel.has_value();
     // Those that transform do so with a margin, and for the rest it is a safety margin.
     const Size size = can_split ? extended_size(input.size) : input.size;
-    const int stand_ins = input.alpha && alpha_form(operation) != AlphaForm::Stored ? 1 : 0;
-    const double planes =
-        footprint.planes + (stays_packed ? 0 : (footprint.planes_per_channel + stand_ins) * input.channels);
-    const Extent output = input.after(footprint);
-    MemoryPlan plan{.whole_bytes = input.bytes() + std::max(plane_bytes(size, planes), output.bytes())};
-    const std::uint64_t largest = stays_packed
+    const int stand_ins = input.alpha && planned.alpha != AlphaForm::Stored ? 1 : 0;
+    const double planes = footprint.planes + (footprint.planes_per_channel + stand_ins) * input.channels;
+    MemoryPlan plan{.whole_bytes = input.bytes() + std::max(plane_bytes(size, planes), planned.output.bytes())};
+    const std::uint64_t working = input.kind == Kind::Bitmap && planned.works_on == Kind::Bitmap
                                       ? std::max(input.bytes(), plane_bytes(size, std::min(planes, 1.0)))
                                       : plane_bytes({size.width + (can_split ? 32 : 0), size.height}, input.channels);
+    // Alpha has a buffer of its own.
+    Layout colours = planned.output;
+    colours.alpha = false;
+    const std::uint64_t largest = std::max(working, colours.bytes());
 
     if (plan.whole_bytes > device_.memory_bytes) {
         plan.shortage = fmt::format("needs {} of memory, and {} has {}", format_bytes(plan.whole_bytes), device_.name,
@@ -99,14 +71,14 @@ MemoryPlan MemoryBudget::place(const Operation& operation, const Extent& input, 
                         input.size.width, input.size.height, format_bytes(paged_bytes),
                         format_bytes(host_memory_bytes()));
     }
-    const std::uint64_t limit = operation.is_filter() ? whole_filter_bytes_ : whole_bytes_;
-    const bool preferred = plan.whole_bytes > limit || (input.paged && !interactive_);
+    const std::uint64_t limit = step.operation().is_filter() ? whole_filter_bytes_ : whole_bytes_;
+    const bool preferred = plan.whole_bytes > limit || (paged && !interactive_);
     plan.in_panels = host_has_room && (plan.shortage || split || preferred);
     return plan;
 }
 
-bool MemoryBudget::holds_with_room(const Extent& picture) const {
-    return picture.bitmap_depth > 0 ||
+bool MemoryBudget::holds_with_room(const Layout& picture) const {
+    return picture.kind == Kind::Bitmap ||
            (kRoomInPictures * picture.bytes() <= whole_bytes_ &&
             plane_bytes(extended_size(picture.size), picture.channels) < device_.max_buffer_bytes);
 }

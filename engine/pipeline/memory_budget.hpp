@@ -2,30 +2,11 @@
 
 #include <cstdint>
 #include <optional>
-#include <span>
 
 #include "engine/compute/device_info.hpp"
-#include "engine/ops/operation.hpp"
+#include "engine/ops/step.hpp"
 
 namespace wavelens {
-
-/// What a picture's need for memory depends on.
-struct Extent {
-    Size size;
-    int channels = 1;
-    bool alpha = false;
-    /// Bits a pixel; 0 for an image.
-    int bitmap_depth = 0;
-    bool paged = false;
-
-    /// On the device.
-    std::uint64_t bytes() const;
-    /// What a step is expected to make of it.
-    Extent after(const Footprint& footprint) const;
-};
-
-Extent extent_of(const Picture& picture);
-Extent extent_of(const Frame& frame);
 
 /// How a step will be run.
 struct MemoryPlan {
@@ -43,10 +24,10 @@ public:
     MemoryBudget(DeviceInfo device, bool interactive, std::optional<std::uint64_t> whole_bytes);
 
     /// With `split`, every step that can go in panels does. Throws StepError, saying what is needed and what there is.
-    MemoryPlan place(const Operation& operation, const Extent& input, bool split) const;
+    MemoryPlan place(const Step& step, const Layout& input, bool paged, bool split) const;
 
     /// Whether the picture leaves room on the device for what is derived from it, as a view or a search does.
-    bool holds_with_room(const Extent& picture) const;
+    bool holds_with_room(const Layout& picture) const;
 
 private:
     DeviceInfo device_;

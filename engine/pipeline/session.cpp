@@ -71,12 +71,11 @@ int index_in(const Recipe& recipe, const StepContext& context) {
 }
 
 /// The one that decides how the span is run: filters that share transforms go in panels only if each of them can.
-const Operation& limiting_operation(const Recipe& recipe, StepSpan span) {
+const Step& limiting_step(const Recipe& recipe, StepSpan span, const Layout& input) {
     for (int index = span.first; index < span.last; ++index) {
-        const Operation& operation = recipe[index].operation();
-        if (recipe[index].enabled && !footprint_of(operation).paged_per_channel) return operation;
+        if (recipe[index].enabled && !plan_of(recipe[index], input).footprint.paged_per_channel) return recipe[index];
     }
-    return recipe[span.first].operation();
+    return recipe[span.first];
 }
 
 DeviceImage paged_image(Device& device, const Frame& frame) {
@@ -285,16 +284,18 @@ std::vector<StepContext> Session::step_contexts(const Document& document, StepSp
     return contexts;
 }
 
-MemoryPlan Session::place(const Document& document, StepSpan span, const Extent& input, bool split) const {
+MemoryPlan Session::place(const Document& document, StepSpan span, const Layout& input, bool paged, bool split) const {
     return blaming(span.first, document.recipe[span.first], [&] {
-        return budget_of(*open_.device, options_).place(limiting_operation(document.recipe, span), input, split);
+        return budget_of(*open_.device, options_)
+            .place(limiting_step(document.recipe, span, input), input, paged, split);
     });
 }
 
 Stage Session::run_steps(const Document& document, StepSpan span, const Stage& input, Evaluation& evaluation) {
     const bool split = evaluation.split;
     const Step& first = document.recipe[span.first];
-    const MemoryPlan plan = place(document, span, extent_of(input.frame), split);
+    const Layout layout = layout_of(input.frame);
+    const MemoryPlan plan = place(document, span, layout, is_paged(input.frame), split);
     const Device::StepLabel label(device(), label_of(document.recipe, span));
     if (plan.in_panels) {
         device().log(
@@ -302,10 +303,10 @@ Stage Session::run_steps(const Document& document, StepSpan span, const Stage& i
              .start_ms = log_clock_ms(),
              .text = fmt::format("Working in panels: whole, this would take {}", format_bytes(plan.whole_bytes))});
     } else {
-        cache_.make_room(plan.whole_bytes - (is_paged(input.frame) ? 0 : extent_of(input.frame).bytes()));
+        cache_.make_room(plan.whole_bytes - (is_paged(input.frame) ? 0 : layout.bytes()));
     }
     const Frame frame = plan.in_panels ? paged_image(device(), input.frame) : on_device(device(), input.frame);
-    const Stage given = stand_in(*this, {frame, input.key}, alpha_form(first.operation()));
+    const Stage given = stand_in(*this, {frame, input.key}, plan_of(first, layout).alpha);
     std::vector<StepContext> steps = step_contexts(document, span, given, evaluation);
 
     Stage output{.reports = input.reports};
@@ -321,12 +322,13 @@ Stage Session::run_steps(const Document& document, StepSpan span, const Stage& i
         if (std::get<DeviceImage>(output.frame).planes.paged == std::get<DeviceImage>(frame).planes.paged) {
             output.frame = input.frame;
         } else if (options_.interactive && !split &&
-                   budget_of(device(), options_).holds_with_room(extent_of(output.frame))) {
+                   budget_of(device(), options_).holds_with_room(layout_of(output.frame))) {
             output.frame = on_device(device(), output.frame);
         }
     }
     for (StepContext& context : steps) {
-        if (context.report.notes.empty() && !context.report.finding.has_value()) continue;
+        const StepReport& report = context.report;
+        if (report.notes.empty() && !report.finding.has_value() && !report.placement) continue;
         output.reports[index_in(document.recipe, context)] = std::move(context.report);
     }
     return output;
@@ -335,11 +337,11 @@ Stage Session::run_steps(const Document& document, StepSpan span, const Stage& i
 Frame Session::source_frame(const Document& document, std::span<const StepSpan> spans, bool split) {
     const Picture& picture = document.source.picture();
     const auto* image = std::get_if<Image>(&picture);
-    const Extent extent = extent_of(picture);
+    const Layout layout = layout_of(picture);
     // In the window the source is looked at too. Otherwise it goes where the first step wants it.
     const bool paged = spans.empty() || options_.interactive
-                           ? split || !budget_of(device(), options_).holds_with_room(extent)
-                           : place(document, spans.front(), extent, split).in_panels;
+                           ? split || !budget_of(device(), options_).holds_with_room(layout)
+                           : place(document, spans.front(), layout, false, split).in_panels;
     return image != nullptr && paged ? upload_paged(device(), *image) : upload(device(), picture);
 }
 
@@ -362,10 +364,10 @@ Stage Session::evaluate_once(const Document& document, int step_count, Evaluatio
     const bool resumes = cached.has_value();
     if (resumes) stage = std::any_cast<Stage>(std::exchange(cached, {}));
     // Whatever has too little memory is refused now, not after the steps before it.
-    Extent extent = resumes ? extent_of(stage.frame) : extent_of(document.source.picture());
+    Layout layout = resumes ? layout_of(stage.frame) : layout_of(document.source.picture());
     for (const StepSpan span : std::span(spans).subspan(done)) {
-        place(document, span, extent, split);
-        extent = extent.after(footprint_of(limiting_operation(document.recipe, span)));
+        place(document, span, layout, false, split);
+        layout = plan_of(document.recipe[span.first], layout).output;
     }
 
     if (!resumes) {

@@ -12,7 +12,6 @@
 
 namespace wavelens {
 
-struct Extent;
 struct MemoryPlan;
 
 struct SessionOptions {
@@ -92,7 +91,7 @@ private:
     std::vector<StepContext> step_contexts(const Document& document, StepSpan span, const Stage& input,
                                            Evaluation& evaluation);
     /// With `split`, whatever can be done in panels is.
-    MemoryPlan place(const Document& document, StepSpan span, const Extent& input, bool split) const;
+    MemoryPlan place(const Document& document, StepSpan span, const Layout& input, bool paged, bool split) const;
     Stage run_steps(const Document& document, StepSpan span, const Stage& input, Evaluation& evaluation);
     Frame source_frame(const Document& document, std::span<const StepSpan> spans, bool split);
     Stage evaluate_once(const Document& document, int step_count, Evaluation& evaluation);

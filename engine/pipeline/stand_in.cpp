@@ -10,27 +10,11 @@ const DeviceImage* image_with_alpha(const Frame& frame) {
     return image != nullptr && image->format.alpha ? image : nullptr;
 }
 
-/// Whether the result is a map of something measured, and no longer the picture.
-bool measures(const Operation& operation) {
-    return operation.name == "spectrum" || operation.name == "correlate" || operation.name == "autocorrelate";
-}
-
 bool same_memory(const Planes& first, const Planes& second) {
     return first.paged || second.paged ? first.paged == second.paged : first.buffer.handle() == second.buffer.handle();
 }
 
 }  // namespace
-
-AlphaForm alpha_form(const Operation& operation) {
-    if (operation.is_filter()) return AlphaForm::FilledIn;
-    switch (operation.family) {
-        case Family::Restore:
-        case Family::Mask: return AlphaForm::FilledIn;
-        case Family::Fourier: return measures(operation) ? AlphaForm::AsItLooks : AlphaForm::FilledIn;
-        case Family::Threshold: return AlphaForm::AsItLooks;
-        default: return AlphaForm::Stored;
-    }
-}
 
 Stage stand_in(Session& session, const Stage& stage, AlphaForm form) {
     const DeviceImage* image = image_with_alpha(stage.frame);
@@ -48,8 +32,9 @@ Stage stand_in(Session& session, const Stage& stage, AlphaForm form) {
 
 Frame with_alpha_back(StepContext& context, const Frame& input, const Frame& stand_in, const Frame& result) {
     const DeviceImage* stored = image_with_alpha(input);
-    const Operation& operation = context.step.operation();
-    if (stored == nullptr || alpha_form(operation) == AlphaForm::Stored || measures(operation)) return result;
+    const Plan plan = plan_of(context.step, layout_of(input));
+    const bool measures = plan.output.kind == Kind::Map || plan.output.kind == Kind::Complex;
+    if (stored == nullptr || plan.alpha == AlphaForm::Stored || measures) return result;
     const auto* image = std::get_if<DeviceImage>(&result);
     if (image == nullptr) {
         context.note("Alpha was dropped: a bitmap has none");

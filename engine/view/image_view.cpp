@@ -237,8 +237,7 @@ StepSpan previewed_span(const Recipe& recipe, const ImageRequest& request) {
         const bool usable = chosen >= first_bitmap_step(recipe) && chosen <= last && recipe[chosen].enabled;
         return {first, (usable ? chosen : last) + 1};
     }
-    // One comparison for each pixel is as quick as a preview.
-    return first == last && has_one_level(recipe[last]) ? StepSpan{} : StepSpan{first, last + 1};
+    return first == last && plan_of(recipe[last]).quick ? StepSpan{} : StepSpan{first, last + 1};
 }
 
 /// Nothing where there is no quick way, or no need for one.

@@ -6,8 +6,6 @@
 #include <utility>
 
 #include "engine/ops/fourier/filtering.hpp"
-#include "engine/ops/restore/descreen.hpp"
-#include "engine/ops/threshold/background.hpp"
 #include "engine/ops/threshold/threshold.hpp"
 #include "engine/pipeline/stand_in.hpp"
 #include "engine/view/coarse_filter.hpp"
@@ -18,9 +16,8 @@ namespace wavelens {
 namespace {
 
 constexpr std::size_t kLeastSaving = 4;
-
-/// What a step needs of the picture, from least to most.
-enum class Reach { Neighbours, Outline, EveryPixel };
+/// The share of the picture from which a window has the same statistics as all of it.
+constexpr double kNearlyAll = 0.99;
 
 Reach reach_of(const Step& step) {
     const Operation& operation = step.operation();
@@ -28,24 +25,9 @@ Reach reach_of(const Step& step) {
         return parameter.type == ParameterType::Operand && step.is_set(parameter.name) && step.applies(parameter);
     };
     if (operation.runs_code || std::ranges::any_of(operation.parameters, names_operand)) return Reach::EveryPixel;
-    if (operation.name == "segment") return Reach::EveryPixel;
-    // What counts as ink depends on the whole page's strokes, grain and margins.
-    if (operation.name == "threshold" && step.text("method") == "document") return Reach::EveryPixel;
-    if (operation.family == Family::Geometry || operation.name == "window") return Reach::Outline;
-    return operation.family == Family::Fourier && operation.name != "deconvolve" ? Reach::EveryPixel
-                                                                                 : Reach::Neighbours;
-}
-
-Step held_to(Step threshold, const ThresholdChoice& choice, bool sees_everything) {
-    if (threshold.text("foreground") == "auto")
-        threshold.set_text("foreground", choice.foreground == Foreground::Dark ? "dark" : "light");
-    const bool given =
-        threshold.text("method") == "fixed" || (threshold.text("method") == "auto" && threshold.is_set("level"));
-    if (has_one_level(threshold) && !given && choice.level && !sees_everything) {
-        threshold.set_text("method", "fixed");
-        threshold.set("level", *choice.level);
-    }
-    return threshold;
+    const Plan plan = plan_of(step);
+    if (!plan.halo) return plan.rough_reach;
+    return plan.placement.moves_pixels() ? Reach::Outline : Reach::Neighbours;
 }
 
 enum class Cells {
@@ -71,41 +53,38 @@ public:
 
     Frame input() { return frame_of(seen("input", image_.planes)); }
 
-    /// The first steps, which have the stage itself to work from.
-    Frame run_first(StepSpan span) {
+    /// The first steps, which have the stage itself to work from, are given no `before`.
+    Frame run(StepSpan span, const std::optional<Frame>& before, const std::optional<ThresholdChoice>& threshold) {
         const Step& step = document_.recipe[span.first];
-        if (step.operation().is_filter()) return frame_of(filter_input(span));
-        if (step.operation().name == "descreen" && (step.number("strength") <= 1 || reduced()))
-            return frame_of(blend_input(span.first));
-        return run_next(span, input());
-    }
+        if (step.operation().is_filter()) return before ? filter_cells(span, *before) : frame_of(filter_input(span));
 
-    Frame run_next(StepSpan span, const Frame& frame) {
-        const Step& step = document_.recipe[span.first];
-        if (step.operation().is_filter()) {
-            const DeviceImage image = as_image(device_, frame);
-            const Gain gain = gain_for_window(session_, document_, span, {image.size(), {}, window_.step});
-            return image.with(session_.fft().filter(image.planes, gain, image.size()));
-        }
-        // A reduced picture has none of the patterns left that the step would find.
-        if (step.operation().name == "descreen" && reduced()) return frame;
-        Document scaled = document_;
-        scaled.recipe[span.first] = step_for_window(step, image_.metadata.calibration, window_);
-        if (step.operation().name == "flatten" && step.text("background") == "auto")
-            scaled.recipe[span.first].set_text("background", has_dark_details() ? "light" : "dark");
-        return session_.run_afresh(scaled, span, frame).frame;
+        const Frame cells = before ? *before : input();
+        const Calibration& calibration = image_.metadata.calibration;
+        const auto scaled = [&](const Step& given) { return step_for_window(given, calibration, window_); };
+        const auto run_scaled = [&](const Step& given) {
+            Document changed = document_;
+            changed.recipe[span.first] = scaled(given);
+            return session_.run_afresh(changed, span, cells).frame;
+        };
+        if (step.operation().preview == nullptr) return run_scaled(step);
+
+        const Stage whole = stand_in(session_, stored_, plan_of(step).alpha);
+        const double pixels = double(window_.size.area()) * window_.step.x * window_.step.y;
+        PreviewContext context{
+            .whole = StepContext(session_.context_of(whole), step, calibration, {}),
+            .picture = whole.frame,
+            .is_first = !before,
+            .cell = window_.step,
+            .covers_picture = pixels >= kNearlyAll * double(image_.size().area()),
+            .threshold = threshold,
+            .scaled = scaled,
+            .run = run_scaled,
+            .cells_of = [&](const std::string& name, const Planes& planes) { return seen(name, planes); }};
+        return step.operation().preview(context, cells);
     }
 
 private:
     bool reduced() const { return window_.step != Point{1, 1}; }
-
-    /// Judged from the whole picture, of which the window may hold an unusual part.
-    bool has_dark_details() {
-        return session_.context_of(input_).cached("preview: dark details", [&] {
-            const Frame look = stand_in(session_, stored_, AlphaForm::AsItLooks).frame;
-            return tone_of_details(device_, luminance(device_, as_image(device_, look))) == Foreground::Dark;
-        });
-    }
 
     /// Keeps one value under each name, so that those of earlier drags do not pile up.
     template <typename Maker>
@@ -171,12 +150,10 @@ private:
         return samples;
     }
 
-    Planes blend_input(int index) {
-        const Step& step = document_.recipe[index];
-        StepContext context(session_.context_of(input_), step, image_.metadata.calibration, {});
-        const Planes restored = seen(descreen_choice(step), fully_descreened(context, image_));
-        return blend_descreened(device_, step_for_window(step, context.calibration, window_), restored,
-                                seen("input", image_.planes), window_.step.x);
+    Frame filter_cells(StepSpan masks, const Frame& cells) {
+        const DeviceImage image = as_image(device_, cells);
+        const Gain gain = gain_for_window(session_, document_, masks, {image.size(), {}, window_.step});
+        return image.with(session_.fft().filter(image.planes, gain, image.size()));
     }
 
     Session& session_;
@@ -202,15 +179,9 @@ std::optional<ThresholdChoice> threshold_choice(const Stage& stage) {
 
 int first_bitmap_step(const Recipe& recipe, int from) {
     for (int index = from; index < recipe.size(); ++index) {
-        const Operation& operation = recipe[index].operation();
-        if (recipe[index].enabled && operation.family == Family::Threshold && operation.name != "flatten") return index;
+        if (recipe[index].enabled && plan_of(recipe[index]).turns_tones_into_bitmap()) return index;
     }
     return recipe.size();
-}
-
-bool has_one_level(const Step& step) {
-    if (step.operation().name != "threshold") return false;
-    return !step.applies(step.operation().parameter("window")) && step.text("method") != "document";
 }
 
 std::optional<Preview> preview_steps(Session& session, const Document& document, StepSpan span, Size result_size,
@@ -245,19 +216,13 @@ std::optional<Preview> preview_steps(Session& session, const Document& document,
     StageContext context = session.context_of(input);
     if (image != nullptr && (image->format.complex || finite_planes(context, *image).replaced > 0)) return std::nullopt;
 
-    Document held = document;
-    if (threshold && sampled && document.recipe[cut].operation().name == "threshold") {
-        const bool sees_everything =
-            double(window.size.area()) * window.step.x * window.step.y >= 0.99 * double(size.area());
-        held.recipe[cut] = held_to(document.recipe[cut], *threshold, sees_everything);
-    }
-
     const Cells cells = !sampled ? Cells::Averaged : reach == Reach::Outline ? Cells::Picked : Cells::Sampled;
-    WindowRun run(session, held, input, window, cells);
-    Preview preview{input, run.input(), run.run_first(runs.front()), window};
+    WindowRun run(session, document, input, window, cells);
+    const auto choice_for = [&](StepSpan steps) { return steps.first == cut ? threshold : std::nullopt; };
+    Preview preview{input, run.input(), run.run(runs.front(), std::nullopt, choice_for(runs.front())), window};
     for (std::size_t i = 1; i < runs.size(); ++i) {
         preview.before = preview.after;
-        preview.after = run.run_next(runs[i], preview.before);
+        preview.after = run.run(runs[i], preview.before, choice_for(runs[i]));
     }
     preview.in_place = reach == Reach::Neighbours;
     if (!preview.in_place) preview.window = Viewport::covering(result_size, size_of(preview.after));

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "engine/ops/preview_context.hpp"
 #include "engine/pipeline/session.hpp"
 #include "engine/view/viewport.hpp"
 
@@ -10,20 +11,11 @@
 // export can see it.
 namespace wavelens {
 
-/// What a threshold chose for the whole picture, which a part of it would choose otherwise.
-struct ThresholdChoice {
-    std::optional<double> level;
-    Foreground foreground = Foreground::Dark;
-};
-
-/// That of the first threshold that led to the stage.
+/// The choice of the first threshold that led to the stage.
 std::optional<ThresholdChoice> threshold_choice(const Stage& stage);
 
 /// The first step at or after `from` that turns tones into a bitmap, or else the recipe's size.
 int first_bitmap_step(const Recipe& recipe, int from = 0);
-
-/// Whether it is a threshold with the same level everywhere.
-bool has_one_level(const Step& step);
 
 struct Preview {
     /// The last stage that is exact.

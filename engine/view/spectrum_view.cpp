@@ -11,13 +11,6 @@
 namespace wavelens {
 namespace {
 
-/// Whether a mask would make no sense after the step.
-bool ends_tones(const Step& step) {
-    const Operation& operation = step.operation();
-    return operation.family == Family::Threshold || operation.family == Family::Logic ||
-           operation.family == Family::Shape || operation.name == "spectrum";
-}
-
 Stage shown_stage(Session& session, const Document& document, const SpectrumRequest& request) {
     return session.evaluate(document, request.after ? request.span.last : request.span.first);
 }
@@ -77,12 +70,12 @@ Planes removal_in_view(Session& session, const Document& document, const Spectru
 StepSpan spectrum_span(const Recipe& recipe, std::optional<int> chosen) {
     if (chosen && *chosen >= 0 && *chosen < recipe.size()) {
         if (recipe[*chosen].operation().is_filter()) return filter_run_around(recipe, *chosen);
-        if (recipe[*chosen].operation().family == Family::Restore) return {*chosen, *chosen + 1};
+        if (plan_of(recipe[*chosen]).phase == Phase::Cleaning) return {*chosen, *chosen + 1};
     }
     int end = 0;
     std::optional<int> last_on;
     for (; end < recipe.size(); ++end) {
-        if (ends_tones(recipe[end])) break;
+        if (plan_of(recipe[end]).phase == Phase::AfterCleaning) break;
         if (recipe[end].enabled) last_on = end;
     }
     return last_on && recipe[*last_on].operation().is_filter() ? filter_run_around(recipe, *last_on)

@@ -142,7 +142,7 @@ QWidget* make_lattice_reading(Workbench& workbench, DocumentModel& document, int
     label->setWordWrap(true);
     const SpectrumPane* pane = &DocumentView::of(workbench, document).spectrum_pane();
     const auto refresh = [label, pane, &document, step] {
-        if (step >= document.recipe().size() || document.recipe()[step].operation().name != "lattice") return;
+        if (step >= document.recipe().size() || !document.recipe()[step].is_a("lattice")) return;
         label->setText(lattice_text(document.recipe()[step],
                                     pane->shown() != nullptr ? pane->shown()->calibration : document.calibration()));
     };

@@ -23,10 +23,10 @@ public:
     static void install_undo(Workbench& workbench) {
         QAction* undo = workbench.add_command(
             Menu::Edit, tr("&Undo"), "undo", [](DocumentModel& document) { document.undo_stack().undo(); },
-            Placement::ToolBar);
+            Prominence::ToolBar);
         QAction* redo = workbench.add_command(
             Menu::Edit, tr("&Redo"), "redo", [](DocumentModel& document) { document.undo_stack().redo(); },
-            Placement::ToolBar);
+            Prominence::ToolBar);
         undo->setShortcut(QKeySequence::Undo);
         redo->setShortcuts({tr("Ctrl+Shift+Z"), tr("Ctrl+Y")});
         // The tool bar then shows their icons alone, so it does not shift as their texts change.

@@ -24,7 +24,7 @@ class Step;
 /// The first three are the sections of the File menu.
 enum class Menu { Import, File, Export, Edit, Image, Recipe, Measure, View, Help };
 
-enum class Placement {
+enum class Prominence {
     MenuOnly,
     /// Also a button with its text in the tool bar.
     ToolBar,
@@ -69,13 +69,13 @@ public:
     [[nodiscard]] virtual std::shared_ptr<void> show_progress(const QString& text,
                                                               std::function<void()> cancel = {}) = 0;
 
-    virtual void add_action(Menu menu, QAction* action, Placement placement = Placement::MenuOnly) = 0;
+    virtual void add_action(Menu menu, QAction* action, Prominence prominence = Prominence::MenuOnly) = 0;
 
     /// A new action that is enabled while a tab is open, and calls `run` with the current document. An Error that it
     /// throws becomes a message. `icon_name` may be empty.
     virtual QAction* add_command(Menu menu, const QString& text, const QString& icon_name,
                                  std::function<void(DocumentModel&)> run,
-                                 Placement placement = Placement::MenuOnly) = 0;
+                                 Prominence prominence = Prominence::MenuOnly) = 0;
 
     /// Docks `content`, hidden at first, as a tab beside the recipe (right) or the kernel log (bottom), and lists it
     /// in the View menu. `name` identifies it in the settings. Bring it up with show() and raise().

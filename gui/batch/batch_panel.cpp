@@ -287,9 +287,9 @@ void BatchPanel::plan() {
         throw UsageError(tr("The recipe has code that you have not yet agreed to run").toStdString());
     options.write.overwrite = output_->replaces();
     options.skip_existing = !output_->replaces();
-    using Planned = std::pair<Plan, int>;
+    using Planned = std::pair<BatchPlan, int>;
     const auto work = [pages = queue_->pages(), destination = output_->destination(), steps = options.recipe] {
-        const Plan plan = plan_outputs(pages, destination, {}, steps);
+        const BatchPlan plan = plan_outputs(pages, destination, {}, steps);
         return Planned(plan, std::ranges::count_if(plan, replaces_input));
     };
     planning_ = true;
@@ -306,7 +306,7 @@ void BatchPanel::plan() {
 }
 
 /// `originals` is the number of pages whose result would replace their own file.
-void BatchPanel::begin(const Plan& plan, const TabRecipe& recipe, const BatchOptions& options, int originals) {
+void BatchPanel::begin(const BatchPlan& plan, const TabRecipe& recipe, const BatchOptions& options, int originals) {
     if (originals > 0 && !options.write.overwrite)
         return problem_->set_text(tr("The results would have the names of their originals. Choose another folder."));
     if (originals > 0 && !confirm_replacing_originals(this, originals)) return;

@@ -55,7 +55,7 @@ private:
 
     void start_or_stop();
     void plan();
-    void begin(const Plan& plan, const TabRecipe& recipe, const BatchOptions& options, int originals);
+    void begin(const BatchPlan& plan, const TabRecipe& recipe, const BatchOptions& options, int originals);
     void resume();
     void take_news(const std::vector<PageNews>& news);
     void conclude(const QString& problem);

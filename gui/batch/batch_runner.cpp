@@ -7,7 +7,7 @@
 
 namespace wavelens {
 
-BatchRunner::BatchRunner(EngineBridge& engine, Plan plan, BatchOptions options)
+BatchRunner::BatchRunner(EngineBridge& engine, BatchPlan plan, BatchOptions options)
     : engine_(engine), plan_(std::move(plan)), batch_(plan_, std::move(options)) {
     ticker_.setInterval(150);
     connect(&ticker_, &QTimer::timeout, this, &BatchRunner::publish);

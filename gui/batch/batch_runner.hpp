@@ -26,7 +26,7 @@ class BatchRunner : public QObject {
 
 public:
     /// The batch uses the device that `engine` does, and its kernels go to that one's log.
-    BatchRunner(EngineBridge& engine, Plan plan, BatchOptions options);
+    BatchRunner(EngineBridge& engine, BatchPlan plan, BatchOptions options);
     /// Waits for the current launch or build.
     ~BatchRunner() override;
 
@@ -37,7 +37,7 @@ public:
 
     bool running() const { return thread_.joinable(); }
     bool stopping() const { return running() && stop_; }
-    const Plan& plan() const { return plan_; }
+    const BatchPlan& plan() const { return plan_; }
 
 signals:
     /// A few times a second while it runs, with or without news.
@@ -50,7 +50,7 @@ private:
     void publish();
 
     EngineBridge& engine_;
-    const Plan plan_;
+    const BatchPlan plan_;
     /// The thread's, while there is one.
     Batch batch_;
     std::atomic<bool> stop_ = false;

@@ -18,15 +18,14 @@ TabRecipe::TabRecipe(const DocumentModel* tab, bool all_edits) {
     origins_ = tab->origins();
 
     QStringList titles;
-    bool searches = false;
-    bool spares = false;
-    bool forces = false;
+    QStringList notes;
     for (const Step& step : options_.recipe.steps()) {
         if (!step.enabled) continue;
         titles << to_qt(step.operation().title);
-        searches |= step.operation().name == "descreen";
-        spares |= step.operation().name == "descreen" && step.is_set("keep");
-        forces |= step.operation().name == "descreen" && step.is_set("remove");
+        notes << to_qt(step.operation().batch_note);
+        for (const Parameter& parameter : step.operation().parameters) {
+            if (step.is_set(parameter.name)) notes << to_qt(parameter.batch_note);
+        }
     }
     constexpr int kMostTitles = 5;
     if (titles.size() > kMostTitles)
@@ -34,9 +33,9 @@ TabRecipe::TabRecipe(const DocumentModel* tab, bool all_edits) {
     QStringList sentences = {titles.empty()
                                  ? tr("%1 has no steps yet, so the pages are only converted.").arg(tab->origin().title)
                                  : tr("Steps from %1: %2.").arg(tab->origin().title, titles.join(", "))};
-    if (searches) sentences << tr("Patterns are found afresh on each page.");
-    if (spares) sentences << tr("Those that you switched off stay wherever they occur.");
-    if (forces) sentences << tr("Content that you ticked is removed wherever it occurs.");
+    notes.removeAll(QString());
+    notes.removeDuplicates();
+    sentences << notes;
     if (options_.recipe != tab->recipe()) sentences << tr("Added peaks and protected areas are left out.");
     if (options_.calibration) sentences << tr("Every page gets the tab's calibration.");
     description_ = sentences.join(' ');

@@ -92,8 +92,7 @@ private:
     static constexpr int kRampHeight = 8;
 
     bool current() const {
-        return document_ && step_ < document_->recipe().size() &&
-               document_->recipe()[step_].operation().name == "threshold";
+        return document_ && step_ < document_->recipe().size() && document_->recipe()[step_].is_a("threshold");
     }
 
     void take_finding() {

@@ -46,7 +46,7 @@ public:
         open->setShortcut(QKeySequence::Open);
         set_tool_tip_with_keys(open, tr("Open images or projects"));
         QObject::connect(open, &QAction::triggered, window, [&workbench] { choose_and_open(workbench); });
-        workbench.add_action(Menu::Import, open, Placement::ToolBar);
+        workbench.add_action(Menu::Import, open, Prominence::ToolBar);
 
         auto* recent = new QMenu(tr("Open &recent"), window);
         recent->setIcon(icon("recent"));
@@ -127,7 +127,7 @@ public:
     static void install_exports(Workbench& workbench) {
         QAction* result = workbench.add_command(
             Menu::Export, tr("&Export the result…"), "export",
-            [&](DocumentModel& model) { once_computed(workbench, model, export_result); }, Placement::ToolBar);
+            [&](DocumentModel& model) { once_computed(workbench, model, export_result); }, Prominence::ToolBar);
         result->setIconText(tr("Export"));
         result->setShortcut(tr("Ctrl+E"));
         set_tool_tip_with_keys(result, tr("Write the result to a file, at full size"));

@@ -229,8 +229,7 @@ private:
         status_->setText(status_text());
         review_->setVisible(has_step && !trusted);
         editor_->setReadOnly(!trusted);
-        for (QAction* action : kernel_actions_)
-            action->setEnabled(trusted && live_->step().operation().name == "kernel");
+        for (QAction* action : kernel_actions_) action->setEnabled(trusted && is_whole_kernel(live_->step()));
         for (QAction* action : trial_actions_) action->setEnabled(trusted);
         if (!live_->busy()) show_report(live_->trial() ? live_->trial()->report : CodeReport());
     }

@@ -123,7 +123,7 @@ private:
             offer(tr("Over values of %1").arg(to_qt(value.parameter.name)),
                   {true, suggested_values(value.parameter), versions});
         }
-        if (step_.operation().name != "kernel") {
+        if (!is_whole_kernel(step_)) {
             return offer(tr("Against another expression"),
                          {true, to_qt(step_.text("code")), [this](const QString& text) {
                               return against(tr("The other").toStdString(), "code", text.toStdString());

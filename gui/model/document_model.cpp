@@ -110,12 +110,14 @@ int DocumentModel::insert_step(int index, Step step) {
 }
 
 int DocumentModel::add_step(Step step) {
-    const Family family = step.operation().family;
+    // Steps on bits, with no threshold before them, need their source as it is.
+    const auto ends_cleaning = [](const Step& other) {
+        const Plan plan = plan_of(other);
+        return plan.phase == Phase::AfterCleaning && plan.works_on == Kind::Tones;
+    };
     const std::vector<Step>& steps = recipe().steps();
-    auto place = steps.end();
-    if (family == Family::Restore || family == Family::Mask) {
-        place = std::ranges::find(steps, Family::Threshold, [](const Step& other) { return other.operation().family; });
-    }
+    const auto place =
+        plan_of(step).phase == Phase::Cleaning ? std::ranges::find_if(steps, ends_cleaning) : steps.end();
     return insert_step(static_cast<int>(place - steps.begin()), std::move(step));
 }
 

@@ -28,9 +28,9 @@ bool goes_unasked(const DocumentModel& model, const PatternSet& found, int patte
 std::optional<int> step_named(const DocumentModel& model, std::string_view operation) {
     const Recipe& recipe = model.recipe();
     const int selected = model.selected_step();
-    if (selected >= 0 && recipe[selected].operation().name == operation) return selected;
+    if (selected >= 0 && recipe[selected].is_a(operation)) return selected;
     for (int index = 0; index < recipe.size(); ++index) {
-        if (recipe[index].operation().name == operation) return index;
+        if (recipe[index].is_a(operation)) return index;
     }
     return std::nullopt;
 }
@@ -80,9 +80,13 @@ void add_missed_peak(DocumentModel& model, Point frequency) {
     model.replace_step(index, std::move(step));
 }
 
-const Step* later_turn(const Recipe& recipe, int step) {
+const Step* later_turn(const DocumentModel& model, int step) {
+    const Recipe& recipe = model.recipe();
     for (int index = step + 1; index < recipe.size(); ++index) {
-        if (recipe[index].enabled && recipe[index].operation().family == Family::Geometry) return &recipe[index];
+        const StepReport* report = model.report(index);
+        const Placement placement =
+            report != nullptr && report->placement ? *report->placement : plan_of(recipe[index]).placement;
+        if (recipe[index].enabled && placement.moves_pixels()) return &recipe[index];
     }
     return nullptr;
 }

@@ -26,7 +26,7 @@ void set_pattern_removed(DocumentModel& model, const PatternSet& found, int patt
 /// The recipe must have the step.
 void add_missed_peak(DocumentModel& model, Point frequency);
 
-/// The first step after `step` that turns or flips the picture, so that its pixels are no longer where they are shown.
-const Step* later_turn(const Recipe& recipe, int step);
+/// The first step after `step` that moves pixels, so that those of `step` are no longer where they are shown.
+const Step* later_turn(const DocumentModel& model, int step);
 
 }  // namespace wavelens

@@ -100,7 +100,7 @@ public:
         DocumentModel& model = view_.model();
         const std::optional<int> step = descreen_step(model);
         if (!step) return false;
-        if (const Step* turn = later_turn(model.recipe(), *step)) {
+        if (const Step* turn = later_turn(model, *step)) {
             view_.image_pane().set_notice(
                 tr("To paint, switch off %1 or move it before Remove pattern.").arg(to_qt(turn->operation().title)));
             return true;
@@ -144,7 +144,7 @@ private:
     void paint_protected_areas(QPainter& painter, const Pane& pane) const {
         const Recipe& recipe = view_.model().recipe();
         const std::optional<int> step = descreen_step(view_.model());
-        if (!step || !recipe[*step].is_set("protect") || later_turn(recipe, *step) != nullptr) return;
+        if (!step || !recipe[*step].is_set("protect") || later_turn(view_.model(), *step) != nullptr) return;
         QImage layer(pane.size(), QImage::Format_ARGB32_Premultiplied);
         layer.fill(Qt::transparent);
         QPainter brush(&layer);

@@ -200,8 +200,7 @@ private:
         if (!view_) return;
         view_->spectrum_pane().update();
         ImagePane& pane = view_->image_pane();
-        if (!chosen_.pattern || !locate_->isChecked() ||
-            later_turn(document_->recipe(), survey_->stage() - 1) != nullptr) {
+        if (!chosen_.pattern || !locate_->isChecked() || later_turn(*document_, survey_->stage() - 1) != nullptr) {
             return pane.remove_tint(kPatternTint);
         }
         QColor colour = pattern_colour(chosen_.pattern);

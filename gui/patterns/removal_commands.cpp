@@ -118,12 +118,12 @@ private:
 
 void install_removal_commands(Workbench& workbench) {
     QAction* pattern = workbench.add_command(Menu::Image, Workbench::tr("Remove &pattern"), "wand",
-                                             Removal(workbench, "descreen"), Placement::Prominent);
+                                             Removal(workbench, "descreen"), Prominence::Prominent);
     pattern->setObjectName("remove pattern");
     pattern->setShortcut(Qt::CTRL | Qt::Key_R);
     set_tool_tip_with_keys(pattern, Workbench::tr("Find and remove print dots, moiré, paper texture and interference"));
     QAction* stripes = workbench.add_command(Menu::Image, Workbench::tr("Remove &stripes"), "stripes",
-                                             Removal(workbench, "destripe"), Placement::ToolBar);
+                                             Removal(workbench, "destripe"), Prominence::ToolBar);
     stripes->setObjectName("remove stripes");
     stripes->setShortcut(Qt::CTRL | Qt::SHIFT | Qt::Key_R);
     set_tool_tip_with_keys(stripes,

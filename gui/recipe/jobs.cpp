@@ -33,7 +33,7 @@ void install_preset_menu(Workbench& workbench) {
         action->setToolTip(job.summary);
         action->setShortcut(Qt::CTRL | Qt::ALT | static_cast<Qt::Key>(Qt::Key_1 + number++));
     }
-    workbench.add_action(Menu::Recipe, menu->menuAction(), Placement::ToolBar);
+    workbench.add_action(Menu::Recipe, menu->menuAction(), Prominence::ToolBar);
     const auto follow = [menu](const DocumentModel* document) { menu->menuAction()->setEnabled(document != nullptr); };
     QObject::connect(&workbench, &Workbench::current_document_changed, menu, follow);
     follow(nullptr);
@@ -67,7 +67,7 @@ void start_job(Workbench& workbench, DocumentModel& document, const Job& job) {
     }
     document.edit(Workbench::tr("apply %1").arg(job.title), [&](Document& edited) { edited.recipe = recipe; });
     const auto first =
-        std::ranges::find_if(recipe.steps(), [&](const Step& step) { return step.operation().name == job.first_step; });
+        std::ranges::find_if(recipe.steps(), [&](const Step& step) { return step.is_a(job.first_step); });
     document.select_step(static_cast<int>(first - recipe.steps().begin()));
     set_image_mode_of(document, ImageMode::Split);
     show_panel(workbench, "recipe panel");

@@ -26,8 +26,8 @@ QString brief_value(const Parameter& parameter, const Value& value) {
 }
 
 QString brief_parameter(const Step& step, const Parameter& parameter) {
-    for (const StepEditor& editor : Registered<StepEditor>::all()) {
-        if (editor.operation != step.operation().name || editor.brief == nullptr) continue;
+    for (const StepEditor& editor : registered_for<StepEditor>(step.operation())) {
+        if (editor.brief == nullptr) continue;
         if (QString text = editor.brief(step, parameter.name); !text.isEmpty()) return text;
     }
     return brief_value(parameter, *step.value(parameter.name));
@@ -111,15 +111,15 @@ bool RecipeListModel::moveRows(const QModelIndex& /*from_parent*/, int from, int
     return true;
 }
 
-QString icon_name_of(Family family) {
-    switch (family) {
-        case Family::Restore: return "wand";
-        case Family::Mask: return "mask";
-        case Family::Fourier: return "wave";
-        case Family::Threshold: return "bitmap";
-        case Family::Logic: return "logic";
-        case Family::Shape: return "shape";
-        case Family::Geometry: return "geometry";
+QString icon_name_of(MenuGroup group) {
+    switch (group) {
+        case MenuGroup::Restore: return "wand";
+        case MenuGroup::Mask: return "mask";
+        case MenuGroup::Fourier: return "wave";
+        case MenuGroup::Threshold: return "bitmap";
+        case MenuGroup::Logic: return "logic";
+        case MenuGroup::Shape: return "shape";
+        case MenuGroup::Geometry: return "geometry";
         default: return "code";
     }
 }

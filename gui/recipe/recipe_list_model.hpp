@@ -37,7 +37,7 @@ private:
     int rows_ = 0;
 };
 
-QString icon_name_of(Family family);
+QString icon_name_of(MenuGroup group);
 
 /// To four significant digits, with a point whatever the locale.
 QString brief_number(double value);

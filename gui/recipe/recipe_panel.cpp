@@ -99,15 +99,15 @@ public:
 private:
     void fill_add_menu() {
         add_menu_->setIcon(icon("add"));
-        std::map<Family, QMenu*> families;
-        std::map<std::pair<Family, std::string>, const Operation*> by_title;
+        std::map<MenuGroup, QMenu*> groups;
+        std::map<std::pair<MenuGroup, std::string>, const Operation*> by_title;
         for (const Operation& operation : all_operations())
-            by_title[{operation.family, operation.title + " " + operation.name}] = &operation;
+            by_title[{operation.group, operation.title + " " + operation.name}] = &operation;
         for (const auto& entry : by_title) {
             const Operation& operation = *entry.second;
-            QMenu*& menu = families[operation.family];
+            QMenu*& menu = groups[operation.group];
             if (menu == nullptr)
-                menu = add_menu_->addMenu(icon(icon_name_of(operation.family)), title_of(operation.family));
+                menu = add_menu_->addMenu(icon(icon_name_of(operation.group)), title_of(operation.group));
             menu->setToolTipsVisible(true);
             QAction* action = menu->addAction(without_mnemonics(to_qt(operation.title)), this,
                                               [this, &operation] { add_step(operation); });

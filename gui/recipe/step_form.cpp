@@ -22,8 +22,7 @@ StepForm::StepForm(Workbench& workbench, DocumentModel& document, int step)
       refusal_(new Notice(Severity::Problem)),
       notes_(new Notice(Severity::Note)) {
     setObjectName("step form");
-    std::vector<StepEditor> editors = Registered<StepEditor>::all();
-    std::erase_if(editors, [&](const StepEditor& editor) { return editor.operation != operation_.name; });
+    const std::vector<StepEditor> editors = registered_for<StepEditor>(operation_);
 
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins(4, 2, 4, 4);

@@ -1,12 +1,13 @@
-#include "gui/tools/lattice_shape.hpp"
-
 #include <algorithm>
 
 #include "engine/ops/patterns/frequency.hpp"
+#include "gui/tools/mask_shape.hpp"
 
 namespace wavelens {
+namespace {
 
-EditableShape lattice_shape(const Step& step, double handle_gap) {
+/// The two vectors and the inner discs, with a handle at the end of each vector and one for the radius.
+EditableShape lattice_shape(const Step& step, const Calibration& /*calibration*/, double handle_gap) {
     // The shading shows the rest, where a thousand outlines would hide it.
     constexpr int kOutlinedOrders = 2;
     const Point a{step.number("fx1"), step.number("fy1")}, b{step.number("fx2"), step.number("fy2")};
@@ -45,4 +46,7 @@ EditableShape lattice_shape(const Step& step, double handle_gap) {
     return shape;
 }
 
+const Registered<StepHandles> kLatticeHandles([] { return StepHandles{"lattice", lattice_shape}; });
+
+}  // namespace
 }  // namespace wavelens

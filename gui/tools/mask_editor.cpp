@@ -137,10 +137,9 @@ std::optional<QCursor> MaskHandles::hover(Pane& pane, const PaneMouse& mouse) {
 }
 
 bool MaskHandles::point_at_next_handle(Pane& pane, int index) const {
-    const Step& step = editor_.model().recipe()[index];
     const EditableShape shape = shape_at(index, pane);
     std::vector<Point> places;
-    if (step.operation().name == "notch" && !shape.grips.empty()) places = {{step.number("fx"), step.number("fy")}};
+    if (shape.centre) places = {*shape.centre};
     for (const Grip& grip : shape.grips) {
         if (grip.handle) places.push_back(*grip.handle);
     }

@@ -5,7 +5,6 @@
 
 #include "engine/base/error.hpp"
 #include "engine/ops/patterns/frequency.hpp"
-#include "gui/tools/lattice_shape.hpp"
 #include "gui/views/readout.hpp"
 
 namespace wavelens {
@@ -32,7 +31,7 @@ void add_half_ellipse(QPainterPath& path, double across, double down) {
 
 double outwards(Point from, Point to) { return distance_between(to) - distance_between(from); }
 
-EditableShape notch_shape(const Step& step, double handle_gap) {
+EditableShape notch_shape(const Step& step, const Calibration& /*calibration*/, double handle_gap) {
     const Point centre{step.number("fx"), step.number("fy")};
     const double radius = step.number("radius");
     const auto move = [=](Step& edited, Point from, Point to) {
@@ -45,7 +44,7 @@ EditableShape notch_shape(const Step& step, double handle_gap) {
     };
     // Towards the middle, so that it stays in sight at the spectrum's edge.
     const double offset = std::max(radius, handle_gap) * (centre.x > 0 ? -1 : 1);
-    EditableShape shape;
+    EditableShape shape{.centre = centre};
     shape.outline.addEllipse(to_qpoint(centre), radius, radius);
     shape.grips = {{.handle = Point{centre.x + offset, centre.y}, .move = resize},
                    {.distance = [=](Point at) { return std::max(distance_between(at, centre) - radius, 0.0); },
@@ -54,7 +53,7 @@ EditableShape notch_shape(const Step& step, double handle_gap) {
     return shape;
 }
 
-EditableShape ring_shape(const Step& step, double handle_gap) {
+EditableShape ring_shape(const Step& step, const Calibration& /*calibration*/, double handle_gap) {
     const double frequency = step.number("frequency");
     const double width = step.number("width");
     const auto move = [=](Step& edited, Point from, Point to) {
@@ -74,7 +73,7 @@ EditableShape ring_shape(const Step& step, double handle_gap) {
     return shape;
 }
 
-EditableShape wedge_shape(const Step& step, double handle_gap) {
+EditableShape wedge_shape(const Step& step, const Calibration& /*calibration*/, double handle_gap) {
     const double angle = step.number("angle");
     const double width = step.number("width");
     const double least = step.number("min-frequency");
@@ -128,6 +127,21 @@ void add_period_limit(EditableShape& shape, const Step& step, const Calibration&
     shape.grips.push_back({.distance = [=](Point at) { return std::abs(reach(at) - 1) / period.x; }, .move = resize});
 }
 
+EditableShape period_shape(const Step& step, const Calibration& calibration, double /*handle_gap*/) {
+    EditableShape shape;
+    for (const Parameter& parameter : step.operation().parameters) {
+        if (parameter.name.ends_with("period")) add_period_limit(shape, step, calibration, parameter.name);
+    }
+    return shape;
+}
+
+const Registered<StepHandles> kNotchHandles([] { return StepHandles{"notch", notch_shape}; });
+const Registered<StepHandles> kRingHandles([] { return StepHandles{"ring", ring_shape}; });
+const Registered<StepHandles> kWedgeHandles([] { return StepHandles{"wedge", wedge_shape}; });
+const Registered<StepHandles> kLowpassHandles([] { return StepHandles{"lowpass", period_shape}; });
+const Registered<StepHandles> kHighpassHandles([] { return StepHandles{"highpass", period_shape}; });
+const Registered<StepHandles> kBandpassHandles([] { return StepHandles{"bandpass", period_shape}; });
+
 }  // namespace
 
 double distance_between(Point first, Point second) { return std::hypot(first.x - second.x, first.y - second.y); }
@@ -143,18 +157,9 @@ void set_by_mouse(Step& step, std::string_view parameter, double value) {
 }
 
 EditableShape shape_of(const Step& step, const Calibration& calibration, double handle_gap) {
-    const std::string& name = step.operation().name;
+    const std::vector<StepHandles> handles = registered_for<StepHandles>(step.operation());
     try {
-        if (name == "notch") return notch_shape(step, handle_gap);
-        if (name == "ring") return ring_shape(step, handle_gap);
-        if (name == "wedge") return wedge_shape(step, handle_gap);
-        if (name == "lattice") return lattice_shape(step, handle_gap);
-        EditableShape shape;
-        if (name == "lowpass" || name == "highpass") add_period_limit(shape, step, calibration, "period");
-        if (name == "bandpass") {
-            for (const char* limit : {"min-period", "max-period"}) add_period_limit(shape, step, calibration, limit);
-        }
-        return shape;
+        return handles.empty() ? EditableShape{} : handles.front().shape(step, calibration, handle_gap);
     } catch (const Error&) {
         // A missing value, or a unit without a calibration. The step fails for the same reason, and says so.
         return {};

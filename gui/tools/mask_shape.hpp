@@ -26,6 +26,14 @@ struct EditableShape {
     QPainterPath outline;
     /// Earlier ones win where two are equally near.
     std::vector<Grip> grips;
+    /// Where a shape that has no handle for it is taken to move it.
+    std::optional<Point> centre;
+};
+
+/// Gives a step its shape on the spectrum. A file adds one with `const Registered<StepHandles>`.
+struct StepHandles {
+    std::string operation;
+    EditableShape (*shape)(const Step& step, const Calibration& calibration, double handle_gap) = nullptr;
 };
 
 /// `handle_gap` is how far apart handles must lie to be told apart. Steps without an outline give an empty shape.

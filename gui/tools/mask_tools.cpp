@@ -114,7 +114,7 @@ private:
     bool select_twin(const Click& click) {
         for (const int index : editor_.shown_masks()) {
             const Step& step = editor_.model().recipe()[index];
-            if (step.operation().name != "notch" || !step.is_set("fx") || !step.is_set("fy")) continue;
+            if (!step.is_a("notch") || !step.is_set("fx") || !step.is_set("fy")) continue;
             const Point there{step.number("fx"), step.number("fy")};
             const Point here = click.notch.frequency;
             if (std::min(distance_between(here, there), distance_between(here, mirrored(there))) >
@@ -258,7 +258,7 @@ private:
         std::vector<Canvas> found;
         for (const int index : editor_.shown_masks()) {
             const Step& step = editor_.model().recipe()[index];
-            if (step.operation().name != "mask") continue;
+            if (!step.is_a("mask")) continue;
             if (!erases_) found.clear();
             found.push_back({index, step});
             if (!erases_ && index == editor_.model().selected_step()) break;
@@ -298,7 +298,7 @@ private:
         std::ranges::reverse(last_first);
         for (const int index : last_first) {
             const Step& step = editor_.model().recipe()[index];
-            if (step.operation().name != "notch" || !step.is_set("fx") || !step.is_set("fy")) continue;
+            if (!step.is_a("notch") || !step.is_set("fx") || !step.is_set("fy")) continue;
             const Point centre{step.number("fx"), step.number("fy")};
             if (!sweeps(centre) && !sweeps(mirrored(centre))) continue;
             editor_.model().remove_step(index);

@@ -130,19 +130,19 @@ void MainWindow::add_window_commands() {
         const auto turn = [this, direction](DocumentModel&) {
             tabs_->setCurrentIndex((tabs_->currentIndex() + direction + tabs_->count()) % tabs_->count());
         };
-        add_command(Menu::View, text, {}, turn, Placement::MenuOnly)->setShortcuts(keys);
+        add_command(Menu::View, text, {}, turn, Prominence::MenuOnly)->setShortcuts(keys);
     };
     add_tab_command(tr("Next &tab"), {tr("Ctrl+Tab"), tr("Ctrl+PgDown")}, 1);
     add_tab_command(tr("Previous ta&b"), {tr("Ctrl+Shift+Tab"), tr("Ctrl+PgUp")}, -1);
 
     ++installing_;
-    add_action(Menu::View, panels_menu_->menuAction(), Placement::MenuOnly);
+    add_action(Menu::View, panels_menu_->menuAction(), Prominence::MenuOnly);
     auto* reset = new QAction(icon("reset"), tr("&Reset the layout"), frame_.get());
     connect(reset, &QAction::triggered, this, [this] {
         frame_->restoreState(default_layout_);
         size_panels();
     });
-    add_action(Menu::View, reset, Placement::MenuOnly);
+    add_action(Menu::View, reset, Prominence::MenuOnly);
 }
 
 void MainWindow::size_panels() {
@@ -312,19 +312,19 @@ std::shared_ptr<void> MainWindow::show_progress(const QString& text, std::functi
     return progress_->begin_task(text, std::move(cancel));
 }
 
-void MainWindow::add_action(Menu menu, QAction* action, Placement placement) {
+void MainWindow::add_action(Menu menu, QAction* action, Prominence prominence) {
     MenuSection& section = sections_.at(menu);
     const bool new_group = std::exchange(section.last_extension, installing_) != installing_;
     if (new_group && menu != Menu::Import && menu != Menu::Export) section.menu->insertSeparator(section.before);
     section.menu->insertAction(section.before, action);
     section.menu->menuAction()->setVisible(true);
-    if (placement == Placement::MenuOnly) return;
+    if (prominence == Prominence::MenuOnly) return;
 
     if (new_group && !tool_bar_->actions().empty()) tool_bar_->addSeparator();
     tool_bar_->addAction(action);
     auto* button = static_cast<QToolButton*>(tool_bar_->widgetForAction(action));
     if (action->menu() != nullptr) button->setPopupMode(QToolButton::InstantPopup);
-    if (placement == Placement::Prominent) {
+    if (prominence == Prominence::Prominent) {
         make_prominent(button);
         action->setIconVisibleInMenu(false);
         action->setIcon(icon(action->icon().name(), [] { return QPalette().color(QPalette::HighlightedText); }));
@@ -332,7 +332,7 @@ void MainWindow::add_action(Menu menu, QAction* action, Placement placement) {
 }
 
 QAction* MainWindow::add_command(Menu menu, const QString& text, const QString& icon_name,
-                                 std::function<void(DocumentModel&)> run, Placement placement) {
+                                 std::function<void(DocumentModel&)> run, Prominence prominence) {
     auto* action = new QAction(icon(icon_name), text, frame_.get());
     action->setEnabled(current_ != nullptr);
     connect(this, &Workbench::current_document_changed, action,
@@ -345,7 +345,7 @@ QAction* MainWindow::add_command(Menu menu, const QString& text, const QString& 
             notices_->post({Severity::Problem, as_sentence(error.what())});
         }
     });
-    add_action(menu, action, placement);
+    add_action(menu, action, prominence);
     return action;
 }
 

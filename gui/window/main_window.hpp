@@ -36,9 +36,9 @@ public:
     void show_message(Severity severity, const QString& text, const QString& button,
                       std::function<void()> action) override;
     std::shared_ptr<void> show_progress(const QString& text, std::function<void()> cancel) override;
-    void add_action(Menu menu, QAction* action, Placement placement) override;
+    void add_action(Menu menu, QAction* action, Prominence prominence) override;
     QAction* add_command(Menu menu, const QString& text, const QString& icon_name,
-                         std::function<void(DocumentModel&)> run, Placement placement) override;
+                         std::function<void(DocumentModel&)> run, Prominence prominence) override;
     QDockWidget* add_panel(const QString& name, const QString& title, QWidget* content,
                            Qt::DockWidgetArea area) override;
 

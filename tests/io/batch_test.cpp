@@ -27,7 +27,7 @@ protected:
         return folder / "in";
     }
 
-    static Plan plan_for(const std::vector<std::filesystem::path>& inputs, const Destination& destination) {
+    static BatchPlan plan_for(const std::vector<std::filesystem::path>& inputs, const Destination& destination) {
         return plan_outputs(list_inputs(inputs).pages, destination, {});
     }
 
@@ -89,7 +89,7 @@ TEST_F(Batches, ABadPageCostsItsBookUntilItIsMendedAndAllAreNamed) {
 TEST_F(Batches, PagesAreNeverLostUnsaid) {
     Batch binding(plan_for({put_pages(3)}, {folder / "book.tif"}), {});
     run(binding);
-    Plan fewer = plan_for({folder / "book.tif"}, {folder / "book.tif"});
+    BatchPlan fewer = plan_for({folder / "book.tif"}, {folder / "book.tif"});
     fewer.pop_back();
     Batch in_place(fewer, {.write = {.overwrite = true}});
     run(in_place);

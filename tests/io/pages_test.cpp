@@ -43,7 +43,7 @@ const Registered<Codec> kCountingCodec([] {
 
 std::vector<PageResult> bind_counted(const TemporaryFolder& folder, const std::string& frames) {
     put_file(folder / "film.count", "COUNT" + frames);
-    const Plan plan = plan_outputs(list_inputs({folder / "film.count"}).pages, {folder / "book.tif"}, {});
+    const BatchPlan plan = plan_outputs(list_inputs({folder / "film.count"}).pages, {folder / "book.tif"}, {});
     counted_openings = counted_frames = 0;
     Batch batch(plan, {.overlap = 6});
     batch.run({.changed = [](int, const PageResult&, const Picture*) {}}, false);

@@ -51,6 +51,18 @@ TEST(Verify, ChecksCodeAgainstOclgrind) {
     EXPECT_TRUE(verification.difference.agrees());
 }
 
+TEST(Verify, ChecksMovesAndLogicOnTheHost) {
+    for (const char* step :
+         {"transpose", "flip", "rotate:angle=270", "not", "dilate", "or:with=@1", "and:with=@1", "xor:with=@1"}) {
+        const Document document =
+            typed(noise_image({37, 19}, {}, 1),
+                  {"threshold:level=200,foreground=light", "quantize:bits=1", "flip:direction=vertical", step});
+        const Verification verification = verify_step(test_session(), document, 3);
+        EXPECT_THAT(verification.method, HasSubstr("on the host")) << step;
+        EXPECT_EQ(describe(verification.difference), "identical") << step;
+    }
+}
+
 TEST(Verify, ChecksAFilterAgainstTheOtherTransform) {
     const Verification verification =
         verify_step(test_session(), typed(noise_image({12, 12}, {}, 1), {"lowpass:period=4,edge=wrap"}), 0);

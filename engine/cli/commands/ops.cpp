@@ -36,20 +36,20 @@ nlohmann::ordered_json operations_json(Operations operations) {
         for (const Parameter& parameter : operation.parameters) parameters.push_back(parameter_json(parameter));
         steps.push_back({{"name", operation.name},
                          {"title", operation.title},
-                         {"family", title_of(operation.family)},
+                         {"family", title_of(operation.group)},
                          {"help", operation.help},
                          {"parameters", parameters}});
     }
     return {{"steps", steps}};
 }
 
-bool starts_family(Operations operations, const Operation& operation) {
-    return &*std::ranges::find(operations, operation.family, &Operation::family) == &operation;
+bool starts_group(Operations operations, const Operation& operation) {
+    return &*std::ranges::find(operations, operation.group, &Operation::group) == &operation;
 }
 
 void print_step_list(Operations operations) {
     for (const Operation& operation : operations) {
-        if (starts_family(operations, operation)) fmt::print("{}\n", title_of(operation.family));
+        if (starts_group(operations, operation)) fmt::print("{}\n", title_of(operation.group));
         const std::string first_sentence = operation.help.substr(0, operation.help.find(". "));
         fmt::print("  {:<15} {}{}\n", operation.name, first_sentence, first_sentence.ends_with('.') ? "" : ".");
     }
@@ -80,14 +80,14 @@ void print_markdown(Operations operations) {
         "A step is written `name` or `name:key=value,key=value`; see [the command line](command-line.md).\n\n"
         "| Family | Steps |\n| --- | --- |");
     for (const Operation& operation : operations) {
-        const bool first = starts_family(operations, operation);
+        const bool first = starts_group(operations, operation);
         const char* end_of_row = &operation == operations.data() ? "" : " |";
-        if (first) fmt::print("{}\n| {} |", end_of_row, title_of(operation.family));
+        if (first) fmt::print("{}\n| {} |", end_of_row, title_of(operation.group));
         fmt::print("{0} [{1}](#{1})", first ? "" : ",", operation.name);
     }
     fmt::print(" |\n");
     for (const Operation& operation : operations) {
-        if (starts_family(operations, operation)) fmt::print("\n## {}\n", title_of(operation.family));
+        if (starts_group(operations, operation)) fmt::print("\n## {}\n", title_of(operation.group));
         fmt::print("\n### {}\n\n{}\n", operation.name, markdown_text(operation.help));
         if (operation.parameters.empty()) continue;
         fmt::print("\n| Parameter | Values | Default | Meaning |\n| --- | --- | --- | --- |\n");

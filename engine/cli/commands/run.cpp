@@ -49,7 +49,7 @@ Listing listing_from(const Arguments& arguments, const Destination& destination)
     return list_inputs({inputs.begin(), inputs.end()}, options);
 }
 
-void check_report_collision(const std::filesystem::path& path, const Plan& plan) {
+void check_report_collision(const std::filesystem::path& path, const BatchPlan& plan) {
     const std::filesystem::path report = file_identity_of(path);
     for (const PlannedPage& page : plan) {
         if (file_identity_of(page.input.path) == report || file_identity_of(page.output) == report)
@@ -117,7 +117,7 @@ std::string advice_after_stopping(const Batch& batch, bool resumable) {
 
 /// Throws where some of several pages failed.
 ExitStatus sum_up(const Batch& batch, bool resumable) {
-    const Plan& plan = batch.plan();
+    const BatchPlan& plan = batch.plan();
     const auto count = [&](PageState state) { return count_in_state(batch.results(), state); };
     const bool paged = std::ranges::any_of(plan, [](const PlannedPage& page) { return page.input.last_page != 0; });
     const std::string total = fmt::format("{} {}{}", plan.size(), paged ? "page" : "file", plan.size() == 1 ? "" : "s");

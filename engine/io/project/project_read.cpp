@@ -48,7 +48,11 @@ Step step_from(const JsonNode& node) {
 
 /// Saved steps leave out their defaults, so a step from an older file is given those that have changed since.
 Step upgraded(Step step, int version) {
-    if (version < 2 && step.operation().name == "deskew" && !step.is_set("max-angle")) step.set("max-angle", 10.0);
+    for (const Parameter& parameter : step.operation().parameters) {
+        const auto former = parameter.defaults_before.upper_bound(version);
+        if (former != parameter.defaults_before.end() && !step.is_set(parameter.name))
+            step.set_text(parameter.name, former->second);
+    }
     return step;
 }
 

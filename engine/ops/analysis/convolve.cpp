@@ -16,6 +16,7 @@ Frame run_convolve(StepContext& context, const Frame& input) {
 Operation declare_convolve() {
     return {.name = "convolve",
             .title = "Convolve",
+            .group = MenuGroup::Fourier,
             .help =
                 "Convolves each channel with another picture of any size, whose centre is the pixel at half its "
                 "width and height, rounded down.",
@@ -28,8 +29,8 @@ Operation declare_convolve() {
                             .help = "Scale the kernel to a sum of 1, which keeps the brightness.",
                             .default_text = "true"},
                            convolution_edge()},
-            .run = run_convolve,
-            .footprint = Footprint{.planes_per_channel = 3}};
+            .plan = plan_convolution,
+            .run = run_convolve};
 }
 
 const Registered<Operation> kConvolve(declare_convolve);

@@ -71,4 +71,10 @@ Planes Convolver::apply(const Planes& planes, Use use, Size kept, float noise) c
     return fft_.inverse(spectrum, nullptr, kept);
 }
 
+Plan plan_convolution(const Step& /*step*/, const Layout& input) {
+    Plan plan = filter_plan(input, {.planes_per_channel = 3});
+    plan.new_intensities = true;
+    return plan;
+}
+
 }  // namespace wavelens

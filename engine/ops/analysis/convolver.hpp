@@ -41,4 +41,6 @@ private:
     Spectrum transfer_;
 };
 
+Plan plan_convolution(const Step& step, const Layout& input);
+
 }  // namespace wavelens

@@ -190,20 +190,26 @@ Parameter correlation_edge() {
     return edge;
 }
 
+Plan plan_correlation(const Step& /*step*/, const Layout& input) {
+    return measuring_plan(input.as_map(), {.planes = 3});
+}
+
 Operation declare_autocorrelate() {
     return {.name = "autocorrelate",
             .title = "Autocorrelation",
+            .group = MenuGroup::Fourier,
             .help =
                 "How well the luminance matches itself at each shift, as floats from -1 to 1 with no shift in the "
                 "centre. Peaks mark repeats, and the central peak's width is the size of the grain.",
             .parameters = {correlation_edge()},
-            .run = run_autocorrelate,
-            .footprint = Footprint{.planes = 3}};
+            .plan = plan_correlation,
+            .run = run_autocorrelate};
 }
 
 Operation declare_correlate() {
     return {.name = "correlate",
             .title = "Cross-correlation",
+            .group = MenuGroup::Fourier,
             .help =
                 "How well another picture's luminance matches when its centre is put on each pixel, as floats from "
                 "-1 to 1. Reports the shift between the two to a fraction of a pixel.",
@@ -212,8 +218,8 @@ Operation declare_correlate() {
                             .help = "The reference, or a smaller piece to look for.",
                             .required = true},
                            correlation_edge()},
-            .run = run_correlate,
-            .footprint = Footprint{.planes = 3}};
+            .plan = plan_correlation,
+            .run = run_correlate};
 }
 
 const Registered<Operation> kAutocorrelate(declare_autocorrelate);

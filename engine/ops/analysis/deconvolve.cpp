@@ -165,11 +165,12 @@ Operation declare_deconvolve() {
                        convolution_edge()});
     return {.name = "deconvolve",
             .title = "Deconvolve",
+            .group = MenuGroup::Fourier,
             .help = "Undoes a known blur, by Wiener's filter or by Richardson-Lucy iteration.",
             .parameters = parameters,
+            .plan = plan_convolution,
             .run = run_deconvolve,
-            .check = check_deconvolve,
-            .footprint = Footprint{.planes_per_channel = 3}};
+            .check = check_deconvolve};
 }
 
 const Registered<Operation> kDeconvolve(declare_deconvolve);

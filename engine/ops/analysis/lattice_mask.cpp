@@ -55,7 +55,7 @@ Operation declare_lattice() {
     radius.logarithmic = true;
     return {.name = "lattice",
             .title = "Lattice mask",
-            .family = Family::Mask,
+            .group = MenuGroup::Mask,
             .help =
                 "Bragg filtering: keeps, or removes, a disc at every whole-number combination of two peaks. The disc "
                 "at zero frequency stays either way.",
@@ -65,6 +65,7 @@ Operation declare_lattice() {
                                  vector_parameter("fx2", "The second peak's frequency to the right.", "0"),
                                  vector_parameter("fy2", "The second peak's frequency downwards.", "-0.1"), radius},
                                 "keep", 0.5),
+            .plan = plan_mask,
             .multiply_gain = multiply_lattice,
             .check = check_lattice};
 }

@@ -92,13 +92,20 @@ Frame run_window(StepContext& context, const Frame& input) {
     return image.with(faded);
 }
 
+Plan plan_window(const Step& /*step*/, const Layout& input) {
+    Plan plan = filter_plan(input, {.planes_per_channel = 1});
+    plan.rough_reach = Reach::Outline;
+    plan.new_intensities = true;
+    return plan;
+}
+
 Operation declare_window() {
     std::vector<std::string> shapes = window_names();
     shapes.erase(shapes.begin());
     return {
         .name = "window",
         .title = "Window function",
-        .family = Family::Fourier,
+        .group = MenuGroup::Fourier,
         .help = "Fades the picture towards its edges, so that strong peaks leak less into the rest of the spectrum.",
         .parameters = {{.name = "shape",
                         .type = ParameterType::Choice,
@@ -111,6 +118,7 @@ Operation declare_window() {
                         .help = "The value that the edges fade to.",
                         .default_text = "mean",
                         .choices = {"mean", "zero"}}},
+        .plan = plan_window,
         .run = run_window};
 }
 

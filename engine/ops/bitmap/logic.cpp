@@ -41,16 +41,19 @@ Frame run_combination(StepContext& context, const Frame& input) {
     return combine(device, kHow, first, second);
 }
 
+Plan plan_logic(const Step& /*step*/, const Layout& input) { return packed_plan(input, 0); }
+
 template <Combination kHow>
 Operation combination(const char* name, const char* title, const char* help) {
     return {.name = name,
             .title = title,
-            .family = Family::Logic,
+            .group = MenuGroup::Logic,
             .help = help,
             .parameters = {{.name = "with",
                             .type = ParameterType::Operand,
                             .help = "A second bitmap of the same size and depth, read with the same polarity.",
                             .required = true}},
+            .plan = plan_logic,
             .run = run_combination<kHow>};
 }
 
@@ -73,6 +76,12 @@ Frame run_count(StepContext& context, const Frame& input) {
         context.note("Pixels by value: " + join(entries, ", "));
     }
     return input;
+}
+
+Plan plan_count(const Step& /*step*/, const Layout& input) {
+    Plan plan = packed_plan(input, 0);
+    plan.output = input;
+    return plan;
 }
 
 const Registered<Operation> kOr([] {
@@ -103,18 +112,20 @@ const Registered<Operation> kSubtract([] {
 const Registered<Operation> kNot([] {
     return Operation{.name = "not",
                      .title = "Not",
-                     .family = Family::Logic,
+                     .group = MenuGroup::Logic,
                      .help = "Inverts every bit. The foreground keeps its tone, so the picture becomes its negative.",
+                     .plan = plan_logic,
                      .run = run_not};
 });
 
 const Registered<Operation> kCount([] {
     return Operation{.name = "count",
                      .title = "Count pixels",
-                     .family = Family::Logic,
+                     .group = MenuGroup::Logic,
                      .help =
                          "Reports how many pixels are foreground and, at 4 or 8 bits, how many have each value. "
                          "Changes nothing.",
+                     .plan = plan_count,
                      .run = run_count};
 });
 

@@ -45,10 +45,14 @@ Frame run_quantize(StepContext& context, const Frame& input) {
                                           : Dither::FloydSteinberg);
 }
 
+Plan plan_quantize(const Step& step, const Layout& input) {
+    return threshold_plan(input, {.planes = 1.25, .paged_per_channel = 0}, std::stoi(step.text("bits")));
+}
+
 Operation declare_quantize() {
     return {.name = "quantize",
             .title = "Quantize",
-            .family = Family::Threshold,
+            .group = MenuGroup::Threshold,
             .help =
                 "Makes a packed grey bitmap of 2, 16 or 256 equally spaced tones. Float values are taken from 0 to "
                 "1 if they lie within that and span a quarter of it, and else from their least to their greatest.",
@@ -67,8 +71,8 @@ Operation declare_quantize() {
                             .help = "The tone that the largest value stands for. auto is dark at 1 bit, else light.",
                             .default_text = "auto",
                             .choices = {"auto", "dark", "light"}}},
-            .run = run_quantize,
-            .footprint = Footprint{.planes = 1.25, .paged_per_channel = 0, .result = Footprint::Result::Bitmap}};
+            .plan = plan_quantize,
+            .run = run_quantize};
 }
 
 const Registered<Operation> kQuantize(declare_quantize);

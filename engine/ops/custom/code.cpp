@@ -8,8 +8,6 @@
 namespace wavelens {
 namespace {
 
-bool is_whole_kernel(const Step& step) { return step.operation().name == "kernel"; }
-
 /// Shows the code, so that the user can judge it. The window has its own way to, and stops at the blank line.
 [[noreturn]] void refuse_untrusted(const Step& step) {
     constexpr std::size_t kLongestShown = 8000;
@@ -102,6 +100,8 @@ UserSource written_source(const Step& step) {
     if (!step.is_set("code") && is_whole_kernel(step) && step.is_set("file")) return UserSource(files);
     return UserSource(files, {{files.front(), step.is_set("code") ? step.text("code") : ""}});
 }
+
+bool is_whole_kernel(const Step& step) { return step.operation().name == "kernel"; }
 
 std::vector<std::string> code_files(const Step& step) {
     std::vector<std::string> files;

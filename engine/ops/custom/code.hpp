@@ -28,6 +28,9 @@ Code code_of(const Step& step);
 /// What the user wrote, with its headers, and without our wrapper. It runs nothing, so it needs no trust.
 UserSource written_source(const Step& step);
 
+/// As opposed to an expression.
+bool is_whole_kernel(const Step& step);
+
 /// The files that a kernel step names; else none.
 std::vector<std::string> code_files(const Step& step);
 

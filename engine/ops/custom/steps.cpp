@@ -117,11 +117,24 @@ Operation code_operation(Operation operation) {
                 {.name = {letter}, .type = ParameterType::Operand, .help = "A further input, of the size of a."});
         }
     }
-    operation.family = Family::Custom;
+    operation.group = MenuGroup::Custom;
     operation.check = check_code_step;
     operation.runs_code = true;
     operation.outside_state = state_of_code;
     return operation;
+}
+
+Plan plan_expr(const Step& /*step*/, const Layout& input) {
+    return {.output = input.unpacked(), .footprint = {.planes_per_channel = 1}};
+}
+
+Plan plan_gain(const Step& /*step*/, const Layout& input) { return filter_plan(input, {.planes_per_channel = 3}); }
+
+/// It may write any pixel anywhere, and its size and kind are known only once it is built.
+Plan plan_kernel(const Step& step, const Layout& input) {
+    Plan plan = plan_expr(step, input);
+    plan.placement = Placement::unknown();
+    return plan;
 }
 
 Operation declare_expr() {
@@ -131,6 +144,7 @@ Operation declare_expr() {
          .help = "Computes each sample from an OpenCL C expression over the input a, further inputs b, c and so on, "
                  "x, y, channel, width and height.",
          .parameters = {expression_parameter("The expression, such as (a + b) / 2.", "255 - a")},
+         .plan = plan_expr,
          .run = run_on_pictures});
 }
 
@@ -144,8 +158,8 @@ Operation declare_gain() {
          .help = "Multiplies the spectrum by an OpenCL C expression over fx, fy and their length f, in cycles per "
                  "pixel, and angle, in degrees. It is averaged with its mirror image.",
          .parameters = std::move(parameters),
-         .multiply_gain = multiply_by_formula,
-         .footprint = Footprint{.planes_per_channel = 3, .planes = 1}});
+         .plan = plan_gain,
+         .multiply_gain = multiply_by_formula});
 }
 
 Operation declare_kernel() {
@@ -165,6 +179,7 @@ Operation declare_kernel() {
                         text_parameter("local", "The work-group's size, like 16x16. By default the driver chooses."),
                         text_parameter("size", "The output's size, like height x width. By default the input's."),
                         text_parameter("options", "Further options for the compiler, like -cl-fast-relaxed-math.")},
+         .plan = plan_kernel,
          .run = run_on_pictures});
 }
 

@@ -27,10 +27,11 @@ Parameter band_period(const char* name, const char* help, const char* default_te
 Operation declare_lowpass() {
     return {.name = "lowpass",
             .title = "Low-pass",
-            .family = Family::Mask,
+            .group = MenuGroup::Mask,
             .help = "Keeps the coarse structure and removes fine detail.",
             .parameters =
                 mask_parameters({band_period("period", "Shorter periods are removed.", "10")}, "keep", kBandSoftness),
+            .plan = plan_mask,
             .multiply_gain = [](StepContext& context, const Gain& gain) {
                 multiply_band(context, gain, context.pixels("period"), {});
             }};
@@ -39,10 +40,11 @@ Operation declare_lowpass() {
 Operation declare_highpass() {
     return {.name = "highpass",
             .title = "High-pass",
-            .family = Family::Mask,
+            .group = MenuGroup::Mask,
             .help = "Keeps fine detail and removes shading.",
             .parameters =
                 mask_parameters({band_period("period", "Longer periods are removed.", "40")}, "keep", kBandSoftness),
+            .plan = plan_mask,
             .multiply_gain = [](StepContext& context, const Gain& gain) {
                 multiply_band(context, gain, {}, context.pixels("period"));
             }};
@@ -70,11 +72,12 @@ void multiply_bandpass(StepContext& context, const Gain& gain) {
 Operation declare_bandpass() {
     return {.name = "bandpass",
             .title = "Band-pass",
-            .family = Family::Mask,
+            .group = MenuGroup::Mask,
             .help = "Keeps the periods between two limits.",
             .parameters = mask_parameters({band_period("min-period", "Shorter periods are removed.", "3"),
                                            band_period("max-period", "Longer periods are removed.", "40")},
                                           "keep", kBandSoftness),
+            .plan = plan_mask,
             .multiply_gain = multiply_bandpass,
             .check = check_bandpass};
 }

@@ -27,9 +27,10 @@ Operation declare_notch() {
     radius.logarithmic = true;
     return {.name = "notch",
             .title = "Notch",
-            .family = Family::Mask,
+            .group = MenuGroup::Mask,
             .help = "Removes one wave: a disc round a peak of the spectrum, and its mirror image.",
             .parameters = mask_parameters({fx, fy, radius}, "remove", 0.5),
+            .plan = plan_mask,
             .multiply_gain = multiply_notch};
 }
 

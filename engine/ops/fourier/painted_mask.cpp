@@ -55,11 +55,12 @@ Operation declare_painted_mask() {
                             .default_text = ""};
     return {.name = "mask",
             .title = "Painted mask",
-            .family = Family::Mask,
+            .group = MenuGroup::Mask,
             .help =
                 "Removes what is painted on the spectrum, and its mirror image. Strokes are vectors, so a mask fits "
                 "an image of any size.",
             .parameters = mask_parameters({strokes}, "remove", 0.5),
+            .plan = plan_mask,
             .multiply_gain = multiply_strokes};
 }
 

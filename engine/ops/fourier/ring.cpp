@@ -21,9 +21,10 @@ Operation declare_ring() {
     width.logarithmic = true;
     return {.name = "ring",
             .title = "Ring",
-            .family = Family::Mask,
+            .group = MenuGroup::Mask,
             .help = "Removes one period in every direction.",
             .parameters = mask_parameters({frequency, width}, "remove", 0.5),
+            .plan = plan_mask,
             .multiply_gain = multiply_ring};
 }
 

@@ -50,10 +50,19 @@ Frame run_spectrum(StepContext& context, const Frame& input) {
     return picture;
 }
 
+Plan plan_spectrum(const Step& step, const Layout& input) {
+    const int planes = input.channels;
+    const bool complex = step.text("kind") == "complex";
+    Plan plan = measuring_plan({input.size, complex ? 2 * planes : planes, complex ? Kind::Complex : Kind::Map},
+                               {.planes_per_channel = 3, .paged_per_channel = 2});
+    plan.phase = Phase::AfterCleaning;
+    return plan;
+}
+
 Operation declare_spectrum() {
     return {.name = "spectrum",
             .title = "Spectrum",
-            .family = Family::Fourier,
+            .group = MenuGroup::Fourier,
             .help =
                 "The DFT of each channel as a float picture, with NumPy's sign and scale, and zero frequency at "
                 "(width/2, height/2).",
@@ -70,8 +79,8 @@ Operation declare_spectrum() {
                             .depends_on = "kind",
                             .depends_on_values = {"magnitude", "power", "real", "imag"}},
                            edge_parameter()},
-            .run = run_spectrum,
-            .footprint = Footprint{.planes_per_channel = 3, .paged_per_channel = 2}};
+            .plan = plan_spectrum,
+            .run = run_spectrum};
 }
 
 Frame run_inverse(StepContext& context, const Frame& input) {
@@ -92,15 +101,23 @@ Frame run_inverse(StepContext& context, const Frame& input) {
     return float_image(context.fft.inverse(spectrum, nullptr, size));
 }
 
+Plan plan_inverse(const Step& /*step*/, const Layout& input) {
+    return {.output = {input.size, divide_up(input.channels, 2)},
+            .placement = Placement::unknown(),
+            .footprint = {.planes_per_channel = 1},
+            .works_on = Kind::Complex,
+            .transforms = true};
+}
+
 Operation declare_inverse() {
     return {.name = "inverse",
             .title = "Inverse transform",
-            .family = Family::Fourier,
+            .group = MenuGroup::Fourier,
             .help =
                 "The real part of a centred complex spectrum's inverse DFT. It undoes "
                 "spectrum:kind=complex,edge=wrap.",
-            .run = run_inverse,
-            .footprint = Footprint{.planes_per_channel = 1}};
+            .plan = plan_inverse,
+            .run = run_inverse};
 }
 
 const Registered<Operation> kSpectrum(declare_spectrum);

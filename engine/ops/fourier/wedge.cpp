@@ -37,9 +37,10 @@ Operation declare_wedge() {
     least.default_text = "0.01";
     return {.name = "wedge",
             .title = "Wedge",
-            .family = Family::Mask,
+            .group = MenuGroup::Mask,
             .help = "Removes one direction at every period, such as irregular stripes.",
             .parameters = mask_parameters({angle, width, least}, "remove", 0.5),
+            .plan = plan_mask,
             .multiply_gain = multiply_wedge};
 }
 

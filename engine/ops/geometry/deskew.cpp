@@ -25,10 +25,27 @@ Planes resampled(Device& device, const Planes& planes, const TurnMatrix& turn) {
     return result;
 }
 
-Frame levelled(Device& device, const Frame& frame, double skew, double aspect) {
+double pixel_aspect_of(const Calibration& calibration) {
+    const std::optional<PerAxis> pixel = calibration.metres_per_pixel();
+    return pixel ? std::clamp(pixel->y / pixel->x, 0.01, 100.0) : 1;
+}
+
+/// What takes out `skew`, in degrees.
+Placement turn_about_centre(const Layout& page, double skew) {
+    const double aspect = pixel_aspect_of(page.calibration);
     const double cosine = std::cos(to_radians(skew));
     const double sine = std::sin(to_radians(skew));
-    const TurnMatrix turn = {float(cosine), float(sine * aspect), float(-sine / aspect), float(cosine)};
+    Placement turn{Placement::Type::Affine, {cosine, sine * aspect, 0, -sine / aspect, cosine, 0}};
+    const Point centre{(page.size.width - 1) / 2.0, (page.size.height - 1) / 2.0};
+    const Point moved = turn.source_of(centre);
+    turn.matrix[2] = centre.x - moved.x;
+    turn.matrix[5] = centre.y - moved.y;
+    return turn;
+}
+
+Frame levelled(Device& device, const Frame& frame, const Placement& placement) {
+    const auto& matrix = placement.matrix;
+    const TurnMatrix turn = {float(matrix[0]), float(matrix[1]), float(matrix[3]), float(matrix[4])};
     if (const auto* image = std::get_if<DeviceImage>(&frame)) {
         DeviceImage result = image->with(resampled(device, filled_in(device, *image).planes, turn));
         result.alpha = resampled(device, image->alpha, turn);
@@ -58,10 +75,10 @@ std::optional<double> measured_skew(StepContext& context, const Frame& page, dou
 }
 
 Frame run_deskew(StepContext& context, const Frame& input) {
-    const std::optional<PerAxis> pixel = context.calibration.metres_per_pixel();
-    const double aspect = pixel ? std::clamp(pixel->y / pixel->x, 0.01, 100.0) : 1;
-    const std::optional<double> skew =
-        context.step.is_set("angle") ? context.step.number("angle") : measured_skew(context, input, aspect);
+    const std::optional<double> skew = context.step.is_set("angle")
+                                           ? context.step.number("angle")
+                                           : measured_skew(context, input, pixel_aspect_of(context.calibration));
+    context.report.placement = Placement{};
     if (!skew) return input;
     // Resampling would blur the page for a turn that moves nothing by half a pixel.
     const Size size = size_of(input);
@@ -70,13 +87,22 @@ Frame run_deskew(StepContext& context, const Frame& input) {
         return input;
     }
     context.note(fmt::format("Turned {:.2f}° {}", std::abs(*skew), *skew > 0 ? "clockwise" : "anticlockwise"));
-    return levelled(context.device, input, *skew, aspect);
+    context.report.placement = turn_about_centre(layout_of(input), *skew);
+    return levelled(context.device, input, *context.report.placement);
+}
+
+Plan plan_deskew(const Step& step, const Layout& input) {
+    constexpr Footprint kFootprint{.planes_per_channel = 1};
+    if (!step.is_set("angle")) return moving_plan(input, Placement::unknown(), std::nullopt, kFootprint);
+    // A cubic takes two pixels on each side.
+    constexpr int kHalo = 2;
+    return moving_plan(input, turn_about_centre(input, step.number("angle")), kHalo, kFootprint);
 }
 
 Operation declare_deskew() {
     return {.name = "deskew",
             .title = "Deskew",
-            .family = Family::Geometry,
+            .group = MenuGroup::Geometry,
             .help =
                 "Turns a page about its centre so that its text, staves or rules are level. A picture with none is "
                 "left as it is. The size stays the same. Edges stay smoother when this comes before threshold.",
@@ -90,9 +116,10 @@ Operation declare_deskew() {
                             .default_text = "30",
                             .unit = "°",
                             .minimum = 0.1,
-                            .maximum = 45}},
-            .run = run_deskew,
-            .footprint = Footprint{.planes_per_channel = 1, .result = Footprint::Result::LikeInput}};
+                            .maximum = 45,
+                            .defaults_before = {{2, "10"}}}},
+            .plan = plan_deskew,
+            .run = run_deskew};
 }
 
 const Registered<Operation> kDeskew(declare_deskew);

@@ -1,5 +1,7 @@
 // The steps that move pixels without changing any: transpose, flip and rotate.
 
+#include <algorithm>
+
 #include "engine/compute/bands.hpp"
 #include "engine/fft/transpose.hpp"
 #include "engine/ops/bitmap/packed.hpp"
@@ -16,9 +18,6 @@ struct Turn {
 
     bool flips() const { return flips_horizontally || flips_vertically; }
 };
-
-constexpr Footprint kTurnFootprint{
-    .planes_per_channel = 2, .paged_per_channel = 1, .result = Footprint::Result::LikeInput};
 
 Planes turned(Device& device, Planes planes, Turn turn) {
     if (planes.count == 0) return planes;
@@ -71,49 +70,66 @@ Frame apply_turn(Device& device, const Frame& frame, Turn turn) {
         frame);
 }
 
-Frame run_transpose(StepContext& context, const Frame& input) {
-    return apply_turn(context.device, input, {.transposes = true});
+Turn transposition(const Step& /*step*/) { return {.transposes = true}; }
+
+Turn mirroring(const Step& step) {
+    const bool horizontal = step.text("direction") == "horizontal";
+    return {.flips_horizontally = horizontal, .flips_vertically = !horizontal};
 }
 
-Frame run_flip(StepContext& context, const Frame& input) {
-    const bool horizontal = context.step.text("direction") == "horizontal";
-    return apply_turn(context.device, input, {.flips_horizontally = horizontal, .flips_vertically = !horizontal});
+Turn rotation(const Step& step) {
+    const std::string angle = step.text("angle");
+    return {.transposes = angle != "180", .flips_horizontally = angle != "90", .flips_vertically = angle != "270"};
 }
 
-Frame run_rotate(StepContext& context, const Frame& input) {
-    const std::string angle = context.step.text("angle");
-    return apply_turn(
-        context.device, input,
-        {.transposes = angle != "180", .flips_horizontally = angle != "90", .flips_vertically = angle != "270"});
+template <Turn (*kTurnOf)(const Step&)>
+Frame run_turn(StepContext& context, const Frame& input) {
+    return apply_turn(context.device, input, kTurnOf(context.step));
+}
+
+template <Turn (*kTurnOf)(const Step&)>
+Plan plan_turn(const Step& step, const Layout& input) {
+    const Turn turn = kTurnOf(step);
+    Layout output = input;
+    if (turn.transposes) {
+        output.size = input.size.transposed();
+        output.calibration = input.calibration.transposed();
+    }
+    Placement placement{Placement::Type::Affine};
+    auto& matrix = placement.matrix;
+    if (turn.flips_horizontally) matrix[0] = -1, matrix[2] = output.size.width - 1;
+    if (turn.flips_vertically) matrix[4] = -1, matrix[5] = output.size.height - 1;
+    if (turn.transposes) std::swap_ranges(matrix.begin(), matrix.begin() + 3, matrix.begin() + 3);
+    return moving_plan(output, placement, 0, {.planes_per_channel = 2, .paged_per_channel = 1});
 }
 
 Operation declare_transpose() {
     return {.name = "transpose",
             .title = "Transpose",
-            .family = Family::Geometry,
+            .group = MenuGroup::Geometry,
             .help = "Exchanges rows and columns, and with them the two dpi or pixel sizes.",
-            .run = run_transpose,
-            .footprint = kTurnFootprint};
+            .plan = plan_turn<transposition>,
+            .run = run_turn<transposition>};
 }
 
 Operation declare_flip() {
     return {.name = "flip",
             .title = "Flip",
-            .family = Family::Geometry,
+            .group = MenuGroup::Geometry,
             .help = "Mirrors the picture.",
             .parameters = {{.name = "direction",
                             .type = ParameterType::Choice,
                             .help = "horizontal exchanges left and right; vertical exchanges top and bottom.",
                             .default_text = "horizontal",
                             .choices = {"horizontal", "vertical"}}},
-            .run = run_flip,
-            .footprint = kTurnFootprint};
+            .plan = plan_turn<mirroring>,
+            .run = run_turn<mirroring>};
 }
 
 Operation declare_rotate() {
     return {.name = "rotate",
             .title = "Rotate",
-            .family = Family::Geometry,
+            .group = MenuGroup::Geometry,
             .help = "Turns the picture by quarter turns, which change no value. For small angles, see deskew.",
             .parameters = {{.name = "angle",
                             .type = ParameterType::Choice,
@@ -121,8 +137,8 @@ Operation declare_rotate() {
                             .default_text = "90",
                             .unit = "°",
                             .choices = {"90", "180", "270"}}},
-            .run = run_rotate,
-            .footprint = kTurnFootprint};
+            .plan = plan_turn<rotation>,
+            .run = run_turn<rotation>};
 }
 
 const Registered<Operation> kTranspose(declare_transpose);

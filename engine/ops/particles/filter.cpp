@@ -111,9 +111,10 @@ Operation declare_keep_particles() {
     parameters.push_back(connectivity_parameter());
     return {.name = kParticleFilterStep,
             .title = "Keep particles by size and shape",
-            .family = Family::Shape,
+            .group = MenuGroup::Shape,
             .help = "Removes the particles that are outside any of the limits given. Limits are inclusive.",
             .parameters = std::move(parameters),
+            .plan = plan_whole_particles,
             .run = run_keep_particles,
             .check = check_limits};
 }

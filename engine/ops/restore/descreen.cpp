@@ -7,6 +7,7 @@
 #include "engine/ops/fourier/filtering.hpp"
 #include "engine/ops/patterns/carriers.hpp"
 #include "engine/ops/patterns/find_patterns.hpp"
+#include "engine/ops/preview_context.hpp"
 #include "engine/ops/restore/removal.hpp"
 #include "engine/ops/restore/removal_check.hpp"
 #include "kernels/common/shared_structs.h"
@@ -67,6 +68,29 @@ Removal cached_removal(StageContext& context, const std::string& what, const std
     const auto once = [&]() -> const Removal& { return made ? *made : made.emplace(remove()); };
     return {context.cached(what, [&] { return once().planes; }),
             context.cached(what + " undone", [&] { return once().undone; })};
+}
+
+/// Names the choice of patterns, for the cache.
+std::string descreen_choice(const Step& step) {
+    const auto listed = [&](const char* parameter) { return frequencies_text(frequencies_in(step, parameter)); };
+    return fmt::format("descreen keep {} remove {} add {}", listed("keep"), listed("remove"), listed("add"));
+}
+
+/// From `image` towards `restored`, as far as the step's strength and strokes allow. A sample stands for `cell` pixels.
+Planes blend_descreened(Device& device, const Step& step, const Planes& restored, const Planes& image,
+                        double cell = 1) {
+    const std::vector<StrokeSegment> segments = protected_segments(step);
+    Planes blended = copy_of(device, restored);
+    const Buffer strokes = segments.empty() ? Buffer{} : device.upload(segments);
+    for (const Band& band : bands_of(device, blended)) {
+        const Planes part = band.read(blended);
+        device.launch({"restore/blend.cl", "keep_unprotected"}, cover_runs(device, part.size), 3 * part.bytes(),
+                      {part, band.read(image), part.size.width, part.size.height, band.top, part.count,
+                       static_cast<float>(std::min(step.number("strength"), 1.0)), strokes,
+                       static_cast<int>(segments.size()), static_cast<float>(kProtectionFeather / cell)});
+        band.store(blended, part);
+    }
+    return blended;
 }
 
 Removal removal_at(StepContext& context, const DeviceImage& image, const Choice& choice, double strength) {
@@ -131,15 +155,37 @@ Frame run_descreen(StepContext& context, const Frame& input) {
     return image.with(planes);
 }
 
+/// Patterns are found and removed once, in the whole picture. Only the blend is done on the cells.
+Frame preview_descreen(PreviewContext& context, const Frame& cells) {
+    StepContext& whole = context.whole;
+    const bool reduced = context.cell != Point{1, 1};
+    // A reduced picture has none of the patterns left that the step would find.
+    if (reduced && !context.is_first) return cells;
+    if (!reduced && (!context.is_first || whole.step.number("strength") > 1)) return context.run(whole.step);
+
+    const DeviceImage image = as_image(whole.device, context.picture);
+    const Choice choice = choose_patterns(whole, image);
+    const Planes restored =
+        std::ranges::any_of(choice.treatments, removes) ? removal_at(whole, image, choice, 1).planes : image.planes;
+    const auto& seen = std::get<DeviceImage>(cells);
+    return seen.with(blend_descreened(whole.device, context.scaled(whole.step),
+                                      context.cells_of(descreen_choice(whole.step), restored), seen.planes,
+                                      context.cell.x));
+}
+
 void check_descreen(const Step& step) {
     for (const char* parameter : {"keep", "remove", "add"}) frequencies_in(step, parameter);
+}
+
+Plan plan_descreen(const Step& /*step*/, const Layout& input) {
+    return filter_plan(input, {.planes_per_channel = 4, .planes = 1, .paged_per_channel = 1.1}, Phase::Cleaning);
 }
 
 Operation declare_descreen() {
     return {
         .name = "descreen",
         .title = "Remove pattern",
-        .family = Family::Restore,
+        .group = MenuGroup::Restore,
         .help =
             "Finds print screens, paper texture and interference, and removes each only where it is. Staves, "
             "rules, type and a subject's own stripes are kept. An image with nothing to remove is left as it is.",
@@ -150,51 +196,31 @@ Operation declare_descreen() {
                         .maximum = 2},
                        {.name = "keep",
                         .type = ParameterType::Text,
-                        .help = "Patterns to leave, each named by one of its peaks in cycles per pixel: FX FY; FX FY."},
+                        .help = "Patterns to leave, each named by one of its peaks in cycles per pixel: FX FY; FX FY.",
+                        .batch_note = "Those that you switched off stay wherever they occur."},
                        {.name = "remove",
                         .type = ParameterType::Text,
-                        .help = "Patterns to remove although they are part of the picture, named in the same way."},
+                        .help = "Patterns to remove although they are part of the picture, named in the same way.",
+                        .batch_note = "Content that you ticked is removed wherever it occurs."},
                        {.name = "add",
                         .type = ParameterType::Text,
-                        .help = "Missed peaks to remove too, in cycles per pixel: FX FY; FX FY."},
+                        .help = "Missed peaks to remove too, in cycles per pixel: FX FY; FX FY.",
+                        .per_picture = true},
                        {.name = "protect",
                         .type = ParameterType::Strokes,
                         .help = "Painted areas of the picture to leave unchanged.",
-                        .unit = "px"}},
+                        .unit = "px",
+                        .per_picture = true}},
+        .plan = plan_descreen,
         .run = run_descreen,
         .check = check_descreen,
-        .footprint = Footprint{.planes_per_channel = 4, .planes = 1, .paged_per_channel = 1.1}};
+        .preview = preview_descreen,
+        .batch_note = "Patterns are found afresh on each page."};
 }
 
 const Registered<Operation> kDescreen(declare_descreen);
 
 }  // namespace
-
-Planes fully_descreened(StepContext& context, const DeviceImage& image) {
-    const Choice choice = choose_patterns(context, image);
-    return std::ranges::any_of(choice.treatments, removes) ? removal_at(context, image, choice, 1).planes
-                                                           : image.planes;
-}
-
-std::string descreen_choice(const Step& step) {
-    const auto listed = [&](const char* parameter) { return frequencies_text(frequencies_in(step, parameter)); };
-    return fmt::format("descreen keep {} remove {} add {}", listed("keep"), listed("remove"), listed("add"));
-}
-
-Planes blend_descreened(Device& device, const Step& step, const Planes& restored, const Planes& image, double cell) {
-    const std::vector<StrokeSegment> segments = protected_segments(step);
-    Planes blended = copy_of(device, restored);
-    const Buffer strokes = segments.empty() ? Buffer{} : device.upload(segments);
-    for (const Band& band : bands_of(device, blended)) {
-        const Planes part = band.read(blended);
-        device.launch({"restore/blend.cl", "keep_unprotected"}, cover_runs(device, part.size), 3 * part.bytes(),
-                      {part, band.read(image), part.size.width, part.size.height, band.top, part.count,
-                       static_cast<float>(std::min(step.number("strength"), 1.0)), strokes,
-                       static_cast<int>(segments.size()), static_cast<float>(kProtectionFeather / cell)});
-        band.store(blended, part);
-    }
-    return blended;
-}
 
 std::vector<Point> parse_frequencies(std::string_view text) {
     std::vector<Point> frequencies;

@@ -23,13 +23,6 @@ struct DescreenFinding {
     std::vector<bool> removed;
 };
 
-/// The step's input with its patterns removed at strength 1 and nothing protected. Cached under descreen_choice().
-Planes fully_descreened(StepContext& context, const DeviceImage& image);
-std::string descreen_choice(const Step& step);
-
-/// From `image` towards `restored`, as far as the step's strength and strokes allow. A sample stands for `cell` pixels.
-Planes blend_descreened(Device& device, const Step& step, const Planes& restored, const Planes& image, double cell = 1);
-
 /// Reads "FX FY; FX FY", as `keep`, `remove` and `add` are spelt. Throws UsageError.
 std::vector<Point> parse_frequencies(std::string_view text);
 std::string frequencies_text(const std::vector<Point>& frequencies);

@@ -93,10 +93,16 @@ Frame run_segment(StepContext& context, const Frame& input) {
     return mask;
 }
 
+Plan plan_segment(const Step& /*step*/, const Layout& input) {
+    Plan plan = threshold_plan(input, {.planes = 5});
+    plan.rough_reach = Reach::EveryPixel;
+    return plan;
+}
+
 Operation declare_segment() {
     return {.name = "segment",
             .title = "Find particles",
-            .family = Family::Threshold,
+            .group = MenuGroup::Threshold,
             .help =
                 "Makes a 1-bit mask of the particles that stand out from their background, however the light falls. "
                 "Leaves out noise, hot pixels, a border and a data bar, and fills the holes in particles.",
@@ -126,8 +132,8 @@ Operation declare_segment() {
                             .minimum = 0.01,
                             .maximum = 0.8,
                             .logarithmic = true}},
-            .run = run_segment,
-            .footprint = Footprint{.planes = 6, .result = Footprint::Result::Bitmap}};
+            .plan = plan_segment,
+            .run = run_segment};
 }
 
 const Registered<Operation> kSegment(declare_segment);

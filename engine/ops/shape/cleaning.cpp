@@ -55,30 +55,36 @@ Parameter area_parameter(std::string help, std::optional<std::string> default_te
             .logarithmic = true};
 }
 
+/// A larger particle has more than that many pixels within that distance of each.
+Plan plan_despeckle(const Step& step, const Layout& input) { return packed_plan(input, step.integer("max-area")); }
+
 Operation declare_despeckle() {
     return {"despeckle",
             "Despeckle",
-            Family::Shape,
+            MenuGroup::Shape,
             "Removes small particles, and leaves the others exactly as they are.",
             {area_parameter("Particles of up to this many pixels go.", "4"), connectivity_parameter()},
+            plan_despeckle,
             run_despeckle};
 }
 
 Operation declare_clear_border() {
     return {"clear-border",
             "Clear border",
-            Family::Shape,
+            MenuGroup::Shape,
             "Removes the particles that touch the picture's edge.",
             {connectivity_parameter()},
+            plan_whole_particles,
             run_clear_border};
 }
 
 Operation declare_fill_holes() {
     return {"fill-holes",
             "Fill holes",
-            Family::Shape,
+            MenuGroup::Shape,
             "Fills the background that has no way out to the picture's edge.",
             {area_parameter("Fill only holes of up to this many pixels.", {}), connectivity_parameter()},
+            plan_whole_particles,
             run_fill_holes};
 }
 

@@ -35,19 +35,25 @@ Frame run_distance(StepContext& context, const Frame& input) {
     return float_image(distances, context.calibration);
 }
 
+Plan plan_distance(const Step& /*step*/, const Layout& input) {
+    Plan plan = packed_plan(input, std::nullopt, {.planes = 2});
+    plan.output = input.as_map();
+    return plan;
+}
+
 Operation declare_distance() {
     return {
         .name = "distance",
         .title = "Distance map",
-        .family = Family::Shape,
+        .group = MenuGroup::Shape,
         .help = "A float image of each pixel's exact Euclidean distance to the nearest background pixel, in pixels.",
         .parameters = {{.name = "edge",
                         .type = ParameterType::Choice,
                         .help = "Whether what lies beyond the picture's edge counts as background.",
                         .default_text = "ignore",
                         .choices = {"ignore", "background"}}},
-        .run = run_distance,
-        .footprint = Footprint{.planes = 2}};
+        .plan = plan_distance,
+        .run = run_distance};
 }
 
 const Registered<Operation> kDistance(declare_distance);

@@ -53,10 +53,12 @@ Frame run_hit_or_miss(StepContext& context, const Frame& input) {
     return matches;
 }
 
+Plan plan_hit_or_miss(const Step& /*step*/, const Layout& input) { return packed_plan(input, kLargestPattern / 2); }
+
 Operation declare_hit_or_miss() {
     return {.name = "hit-or-miss",
             .title = "Hit or miss",
-            .family = Family::Shape,
+            .group = MenuGroup::Shape,
             .help = "Sets the pixels whose surroundings match a pattern. Beyond the edge is background.",
             .parameters = {{.name = "pattern",
                             .type = ParameterType::Text,
@@ -67,6 +69,7 @@ Operation declare_hit_or_miss() {
                             .type = ParameterType::Flag,
                             .help = "Also match the pattern's three quarter turns.",
                             .default_text = "false"}},
+            .plan = plan_hit_or_miss,
             .run = run_hit_or_miss,
             .check = [](const Step& step) { mismatches_of(step); }};
 }

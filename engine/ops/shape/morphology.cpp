@@ -1,5 +1,6 @@
 // Erode, dilate, open and close, which share their parameters.
 
+#include <algorithm>
 #include <cmath>
 
 #include "engine/ops/bitmap/packed.hpp"
@@ -74,39 +75,50 @@ Frame run_close(StepContext& context, const Frame& input) {
     return element.reflected().erode(context.device, element.dilate(context.device, require_binary(input)));
 }
 
+template <int kPasses>
+Plan plan_morphology(const Step& step, const Layout& input) {
+    const double side =
+        std::max(most_pixels(step, "size", input), step.is_set("height") ? most_pixels(step, "height", input) : 0);
+    return packed_plan(input, kPasses * static_cast<int>(std::ceil(side / 2)));
+}
+
 Operation declare_erode() {
     return {"erode",
             "Erode",
-            Family::Shape,
+            MenuGroup::Shape,
             "Shrinks the foreground: keeps the pixels where the whole shape fits.",
             element_parameters(),
+            plan_morphology<1>,
             run_erode};
 }
 
 Operation declare_dilate() {
     return {"dilate",
             "Dilate",
-            Family::Shape,
+            MenuGroup::Shape,
             "Grows the foreground: sets the pixels where the shape touches it.",
             element_parameters(),
+            plan_morphology<1>,
             run_dilate};
 }
 
 Operation declare_open() {
     return {"open",
             "Open",
-            Family::Shape,
+            MenuGroup::Shape,
             "Erodes, then dilates: removes specks and bridges that the shape does not fit in. Never adds a pixel.",
             element_parameters(),
+            plan_morphology<2>,
             run_open};
 }
 
 Operation declare_close() {
     return {"close",
             "Close",
-            Family::Shape,
+            MenuGroup::Shape,
             "Dilates, then erodes: fills gaps that the shape does not fit in. Never removes a pixel, even at the edge.",
             element_parameters(),
+            plan_morphology<2>,
             run_close};
 }
 

@@ -17,12 +17,15 @@ Frame run_outline(StepContext& context, const Frame& input) {
     return any_under(context.device, background_or_interior, bitmap, interior, true);
 }
 
+Plan plan_outline(const Step& /*step*/, const Layout& input) { return packed_plan(input, 1); }
+
 Operation declare_outline() {
     return {"outline",
             "Outline",
-            Family::Shape,
+            MenuGroup::Shape,
             "Keeps the foreground pixels that lie beside the background or the picture's edge.",
             {connectivity_parameter("8 gives the thinnest closed line; 4 gives one without diagonal steps.")},
+            plan_outline,
             run_outline};
 }
 

@@ -32,9 +32,10 @@ Frame run_skeleton(StepContext& context, const Frame& input) {
 Operation declare_skeleton() {
     return {"skeleton",
             "Skeleton",
-            Family::Shape,
+            MenuGroup::Shape,
             "Thins the foreground to lines one pixel wide, keeping every particle and every hole.",
             {},
+            plan_whole_particles,
             run_skeleton};
 }
 

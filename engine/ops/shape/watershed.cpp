@@ -65,11 +65,15 @@ Frame run_watershed(StepContext& context, const Frame& input) {
                         {context.step.number("tolerance"), context.step.number("share")});
 }
 
+Plan plan_watershed(const Step& /*step*/, const Layout& input) {
+    return packed_plan(input, std::nullopt, {.planes = 3});
+}
+
 Operation declare_watershed() {
     return {
         .name = "watershed",
         .title = "Split touching (watershed)",
-        .family = Family::Shape,
+        .group = MenuGroup::Shape,
         .help =
             "Cuts touching particles apart at their necks. A hole in a particle makes a neck too, so fill small holes "
             "first.",
@@ -88,8 +92,8 @@ Operation declare_watershed() {
               .default_text = "0",
               .minimum = 0,
               .maximum = 0.9}},
-        .run = run_watershed,
-        .footprint = Footprint{.planes = 3, .result = Footprint::Result::LikeInput}};
+        .plan = plan_watershed,
+        .run = run_watershed};
 }
 
 const Registered<Operation> kWatershed(declare_watershed);

@@ -190,11 +190,15 @@ Frame run_destripe(StepContext& context, const Frame& input) {
     return image.with(steepened(device, remover.finish(), *course));
 }
 
+Plan plan_destripe(const Step& /*step*/, const Layout& input) {
+    return filter_plan(input, {.planes_per_channel = 7, .paged_per_channel = 4}, Phase::Cleaning);
+}
+
 Operation declare_destripe() {
     return {
         .name = "destripe",
         .title = "Remove stripes",
-        .family = Family::Restore,
+        .group = MenuGroup::Restore,
         .help =
             "Finds parallel stripes at any angle, such as scan lines, FIB curtaining and AFM row offsets, and "
             "subtracts them. The mean is kept. An image with no stripes is left as it is.",
@@ -217,8 +221,8 @@ Operation declare_destripe() {
                         .minimum = 8,
                         .maximum = 100000,
                         .logarithmic = true}},
-        .run = run_destripe,
-        .footprint = Footprint{.planes_per_channel = 7, .paged_per_channel = 4}};
+        .plan = plan_destripe,
+        .run = run_destripe};
 }
 
 const Registered<Operation> kDestripe(declare_destripe);

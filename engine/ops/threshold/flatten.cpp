@@ -3,6 +3,7 @@
 #include "engine/compute/bands.hpp"
 #include "engine/ops/bitmap/quantize.hpp"
 #include "engine/ops/context.hpp"
+#include "engine/ops/preview_context.hpp"
 #include "engine/ops/threshold/background.hpp"
 
 namespace wavelens {
@@ -32,10 +33,29 @@ Frame run_flatten(StepContext& context, const Frame& input) {
     }));
 }
 
+/// The background is judged from the whole picture, of which the cells may hold an unusual part.
+Frame preview_flatten(PreviewContext& context, const Frame& /*cells*/) {
+    Device& device = context.whole.device;
+    Step step = context.whole.step;
+    if (step.text("background") == "auto") {
+        const Foreground details = context.whole.cached("tone of details", [&] {
+            return tone_of_details(device, luminance(device, as_image(device, context.picture)));
+        });
+        step.set_text("background", details == Foreground::Dark ? "light" : "dark");
+    }
+    return context.run(step);
+}
+
+Plan plan_flatten(const Step& /*step*/, const Layout& input) {
+    Plan plan = threshold_plan(input, {.planes_per_channel = 1.5, .planes = 1, .paged_per_channel = 1});
+    plan.output = input.unpacked();
+    return plan;
+}
+
 Operation declare_flatten() {
     return {.name = "flatten",
             .title = "Flatten background",
-            .family = Family::Threshold,
+            .group = MenuGroup::Threshold,
             .help =
                 "Evens out lighting and stains, so that one level suits the whole picture. A light background is "
                 "divided out and becomes white; a dark one is subtracted and becomes 0.",
@@ -51,8 +71,9 @@ Operation declare_flatten() {
                             .help = "The background's tone. auto judges it from the picture's details.",
                             .default_text = "auto",
                             .choices = {"auto", "light", "dark"}}},
+            .plan = plan_flatten,
             .run = run_flatten,
-            .footprint = Footprint{.planes_per_channel = 1.5, .planes = 1, .paged_per_channel = 1}};
+            .preview = preview_flatten};
 }
 
 const Registered<Operation> kFlatten(declare_flatten);

@@ -6,6 +6,7 @@
 #include "engine/ops/bitmap/packed.hpp"
 #include "engine/ops/context.hpp"
 #include "engine/ops/document/document.hpp"
+#include "engine/ops/preview_context.hpp"
 #include "engine/ops/threshold/background.hpp"
 #include "engine/ops/threshold/hot_pixels.hpp"
 #include "engine/ops/threshold/levels.hpp"
@@ -133,12 +134,16 @@ void report_threshold(StepContext& context, const ThresholdInput& input, const D
                                               .coverage = coverage};
 }
 
+bool has_one_level(const Step& step) {
+    const std::string method = method_of(step);
+    return method != "sauvola" && method != "wolf" && method != "document";
+}
+
 Frame run_threshold(StepContext& context, const Frame& frame) {
     const ThresholdInput input = threshold_input(context, frame);
-    if (const std::string method = method_of(context.step);
-        method == "sauvola" || method == "wolf" || method == "document") {
-        DeviceBitmap bitmap =
-            method == "document" ? threshold_document(context, frame, input) : threshold_in_windows(context, input);
+    if (!has_one_level(context.step)) {
+        DeviceBitmap bitmap = method_of(context.step) == "document" ? threshold_document(context, frame, input)
+                                                                    : threshold_in_windows(context, input);
         report_threshold(context, input, bitmap, std::nullopt);
         return bitmap;
     }
@@ -150,11 +155,32 @@ Frame run_threshold(StepContext& context, const Frame& frame) {
     return bitmap;
 }
 
+/// Holds the step to what it chose for the whole picture.
+Frame preview_threshold(PreviewContext& context, const Frame& /*cells*/) {
+    Step step = context.whole.step;
+    const std::optional<ThresholdChoice>& choice = context.threshold;
+    if (choice && !given_foreground(step)) step.set_text("foreground", name_of(choice->foreground));
+    if (choice && choice->level && has_one_level(step) && method_of(step) != "fixed" && !context.covers_picture) {
+        step.set_text("method", "fixed");
+        step.set("level", *choice->level);
+    }
+    return context.run(step);
+}
+
+Plan plan_threshold(const Step& step, const Layout& input) {
+    Plan plan = threshold_plan(input, {.planes = 5, .paged_per_channel = 0});
+    if (method_of(step) == "fixed" && step.is_set("level") && given_foreground(step)) plan.halo = 0;
+    // What counts as ink depends on the whole page's strokes, grain and margins.
+    if (method_of(step) == "document") plan.rough_reach = Reach::EveryPixel;
+    plan.quick = has_one_level(step);
+    return plan;
+}
+
 Operation declare_threshold() {
     return {
         .name = "threshold",
         .title = "Threshold",
-        .family = Family::Threshold,
+        .group = MenuGroup::Threshold,
         .help = "Parts light from dark, into a bitmap of 1 bit a pixel. Colour is judged by its luminance.",
         .parameters =
             {{.name = "method",
@@ -197,8 +223,9 @@ Operation declare_threshold() {
                       "document that of the details.",
               .default_text = "auto",
               .choices = {"auto", "dark", "light"}}},
+        .plan = plan_threshold,
         .run = run_threshold,
-        .footprint = Footprint{.planes = 5, .paged_per_channel = 0, .result = Footprint::Result::Bitmap}};
+        .preview = preview_threshold};
 }
 
 const Registered<Operation> kThreshold(declare_threshold);

@@ -8,6 +8,7 @@
 #include "tests/engine/patterns/scenes.hpp"
 #include "tests/support/device.hpp"
 #include "tests/support/images.hpp"
+#include "tests/support/steps.hpp"
 
 namespace wavelens {
 namespace {
@@ -16,36 +17,19 @@ using Spellings = std::vector<std::string>;
 
 constexpr Size kSceneSize{160, 128};
 
-/// The step with its defaults, and a step on tones with each of its other choices too.
-std::vector<Step> variants_of(const Operation& operation, bool on_bits) {
-    Step plain(operation);
-    for (const Parameter& parameter : operation.parameters) {
-        if (!parameter.required || !plain.applies(parameter)) continue;
-        const bool operand = parameter.type == ParameterType::Operand;
-        plain.set_text(parameter.name, !operand ? parameter.suggestion : on_bits ? "@1" : "@0");
-    }
-    std::vector<Step> variants{plain};
-    for (const Parameter& parameter : operation.parameters) {
-        for (const std::string& choice : on_bits ? Spellings{} : parameter.choices) {
-            if (choice == parameter.default_text) continue;
-            variants.emplace_back(plain).set_text(parameter.name, choice);
-            if (choice == "image") variants.back().set_text("with", "@0");
-        }
-    }
-    return variants;
-}
-
 /// A recipe that ends in each step but those that run users' code.
 std::vector<Spellings> recipes_for_every_step() {
     std::vector<Spellings> recipes{{"deskew:angle=7"}, {"destripe:angle=0"}};
     for (const Operation& operation : all_operations()) {
         if (operation.runs_code) continue;
-        const bool on_bits = operation.family == Family::Logic || operation.family == Family::Shape;
-        for (const Step& step : variants_of(operation, on_bits)) {
+        const Kind takes = plan_of(Step(operation)).works_on;
+        const bool on_bits = takes == Kind::Bitmap;
+        for (const Step& step : variants_of(operation, on_bits ? "@1" : "@0")) {
             Spellings& recipe = recipes.emplace_back();
             if (on_bits) recipe.emplace_back("threshold");
-            if (operation.name == "inverse") recipe.emplace_back("spectrum:kind=complex");
+            if (takes == Kind::Complex) recipe.emplace_back("spectrum:kind=complex");
             recipe.push_back(to_text(step));
+            if (on_bits) break;
         }
     }
     return recipes;

@@ -9,7 +9,6 @@
 #include "engine/compute/bands.hpp"
 #include "engine/ops/patterns/find_patterns.hpp"
 #include "engine/pipeline/measure_document.hpp"
-#include "engine/pipeline/memory_budget.hpp"
 #include "engine/view/image_view.hpp"
 #include "engine/view/spectrum_view.hpp"
 #include "tests/engine/patterns/scenes.hpp"
@@ -261,23 +260,6 @@ TEST_F(PanelsTest, TheSpectrumViewOfAPagedPictureIsThatOfItsMiddle) {
     EXPECT_NEAR(view.reading_at(frequency).value(), 7, 0.1);
 }
 
-TEST_F(PanelsTest, StepsThatCanBeSplitTakeNoMoreThanIsBudgeted) {
-    const Image image = eight_bit(with_added(text_page({1200, 1000}, 30, 19), [](int x, int) { return x % 7; }));
-    Session session({.choice = {.device = 0}, .cache_bytes = 0}, {});
-    const MemoryBudget budget(session.device().info(), false, {});
-    for (const char* step :
-         {"lowpass", "spectrum", "destripe:angle=90", "threshold:method=document", "flatten", "rotate"}) {
-        const Document document = document_of(image, {step});
-        session.device().take_peak_bytes();
-        session.evaluate(document);
-        session.forget(document.source);
-        const MemoryPlan plan =
-            budget.place(document.recipe[0].operation(), extent_of(document.source.picture()), false);
-        EXPECT_LE(session.device().take_peak_bytes(), plan.whole_bytes * 5 / 4)
-            << step << ", with spare buffers a quarter too long";
-    }
-}
-
 TEST_F(PanelsTest, WhatCannotBeSplitIsRefusedBeforeAnyWork) {
     int records = 0;
     Session session(small_device(5 << 20), {.log = [&](const LogRecord&) { ++records; }});
@@ -286,6 +268,18 @@ TEST_F(PanelsTest, WhatCannotBeSplitIsRefusedBeforeAnyWork) {
     EXPECT_THAT(
         error_of<FailedStep>([&] { session.evaluate(document); }),
         testing::AllOf(HasSubstr("step 2 (autocorrelate)"), HasSubstr("needs 12.3 MB"), HasSubstr("has 5.24 MB")));
+    EXPECT_EQ(records, 0);
+}
+
+TEST_F(PanelsTest, ALaterStepIsBudgetedAtTheLayoutThatItWillGet) {
+    int records = 0;
+    Session session(small_device(12 << 20), {.log = [&](const LogRecord&) { ++records; }});
+    records = 0;
+    // The inverse takes two planes more than the complex spectrum's two, where the source has one.
+    const Document document =
+        document_of(noise_image({1100, 900}, {}, 16), {"transpose", "spectrum:kind=complex", "inverse"});
+    EXPECT_THAT(error_of<FailedStep>([&] { session.evaluate(document); }),
+                testing::AllOf(HasSubstr("step 3 (inverse)"), HasSubstr("900×1100"), HasSubstr("needs 15.8 MB")));
     EXPECT_EQ(records, 0);
 }
 

@@ -195,7 +195,7 @@ void RandomUser::undo_or_redo() {
 
 void RandomUser::add_step() {
     const Operation& operation = all_operations()[below(all_operations().size())];
-    const bool needs_a_bitmap = operation.family == Family::Logic || operation.family == Family::Shape;
+    const bool needs_a_bitmap = plan_of(Step(operation)).works_on == wavelens::Kind::Bitmap;
     if (needs_a_bitmap && !window_.current_document()->outcome().bitmap) trigger(action_named("add threshold"));
     trigger(action_named("add " + to_qt(operation.name)));
 }

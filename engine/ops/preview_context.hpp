@@ -1,0 +1,39 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "engine/ops/context.hpp"
+
+namespace wavelens {
+
+/// What a threshold chose for the whole picture, which a part of it would choose otherwise.
+struct ThresholdChoice {
+    std::optional<double> level;
+    Foreground foreground = Foreground::Dark;
+};
+
+/// What an Operation::preview works with. A preview is computed on a grid of cells, each a pixel or more.
+struct PreviewContext {
+    /// The step, on the last stage that is exact.
+    StepContext whole;
+    /// That stage's picture, in the step's AlphaForm.
+    Frame picture;
+    /// Whether that stage is the step's own input.
+    bool is_first = false;
+    /// In pixels.
+    Point cell{1, 1};
+    bool covers_picture = false;
+    /// Set for the first step that makes a bitmap.
+    std::optional<ThresholdChoice> threshold;
+
+    /// The step with its lengths and strokes in cells.
+    std::function<Step(const Step& step)> scaled;
+    /// The usual preview: the scaled step, run on the cells.
+    std::function<Frame(const Step& step)> run;
+    /// The cells of planes that are the size of `picture`, cached under `name`.
+    std::function<Planes(const std::string& name, const Planes& planes)> cells_of;
+};
+
+}  // namespace wavelens

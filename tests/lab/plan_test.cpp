@@ -1,0 +1,282 @@
+// Runs every step, and compares its plan with what happened. It is here because users' code needs the worker.
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <regex>
+#include <sstream>
+
+#include <gtest/gtest.h>
+
+#include "engine/pipeline/memory_budget.hpp"
+#include "tests/support/bitmaps.hpp"
+#include "tests/support/device.hpp"
+#include "tests/support/files.hpp"
+#include "tests/support/images.hpp"
+#include "tests/support/scans.hpp"
+#include "tests/support/steps.hpp"
+
+namespace wavelens {
+namespace {
+
+constexpr Size kPlannedSize{150, 110};
+/// Off every axis of symmetry.
+constexpr Point kMark{62, 47};
+/// With pixels that are not square.
+const Calibration kPlannedCalibration{.dpi = PerAxis{300, 200}};
+
+/// Where variants_of() misses a branch of a plan.
+const std::vector<std::string> kFurtherSteps = {
+    "deskew:angle=7",        "destripe:angle=90", "threshold:level=100,foreground=dark", "dilate:size=0.6mm",
+    "erode:size=2,height=9", "open:size=6",       "close:shape=line,size=9,angle=30"};
+
+/// A step, and what it runs on.
+class PlannedRun {
+public:
+    explicit PlannedRun(Step step) : step_(std::move(step)), takes_(plan_of(step_).works_on) {
+        step_.code_trusted = true;
+    }
+
+    const Step& step() const { return step_; }
+    Kind takes() const { return takes_; }
+
+    /// `set(x, y)` in black on white, as the kind of picture that the step takes.
+    Picture drawing(Size size, const std::function<bool(int, int)>& set) const {
+        Bitmap bits = bitmap_of({size}, set);
+        Picture picture = takes_ == Kind::Bitmap ? Picture(bits) : bits.to_grey();
+        if (takes_ == Kind::Complex) picture = run_steps(picture, {"spectrum:kind=complex"});
+        metadata_of(picture).calibration = kPlannedCalibration;
+        return picture;
+    }
+
+    /// The second picture is a chequerboard for a step on bits, and else a small centred blur.
+    Document document(const Picture& source) const {
+        const auto blur = [](int x, int y) { return std::pow(8, -std::abs(x - 1) - std::abs(y - 1)); };
+        const Picture other = takes_ == Kind::Bitmap
+                                  ? Picture(bitmap_of({size_of(source), std::max(layout_of(source).depth, 1)},
+                                                      [](int x, int y) { return (x + y) % 2; }))
+                                  : float_picture({3, 3}, blur);
+        Document document{Source(source)};
+        document.recipe.append(step_);
+        document.attachments["other"] = std::make_shared<Document>(Document{Source(other)});
+        return document;
+    }
+
+    Stage on(const Picture& source) const {
+        const Document made = document(source);
+        Stage stage = test_session().evaluate(made);
+        test_session().forget(made.source);
+        return stage;
+    }
+
+private:
+    Step step_;
+    Kind takes_;
+};
+
+std::vector<float> first_plane(const Stage& stage) {
+    std::vector<float> values = test_device().download<float>(as_image(test_device(), stage.frame).planes.buffer);
+    values.resize(size_of(stage.frame).area());
+    return values;
+}
+
+void expect_layout(const PlannedRun& run, const Picture& source) {
+    const Layout input = layout_of(source);
+    Layout planned = plan_of(run.step(), input).output;
+    const Stage stage = run.on(source);
+    if (planned.kind == Kind::Map) {
+        EXPECT_EQ(std::get<DeviceImage>(stage.frame).format.type, SampleType::F32);
+        planned.kind = Kind::Tones;
+    }
+    const Layout found = layout_of(stage.frame);
+    // The step may have found nothing to do.
+    if (found != planned && found == input) {
+        EXPECT_EQ(first_plane(stage), first_plane({upload(test_device(), source)})) << describe(source);
+        EXPECT_EQ(found.unpacked(), planned) << describe(source);
+    } else {
+        EXPECT_EQ(found, planned) << describe(source);
+    }
+}
+
+void expect_layouts(const PlannedRun& run) {
+    const auto blocks = [](int x, int y) { return x % 30 < 12 && y % 20 < 9; };
+    expect_layout(run, run.drawing(kPlannedSize, blocks));
+    if (run.takes() == Kind::Bitmap) return;
+    const Image colour = noise_image(kPlannedSize, {.type = SampleType::U16, .channels = 3, .alpha = true}, 1);
+    if (run.takes() == Kind::Complex) return expect_layout(run, run_steps(colour, {"spectrum:kind=complex"}));
+    expect_layout(run, colour);
+    expect_layout(run, bitmap_of({kPlannedSize}, blocks));
+}
+
+/// The pixels that differ most; none if the two are the same.
+std::vector<Point> most_changed(const Stage& before, const Stage& after) {
+    std::vector<float> change = first_plane(after);
+    std::ranges::transform(change, first_plane(before), change.begin(),
+                           [](float a, float b) { return std::abs(a - b); });
+    const float most = std::ranges::max(change);
+    std::vector<Point> pixels;
+    for (int i = 0; most > 0 && i < std::ssize(change); ++i) {
+        const auto [y, x] = std::div(i, size_of(after.frame).width);
+        if (change[i] >= 0.999F * most) pixels.push_back({double(x), double(y)});
+    }
+    return pixels;
+}
+
+/// A filter may ring round a mark or repeat it all over, so it must show most round its place or else on it. Returns
+/// whether it does the first, which tells the place exactly; nothing if the mark does not show.
+std::optional<bool> expect_mark_in_place(const PlannedRun& run, const Picture& plain, const Picture& marked,
+                                         Point mark) {
+    const Stage stage = run.on(marked);
+    Placement placement = plan_of(run.step(), layout_of(marked)).placement;
+    if (stage.reports.contains(0)) placement = stage.reports.at(0).placement.value_or(placement);
+    if (placement.type == Placement::Type::Unknown) return true;
+    const std::vector<Point> changed = most_changed(run.on(plain), stage);
+    if (changed.empty()) return std::nullopt;
+    const auto on_mark = [&](Point pixel) {
+        const Point source = placement.source_of(pixel);
+        return std::hypot(source.x - mark.x, source.y - mark.y) < 0.9;
+    };
+    Point sum;
+    for (const Point pixel : changed) sum = {sum.x + pixel.x, sum.y + pixel.y};
+    const bool centred = on_mark({sum.x / double(changed.size()), sum.y / double(changed.size())});
+    EXPECT_TRUE(centred || std::ranges::any_of(changed, on_mark))
+        << "it shows at " << changed[0].x << ", " << changed[0].y;
+    return centred;
+}
+
+/// The mark is one pixel, or a block for a step that clears specks away.
+bool shows_mark_in_place(const PlannedRun& run) {
+    const auto with_mark = [&](int reach) {
+        return run.drawing(kPlannedSize, [&](int x, int y) {
+            return (x > 110 && x < 135 && y > 75 && y < 95) ||
+                   std::max(std::abs(x - kMark.x), std::abs(y - kMark.y)) <= reach;
+        });
+    };
+    for (const int reach : {0, 5}) {
+        if (const auto centred = expect_mark_in_place(run, with_mark(-1), with_mark(reach), kMark)) return *centred;
+    }
+    return false;
+}
+
+/// What comes from a square round the mark must be the same, whether all beyond its halo is black or white.
+void expect_halo(const PlannedRun& run) {
+    constexpr int kSquareReach = 12;
+    const Plan plan = plan_of(run.step(), layout_of(run.drawing(kPlannedSize, [](int, int) { return false; })));
+    if (!plan.halo) return;
+    const auto distance = [](Point at) { return std::max(std::abs(at.x - kMark.x), std::abs(at.y - kMark.y)); };
+    // Sparse pixels show how far a dilation looks, and sparse holes an erosion.
+    for (const double density : {0.01, 0.3, 0.7, 0.99}) {
+        const std::vector<float> noise = noise_values(kPlannedSize.area(), 2);
+        const auto surrounded_by = [&](bool set) {
+            return first_plane(run.on(run.drawing(kPlannedSize, [&](int x, int y) {
+                const bool seen = distance({double(x), double(y)}) <= kSquareReach + *plan.halo;
+                return seen ? noise[y * kPlannedSize.width + x] < 2 * density - 1 : set;
+            })));
+        };
+        const std::vector<float> black = surrounded_by(true), white = surrounded_by(false);
+        for (int i = 0; i < std::ssize(black); ++i) {
+            const auto [y, x] = std::div(i, plan.output.size.width);
+            if (distance(plan.placement.source_of({double(x), double(y)})) > kSquareReach) continue;
+            ASSERT_EQ(black[i], white[i]) << "at " << x << ", " << y << ", with a halo of " << *plan.halo;
+        }
+    }
+}
+
+void expect_footprint(const PlannedRun& run) {
+    // Large enough for what does not grow with the picture to count for little, and askew so that deskew has work.
+    static const Image page = filtered(scanned_text({1200, 1000}, 3), {"deskew:angle=2"});
+    static std::map<Kind, Document> documents;
+    static auto* const session = new Session({.choice = {.device = 0}, .cache_bytes = 0}, {});
+    if (!documents.contains(run.takes())) {
+        documents.emplace(run.takes(),
+                          run.document(run.drawing(page.size(), [](int x, int y) { return page.sample(x, y) < 128; })));
+    }
+    Document document = documents.at(run.takes());
+    document.recipe[0] = run.step();
+    Device& device = session->device();
+    const Frame frame = upload(device, document.source.picture());
+    const Layout input = layout_of(frame);
+    device.release_spare_memory();
+    const std::uint64_t held_by_others = device.bytes_in_use() - input.bytes();
+    device.take_peak_bytes();
+    const Stage result = session->run_afresh(document, {0, 1}, frame);
+    const std::uint64_t peak = device.take_peak_bytes() - held_by_others;
+
+    const std::uint64_t budget =
+        MemoryBudget(device.info(), false, {}).place(run.step(), input, false, false).whole_bytes;
+    if (plan_of(run.step(), input).footprint.paged_per_channel) {
+        EXPECT_LE(peak, budget * 5 / 4) << "the most that it takes, with spare buffers a quarter too long";
+    } else {
+        // The budget always has room for a result, which a step that hands back its input does not make.
+        const bool made_none = device.bytes_in_use() == held_by_others + input.bytes();
+        EXPECT_GE(peak + (made_none ? layout_of(result.frame).bytes() : 0), budget) << "the least that it takes";
+    }
+}
+
+class EveryPlan : public testing::TestWithParam<std::string> {};
+
+TEST_P(EveryPlan, SaysWhatTheStepDoes) {
+    SKIP_IF_SIMULATED();
+    const Operation& operation = find_operation(GetParam());
+    EXPECT_NO_THROW(plan_of(Step(operation))) << "with values missing";
+    std::vector<Step> steps = variants_of(operation, "other");
+    for (const std::string& text : kFurtherSteps) {
+        if (parse_step(text).is_a(operation.name)) steps.push_back(parse_step(text));
+    }
+    bool shows_mark = false;
+    for (const Step& step : steps) {
+        SCOPED_TRACE(to_text(step));
+        EXPECT_NO_THROW(plan_of(step)) << "with no calibration";
+        const PlannedRun run(step);
+        expect_layouts(run);
+        shows_mark |= shows_mark_in_place(run);
+        expect_halo(run);
+        expect_footprint(run);
+    }
+    EXPECT_TRUE(shows_mark) << "so its placement was not tested";
+}
+
+std::vector<std::string> names_of_steps() {
+    std::vector<std::string> names(all_operations().size());
+    std::ranges::transform(all_operations(), names.begin(), &Operation::name);
+    return names;
+}
+
+INSTANTIATE_TEST_SUITE_P(Steps, EveryPlan, testing::ValuesIn(names_of_steps()),
+                         [](const auto& test) { return std::regex_replace(test.param, std::regex("-"), "_"); });
+
+TEST(Plans, LeaveAMeasuredTurnToTheReport) {
+    SKIP_IF_SIMULATED();
+    const PlannedRun run(parse_step("deskew"));
+    const Image page = filtered(scanned_text({700, 900}, 4), {"deskew:angle=-4"});
+    Image marked = filtered(page, {"flip", "flip"});
+    const Point mark{90, 120};
+    marked.set_sample(int(mark.x), int(mark.y), 0, page.sample(int(mark.x), int(mark.y)) < 128 ? 255 : 0);
+    EXPECT_EQ(plan_of(run.step(), layout_of(page)).placement.type, Placement::Type::Unknown);
+    EXPECT_EQ(run.on(page).reports.at(0).placement.value().type, Placement::Type::Affine);
+    EXPECT_EQ(expect_mark_in_place(run, page, marked, mark), true);
+}
+
+TEST(Plans, AreAskedInPlaceOfAStepsNameOrMenuGroup) {
+    if (!std::filesystem::exists(source_path("engine/ops"))) GTEST_SKIP() << "the sources are not here";
+    const std::regex tests_a_name(R"(operation(\(\)|_)?(\.|->)(name|title|group)( [!=]=|\.(starts|ends)_with))"
+                                  R"(|[!=]= \S*operation(\(\)|_)?(\.|->)(name|title|group)\b)"
+                                  R"(|& \w+ = \S*operation(\(\)|_)?(\.|->)name;|[!=]= &find_operation)");
+    for (const char* folder : {"engine", "gui"}) {
+        for (const auto& entry : std::filesystem::recursive_directory_iterator(source_path(folder))) {
+            const std::string file = entry.path().lexically_relative(source_path({})).string();
+            if (!file.ends_with("pp") || file.starts_with("engine/ops/")) continue;
+            std::istringstream text(file_content(entry.path()));
+            for (std::string line; std::getline(text, line);) {
+                const auto has = [&](const char* word) { return line.find(word) != std::string::npos; };
+                EXPECT_FALSE(has("operation") && std::regex_search(line, tests_a_name)) << file << ": " << line;
+                // That file gives each group its icon.
+                EXPECT_FALSE(has("MenuGroup::") && file != "gui/recipe/recipe_list_model.cpp") << file << ": " << line;
+                EXPECT_FALSE(has("is_a(") && !file.starts_with("gui/")) << file << ": " << line;
+            }
+        }
+    }
+}
+
+}  // namespace
+}  // namespace wavelens
