@@ -66,13 +66,24 @@ ImageView plain_view(Session& session, const Document& document, const Stage& st
     return view;
 }
 
+/// The source, cropped and turned as the first `step_count` steps are known to do, so that it lines up with their
+/// result.
+Stage original_for(Session& session, Document document, int step_count) {
+    for (int index = 0; index < step_count; ++index) {
+        Step& step = document.recipe[index];
+        step.enabled = step.enabled && plan_of(step).placement.type == Placement::Type::Affine;
+    }
+    return session.evaluate(document, step_count);
+}
+
 ImageView split_view(Session& session, const Document& document, const ImageRequest& request) {
     const Stage result = session.evaluate(document);
-    if (size_of(result.frame) != size_of(document.source.picture())) {
+    const Stage original = original_for(session, document, document.recipe.size());
+    if (size_of(result.frame) != size_of(original.frame)) {
         return plain_view(session, document, result, request, ImageObstacle::ShapeDiffers);
     }
     ImageView view = plain_view(session, document, result, request);
-    view.second = stage_raster(session, document, session.evaluate(document, 0), request);
+    view.second = stage_raster(session, document, original, request);
     return view;
 }
 
@@ -99,35 +110,36 @@ float source_span(Session& session, const Document& document, bool stretch) {
 }
 
 /// `left` is already at the viewport's size.
-ImageView difference_view(Session& session, const Document& document, const ImageRequest& request, const Planes& left,
-                          double amplification) {
-    const Stage source = session.evaluate(document, 0);
-    const TonePyramids before = tone_pyramids(session, source);
+ImageView difference_view(Session& session, const Document& document, const ImageRequest& request,
+                          const Stage& original, const Planes& left, double amplification) {
+    const TonePyramids before = tone_pyramids(session, original);
     const auto reach = static_cast<float>(source_span(session, document, request.stretch) / 2 / amplification);
     Device& device = session.device();
-    return {.size = size_of(source.frame),
-            .metadata = {metadata_of(source.frame).calibration},
+    return {.size = size_of(original.frame),
+            .metadata = {metadata_of(original.frame).calibration},
             .picture = colour_tones(device, request.viewport, before.planes.view(device, request.viewport), {},
                                     before.image.format, {-reach, reach}, left),
             .amplification = amplification};
 }
 
-bool matches_source(Session& session, const Document& document, const Planes& planes) {
-    const Planes source = tone_pyramids(session, session.evaluate(document, 0)).planes.base();
-    return source.size == planes.size && source.count == planes.count;
+bool matches(const Stage& original, Size size, int channels) {
+    const Layout layout = layout_of(original.frame);
+    return layout.size == size && layout.channels == channels;
 }
 
 ImageView removed_view(Session& session, const Document& document, const ImageRequest& request) {
     const Stage result = last_tone_stage(session, document);
     const Pyramid left = tone_pyramids(session, result).planes;
-    if (!matches_source(session, document, left.base())) {
+    const Stage original = original_for(session, document, result.key.position);
+    if (!matches(original, left.base().size, left.base().count)) {
         return plain_view(session, document, result, request, ImageObstacle::ShapeDiffers);
     }
     const float span = source_span(session, document, request.stretch);
     const double amplification = session.context_of(result).cached(fmt::format("view: amplification {}", span), [&] {
-        return amplification_for(samples_of(session, session.evaluate(document, 0)), samples_of(session, result), span);
+        return amplification_for(samples_of(session, original), samples_of(session, result), span);
     });
-    return difference_view(session, document, request, left.view(session.device(), request.viewport), amplification);
+    return difference_view(session, document, request, original, left.view(session.device(), request.viewport),
+                           amplification);
 }
 
 /// -1 if there is none.
@@ -256,13 +268,11 @@ std::optional<ImageView> preview_view(Session& session, const Document& edited, 
     const Viewport cells = in_cells(request.viewport, preview->window);
     ImageView view{.size = basis.size, .metadata = metadata_of(preview->after)};
     if (mode == ImageMode::Removed) {
-        if (bitmap != nullptr ||
-            !matches_source(session, document, tone_pyramids(session, preview->input).image.planes) ||
-            basis.size != size_of(document.source.picture())) {
+        const Stage original = original_for(session, document, span.last);
+        if (bitmap != nullptr || !matches(original, basis.size, layout_of(preview->input.frame).channels))
             return std::nullopt;
-        }
         const Planes left = resample(device, std::get<DeviceImage>(preview->after).planes, Reduction::Average, cells);
-        view = difference_view(session, document, request, left, basis.amplification);
+        view = difference_view(session, document, request, original, left, basis.amplification);
     } else if (mode == ImageMode::Changes) {
         if (bitmap == nullptr || size_of(preview->before) != bitmap->size()) return std::nullopt;
         const auto* before = std::get_if<DeviceBitmap>(&preview->before);
@@ -275,10 +285,13 @@ std::optional<ImageView> preview_view(Session& session, const Document& edited, 
     } else {
         view.picture = preview_raster(session, document, *preview, preview->after, request);
     }
-    if (mode == ImageMode::Split && basis.size == size_of(document.source.picture())) {
-        view.second = stage_raster(session, document, session.evaluate(document, 0), request);
-    } else if (mode == ImageMode::Split) {
-        view.obstacle = ImageObstacle::ShapeDiffers;
+    if (mode == ImageMode::Split) {
+        const Stage original = original_for(session, document, document.recipe.size());
+        if (basis.size == size_of(original.frame)) {
+            view.second = stage_raster(session, document, original, request);
+        } else {
+            view.obstacle = ImageObstacle::ShapeDiffers;
+        }
     }
     if (bitmap != nullptr) view.foreground = bitmap->foreground;
     view.trial_threshold = trial;

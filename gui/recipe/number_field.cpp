@@ -43,7 +43,7 @@ std::optional<SliderScale> slider_scale(const Parameter& parameter, const Pictur
     SliderScale scale{parameter.minimum, parameter.maximum, parameter.logarithmic,
                       parameter.type == ParameterType::Integer};
     const Size size = size_of(source);
-    if (parameter.type == ParameterType::Length)
+    if (parameter.type == ParameterType::Length || (scale.whole && parameter.unit == "px"))
         scale.high = std::min<double>(scale.high, std::max({size.width, size.height, 16}));
     // A level is in the image's own units, which no declaration can know.
     const auto* image = std::get_if<Image>(&source);

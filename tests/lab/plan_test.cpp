@@ -26,9 +26,14 @@ constexpr Point kMark{62, 47};
 const Calibration kPlannedCalibration{.dpi = PerAxis{300, 200}};
 
 /// Where variants_of() misses a branch of a plan.
-const std::vector<std::string> kFurtherSteps = {
-    "deskew:angle=7",        "destripe:angle=90", "threshold:level=100,foreground=dark", "dilate:size=0.6mm",
-    "erode:size=2,height=9", "open:size=6",       "close:shape=line,size=9,angle=30"};
+const std::vector<std::string> kFurtherSteps = {"crop:x=13,y=5,width=101,height=90",
+                                                "deskew:angle=7",
+                                                "destripe:angle=90",
+                                                "threshold:level=100,foreground=dark",
+                                                "dilate:size=0.6mm",
+                                                "erode:size=2,height=9",
+                                                "open:size=6",
+                                                "close:shape=line,size=9,angle=30"};
 
 /// A step, and what it runs on.
 class PlannedRun {

@@ -165,6 +165,19 @@ TEST_F(PanelsTest, TurnsAreTheSame) {
     for (const char* step : {"rotate:angle=270", "flip:direction=vertical"}) expect_same_in_panels(image, {step}, 0);
 }
 
+TEST_F(PanelsTest, ACropIsTheSame) {
+    expect_same_in_panels(noise_image({9, 71}, {.channels = 3, .alpha = true}, 8), {"crop:x=2,y=3,width=5,height=67"},
+                          0);
+}
+
+TEST_F(PanelsTest, WhatFollowsACropIsBudgetedAtItsSize) {
+    SKIP_IF_SIMULATED();
+    Session session(small_device(5 << 20), {});
+    const Document document =
+        document_of(noise_image({640, 800}, kDeepColour, 16), {"crop:width=90,height=70", "autocorrelate"});
+    EXPECT_EQ(size_of(session.evaluate(document).frame), (Size{90, 70}));
+}
+
 TEST_F(PanelsTest, AScreenIsRemovedAlike) {
     const Size size{250, 403};
     const Image scene = disc_scene(size, 9);

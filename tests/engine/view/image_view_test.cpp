@@ -81,7 +81,23 @@ TEST(ImageView, SplitsAndShowsWhatWasRemoved) {
     EXPECT_EQ(removed.amplification, 4);
     EXPECT_NEAR(rgba_at(removed.picture, 8, 9)[0], 127.5 + 80, 1);
     EXPECT_NEAR(rgba_at(removed.picture, 10, 9)[0], 127.5 - 80, 1);
-    EXPECT_EQ(view_of(image, {"transpose"}, ImageMode::Removed).obstacle, ImageObstacle::ShapeDiffers);
+    EXPECT_EQ(view_of(image, {"spectrum:kind=complex"}, ImageMode::Removed).obstacle, ImageObstacle::ShapeDiffers);
+}
+
+TEST(ImageView, LinesTheOriginalUpAfterACropOrATurn) {
+    SKIP_IF_SIMULATED();
+    const Image image = grey_picture({64, 48}, [](int x, int y) { return 100 + 20 * wave(x, y, {0.25, 0}); });
+    // The result's row y is the source's column y + 6, so the wave is lowest in rows 0, 4, 8...
+    const std::vector<std::string> steps = {"notch:fx=0.25,fy=0,edge=wrap", "crop:x=6,y=3,width=30,height=20",
+                                            "transpose"};
+    const ImageView split = view_of(image, steps, ImageMode::Split);
+    EXPECT_EQ(split.size, (Size{20, 30}));
+    EXPECT_EQ(rgba_at(split.second, 9, 8)[0], 80);
+    EXPECT_EQ(rgba_at(split.picture, 9, 8)[0], 100);
+    const ImageView removed = view_of(image, steps, ImageMode::Removed);
+    EXPECT_EQ(removed.size, split.size);
+    EXPECT_NEAR(rgba_at(removed.picture, 9, 8)[0], 127.5 - 80, 1);
+    EXPECT_NEAR(rgba_at(removed.picture, 9, 10)[0], 127.5 + 80, 1);
 }
 
 TEST(ImageView, TriesAThresholdWhereTheRecipeHasNone) {

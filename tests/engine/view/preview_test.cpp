@@ -118,6 +118,17 @@ TEST(Preview, FollowsAStepThatMovesPixels) {
     EXPECT_LT(both_views(document, {.viewport = {{200, 200}, {100, 900}, {3, 3}}}).difference(), 1);
 }
 
+TEST(Preview, LinesTheOriginalUpAfterACrop) {
+    SKIP_IF_SIMULATED();
+    const Image image = with_added(Image({1700, 1300}, {}), [](int x, int y) { return x / 10.0 + y / 20.0; });
+    const Document document = document_of(image, {"lowpass:period=4", "crop:x=400,y=300,width=900,height=700"});
+    const BothViews views =
+        both_views(document, {.mode = ImageMode::Split, .viewport = {{200, 200}, {100, 50}, {3, 3}}});
+    EXPECT_LT(views.difference(), 1);
+    EXPECT_EQ(views.difference(&ImageView::second), 0);
+    EXPECT_LT((BothViews{views.exact, {.picture = views.exact.second}}.difference()), 1);
+}
+
 TEST(Preview, ShowsChangesAndATrialThreshold) {
     SKIP_IF_SIMULATED();
     const Document document = document_of(shaded_waves(), {"lowpass", "threshold", "dilate"});
