@@ -319,7 +319,10 @@ void RandomUser::use(QWidget& control) {
                           Qt::NoScrollPhase, false);
         QApplication::sendEvent(&surface, &wheel);
     } else if (one_in(4)) {
-        QTest::mouseDClick(&surface, Qt::LeftButton, {}, position.toPoint());
+        // QTest sends the second press alone, which would leave a drag open.
+        const QPointer<QWidget> clicked = &surface;
+        QTest::mouseDClick(clicked, Qt::LeftButton, {}, position.toPoint());
+        if (clicked) QTest::mouseRelease(clicked, Qt::LeftButton, {}, position.toPoint());
     } else {
         drag_in(&surface);
     }
