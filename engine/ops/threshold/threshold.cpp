@@ -181,7 +181,7 @@ Operation declare_threshold() {
         .name = "threshold",
         .title = "Threshold",
         .group = MenuGroup::Threshold,
-        .help = "Parts light from dark, into a bitmap of 1 bit a pixel. Colour is judged by its luminance.",
+        .help = "Parts light from dark, into a bitmap of 1 bit a pixel. Colour is judged as grey.",
         .parameters =
             {{.name = "method",
               .type = ParameterType::Choice,
