@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <optional>
 #include <string>
@@ -17,6 +18,10 @@ public:
     struct Message {
         bool is_error = false;
         std::string text;
+
+        bool mentions(std::initializer_list<std::string_view> phrases) const {
+            return std::ranges::any_of(phrases, [&](auto phrase) { return text.find(phrase) != std::string::npos; });
+        }
     };
 
     /// For reading, at the directory with this offset, or else at the first. `content` must outlive this.

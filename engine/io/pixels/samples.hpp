@@ -39,7 +39,7 @@ struct CodedRows {
 /// Throws Error where float keeps nothing of the values.
 void unpack_rows(const CodedRows& rows, Image& image, Notes& notes);
 
-/// Codec::unread_part for the notes of decoding a page, where they say that unpack_rows() has rounded.
+/// PageDescription::unread_part, where the notes of decoding a page say that unpack_rows() has rounded.
 std::string unread_digits(const Notes& notes);
 
 /// The coding that the image's file had, or float, with a note, where the values have outgrown that.
