@@ -37,6 +37,11 @@ DeviceBitmap with_foreground(Device& device, const DeviceBitmap& bitmap, Foregro
 /// How many pixels have each value from 0 to max_value().
 std::vector<std::int64_t> count_values(Device& device, const DeviceBitmap& bitmap);
 
+/// The set pixels of a 1-bit bitmap.
+inline double area_of(Device& device, const DeviceBitmap& bitmap) {
+    return static_cast<double>(count_values(device, bitmap).back());
+}
+
 /// "dark" or "light".
 const char* name_of(Foreground foreground);
 

@@ -1,6 +1,7 @@
 #include "engine/ops/document/document.hpp"
 
 #include "engine/ops/bitmap/logic.hpp"
+#include "engine/ops/bitmap/packed.hpp"
 #include "engine/ops/document/solids.hpp"
 #include "engine/ops/document/strokes.hpp"
 

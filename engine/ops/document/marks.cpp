@@ -29,12 +29,10 @@ Marks::Marks(Device& device, DeviceBitmap bitmap, const Planes& tones, double st
     : device_(device),
       bitmap_(std::move(bitmap)),
       components_(label_components(device, bitmap_, Connectivity::Eight)),
-      runs_(device.download<PixelRun>(components_.runs)),
-      labels_(device.download<int>(components_.labels)),
-      row_starts_(device.download<int>(components_.row_starts)),
+      map_(map_of(device, components_)),
       marks_(components_.count) {
     for (const Band& band : bands_of(device, tones, 1)) {
-        if (row_starts_[band.first] < row_starts_[band.end])
+        if (map_.row_starts[band.first] < map_.row_starts[band.end])
             measure_band(band.read(tones), band.top, band.first, band.end, steep);
     }
     for (Mark& mark : marks_) {
@@ -50,18 +48,18 @@ Marks::Marks(Device& device, DeviceBitmap bitmap, const Planes& tones, double st
 // Leaves sums where a Mark has means.
 void Marks::measure_band(const Planes& tones, int top, int first, int end, double steep) {
     const auto [width, height] = bitmap_.size();
-    const int first_run = row_starts_[first];
-    const Buffer buffer = device_.allocate(sizeof(RunSums) * (row_starts_[end] - first_run));
+    const int first_run = map_.row_starts[first];
+    const Buffer buffer = device_.allocate(sizeof(RunSums) * (map_.row_starts[end] - first_run));
     device_.launch({kMarkKernels, "measure_runs"}, long_tasks(device_, end - first), buffer.bytes(),
                    {buffer, first_run, components_.runs, components_.row_starts, bitmap_.words, height, tones, width,
                     tones.size.height, top, std::array{first - top, end - top}, static_cast<float>(steep), kBlackTone});
     const std::vector<RunSums> all_sums = device_.download<RunSums>(buffer);
     for (int y = first; y < end; ++y) {
-        for (int run = row_starts_[y]; run < row_starts_[y + 1]; ++run) {
-            const auto [left, right] = runs_[run];
+        for (int run = map_.row_starts[y]; run < map_.row_starts[y + 1]; ++run) {
+            const auto [left, right] = map_.runs[run];
             const RunSums& sums = all_sums[run - first_run];
             const double length = right - left;
-            Mark& mark = marks_[labels_[run]];
+            Mark& mark = marks_[map_.labels[run]];
             mark.area += length;
             mark.rim += sums.rim;
             mark.cut += int{left == 0} + int{right == width} + length * (int{y == 0} + int{y == height - 1});
@@ -82,8 +80,9 @@ std::vector<double> Marks::areas_under(const DeviceBitmap& other) const {
     const auto bits = std::get<Bitmap>(download(device_, other));
     std::vector<double> areas(marks_.size());
     for (int y = 0; y < bits.size().height; ++y) {
-        for (int run = row_starts_[y]; run < row_starts_[y + 1]; ++run) {
-            for (int x = runs_[run].left; x < runs_[run].right; ++x) areas[labels_[run]] += bits.pixel(x, y);
+        for (int run = map_.row_starts[y]; run < map_.row_starts[y + 1]; ++run) {
+            for (int x = map_.runs[run].left; x < map_.runs[run].right; ++x)
+                areas[map_.labels[run]] += bits.pixel(x, y);
         }
     }
     return areas;

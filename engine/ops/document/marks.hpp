@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "engine/ops/particles/components.hpp"
+#include "engine/ops/particles/measure.hpp"
 
 namespace wavelens {
 
@@ -51,9 +52,7 @@ private:
     DeviceBitmap bitmap_;
     Components components_;
     /// The components, on the host.
-    std::vector<PixelRun> runs_;
-    std::vector<int> labels_;
-    std::vector<int> row_starts_;
+    ParticleMap map_;
     std::vector<Mark> marks_;
 };
 

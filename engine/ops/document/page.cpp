@@ -64,10 +64,6 @@ double outline_length(Device& device, const DeviceBitmap& bitmap) {
 
 }  // namespace
 
-double area_of(Device& device, const DeviceBitmap& bitmap) {
-    return static_cast<double>(count_values(device, bitmap).back());
-}
-
 Planes page_grey(Device& device, const DeviceImage& image) {
     if (image.planes.count != 3) return luminance(device, image);
     return map_pixels(device, image.planes, 1, [&device](const Planes& rgb) {

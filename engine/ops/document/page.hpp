@@ -56,9 +56,6 @@ private:
     Background paper_;
 };
 
-/// In pixels.
-double area_of(Device& device, const DeviceBitmap& bitmap);
-
 /// The grey that a page is judged by. Unlike luminance it counts the three colours alike, so that yellow type is as
 /// dark as cyan, and a pink highlighter no darker.
 Planes page_grey(Device& device, const DeviceImage& image);

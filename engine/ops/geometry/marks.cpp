@@ -5,6 +5,7 @@
 
 #include "engine/compute/device.hpp"
 #include "engine/ops/particles/components.hpp"
+#include "engine/ops/particles/measure.hpp"
 
 namespace wavelens {
 namespace {
@@ -71,13 +72,12 @@ std::vector<InkMark> find_marks(Device& device, const PageInk& ink) {
     const double aspect = ink.aspect;
     const Components components = label_components(device, ink.on_device, Connectivity::Eight);
     if (components.count == 0) return {};
-    const auto runs = device.download<PixelRun>(components.runs);
-    const auto labels = device.download<std::int32_t>(components.labels);
-    const auto row_starts = device.download<std::int32_t>(components.row_starts);
+    const ParticleMap map = map_of(device, components);
     const auto [width, height] = ink.bits.size();
     const auto each_run = [&, rows = height](const auto& visit) {
         for (int row = 0; row < rows; ++row) {
-            for (int run = row_starts[row]; run < row_starts[row + 1]; ++run) visit(labels[run], runs[run], row);
+            for (int run = map.row_starts[row]; run < map.row_starts[row + 1]; ++run)
+                visit(map.labels[run], map.runs[run], row);
         }
     };
 

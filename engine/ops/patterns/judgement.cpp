@@ -64,10 +64,6 @@ constexpr double kRivalPeriod = 1.3;
 constexpr double kLeastRivalPeriods = 3;
 constexpr std::size_t kMostRivals = 8;
 
-double share_present(const PatternMap& presence) {
-    return static_cast<double>(std::ranges::count(presence.values, 1.0f)) / static_cast<double>(presence.values.size());
-}
-
 /// A grid may have been found by a side and a diagonal, and only its sides show that it is made of lines.
 std::vector<Point> shortest_fundamentals(const Pattern& pattern) {
     using namespace frequency;
@@ -197,7 +193,7 @@ private:
         const TrialRemoval inside = try_removal(inset.swatches, inset.places, screen.fundamentals);
         const Waveform waveform = waveform_in(inset, screen);
         return inside.contrast >= kTraceRms && !is_ruled(waveform) && !is_crystal(screen, inset, inside, waveform) &&
-               are_printed(screen, dots, inside, share_present(presence));
+               are_printed(screen, dots, inside, presence.coverage());
     }
 
     Device& device_;

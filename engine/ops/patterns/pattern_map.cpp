@@ -21,12 +21,16 @@ float PatternMap::at(int x, int y) const {
     return std::lerp(row(y / spacing), row(y / spacing + 1), fraction(y));
 }
 
+double PatternMap::coverage() const {
+    return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
+}
+
 PatternMap map_pattern(StageContext& context, const DeviceImage& image, const PatternSet& found, int index) {
     const Pattern& pattern = found.patterns.at(index);
     const Tone tone = tone_of(context, image);
     if (!pattern.overlaid || pattern.kind == PatternKind::Text) {
         PatternMap presence = locate_screen(context.device, image.planes, tone, pattern).presence;
-        if (std::ranges::count(presence.values, 1.0f) > 0) return presence;
+        if (presence.coverage() > 0) return presence;
     }
     return map_waves(context.device, image.planes, tone, found.peaks_of(index),
                      pattern.is_content() ? FitTo::Everything : FitTo::PlainParts);

@@ -17,6 +17,8 @@ struct PatternMap {
 
     /// Interpolated at a pixel of the image.
     float at(int x, int y) const;
+    /// The mean value: for a screen, the share of the picture in which it was located.
+    double coverage() const;
 };
 
 /// For pattern number `index` of what find_patterns() found in the stage's own image.

@@ -74,7 +74,7 @@ private:
     /// Nothing if the screen is nowhere steady enough to be located.
     std::optional<ScreenLayout> locate(const Pattern& screen) {
         ScreenLayout layout = locate_screen(context_.device, finite_input(), tone_, screen);
-        if (std::ranges::count(layout.presence.values, 1.0f) == 0) return std::nullopt;
+        if (layout.presence.coverage() == 0) return std::nullopt;
         return layout;
     }
 

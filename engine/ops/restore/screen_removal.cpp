@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <numeric>
 
 #include "engine/ops/fourier/extension.hpp"
 #include "engine/ops/fourier/filtering.hpp"
@@ -97,13 +96,10 @@ void keep_where_present(Device& device, const Planes& restored, const Planes& im
 
 Planes remove_screen(Device& device, Fft& fft, const Planes& planes, const Tone& tone, const Pattern& pattern,
                      const ScreenLayout& layout, const std::vector<Point>& spared, double eagerness) {
-    const std::vector<float>& present = layout.presence.values;
-    const double share = std::accumulate(present.begin(), present.end(), 0.0) / static_cast<double>(present.size());
-
     const double ruling = frequency::length(pattern.fundamentals.front());
     ScreenModel model{.ruling = tone.two_toned() ? std::min(ruling, kFinestTwoTonedRuling) : ruling,
                       .contrast = eagerness * (pattern.kind == PatternKind::Grain ? kGrainBeyondPeaks : 1) *
-                                  pattern.rms / (tone.deviation * std::sqrt(share)),
+                                  pattern.rms / (tone.deviation * std::sqrt(layout.presence.coverage())),
                       .channels = planes.count,
                       .fading = kFirstFading + 4 * (eagerness - 1),
                       .spared = spared};

@@ -163,7 +163,7 @@ private:
         double whole_area = 0;
         for (const double height : kLayerHeights) {
             compare_with_level(device_, above, heights, height);
-            const auto area = static_cast<double>(count_values(device_, above).back());
+            const double area = area_of(device_, above);
             whole_area = std::max(whole_area, area);
             if (area < kLeastAreaKept * whole_area) break;
             const Packing packing = packing_of(context_, above, field_);

@@ -36,7 +36,7 @@ DeviceBitmap finished(StepContext& context, const DeviceBitmap& rough, Rect fiel
                         least_area));
     }
     DeviceBitmap mask = with_holes_filled(context, clean.mask);
-    const auto covered = static_cast<double>(count_values(context.device, mask).back());
+    const double covered = area_of(context.device, mask);
     if (covered == 0) {
         context.note(clean.specks > 0 ? "No particles are large enough" : "No particles stand out from the background");
         return mask;

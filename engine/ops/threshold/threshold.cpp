@@ -115,8 +115,7 @@ DeviceBitmap threshold_in_windows(StepContext& context, const ThresholdInput& in
 void report_threshold(StepContext& context, const ThresholdInput& input, const DeviceBitmap& bitmap,
                       std::optional<double> level) {
     const auto area = static_cast<std::int64_t>(bitmap.size().area());
-    const double coverage =
-        static_cast<double>(count_values(context.device, bitmap).back()) / static_cast<double>(area);
+    const double coverage = area_of(context.device, bitmap) / static_cast<double>(area);
     context.note(fmt::format("{} foreground is {}, {:.1f}% of the pixels",
                              level ? fmt::format("Level {:.6g}: the", *level) : "The", name_of(bitmap.foreground),
                              100 * coverage));
