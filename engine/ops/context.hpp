@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -42,6 +43,8 @@ public:
     const Calibration calibration;
     const Upstream upstream;
     StepReport report;
+    /// Operation::multiply_gain may say here that it has changed only these, which saves a preview reading the rest.
+    std::optional<SlabSpan> changed_slabs;
 };
 
 }  // namespace wavelens

@@ -22,16 +22,18 @@ INLINE bool is_unit(global const float* gain, int slab, int first, int end, int 
 
 // Multiplies the stored half of one plane's spectrum by a gain, and wraps it round `slabs` slabs of `rows` rows.
 // A column that is its own mirror image counts half. Where `gain` is null it is 1. Otherwise `plain` is that result,
-// and bins are read only in blocks that the gain changes, and the gain is left at 1 for its next use. A work-item for
-// each BLOCK_ROWS rows of each of those slabs.
+// and bins are read only in blocks that the gain changes, all within `first_slab` to `last_slab`, and the gain is left
+// at 1 for its next use. A work-item for each BLOCK_ROWS rows of each slab of the result.
 kernel void wrap_spectrum(global lanes* restrict wrapped, global const lanes* restrict spectrum, global float* gain,
-                          global const lanes* plain, int slabs, int rows, int width, int height) {
+                          global const lanes* plain, int slabs, int rows, int width, int height, int first_slab,
+                          int last_slab) {
     const int top = get_global_id(0) * BLOCK_ROWS, bottom = min(top + BLOCK_ROWS, rows);
     if (top >= rows || get_global_id(1) >= slabs) return;
     global lanes* sums = wrapped + 2 * get_global_id(1) * rows;
     for (int i = 2 * top; i < 2 * bottom; ++i) sums[i] = gain ? plain[2 * get_global_id(1) * rows + i] : 0.0f;
     const int lowest = -((height - 1) / 2), highest = height / 2;
-    for (int slab = get_global_id(1); slab < slab_count(width); slab += slabs) {
+    for (int slab = get_global_id(1); slab <= last_slab; slab += slabs) {
+        if (slab < first_slab) continue;
         const int_lanes columns = slab * LANES + LANE_NUMBERS;
         const int_lanes own_mirror = (columns == 0) | (2 * columns == width);
         const lanes share = 2 * columns > width ? 0.0f : own_mirror ? 0.5f : (lanes)1.0f;

@@ -44,6 +44,7 @@ void multiply_by_mask(StepContext& context, const Gain& gain, const MaskShape& s
     const SlabSpan held = held_slabs(device, gain);
     const SlabSpan covered = keeps_shape ? held : slabs_between(device, width, shape.least_fx, shape.most_fx);
     const SlabSpan span{std::max(covered.first, held.first), std::min(covered.last, held.last)};
+    context.changed_slabs = span;
     const int slabs = span.count();
     if (slabs <= 0) return;
     device.launch(

@@ -81,8 +81,7 @@ Planes CellRun::filter_input(StepSpan masks) {
     // It is taken out while in use, so that an interrupted move leaves nothing behind that is not 1.
     const auto unit = for_this_grid("unit gain", [] { return std::make_shared<Gain>(); });
     const Gain gain = unit->buffer ? std::exchange(*unit, {}) : unit_gain(device_, pixels.size);
-    multiply_by_masks(session_, document_, masks, gain);
-    Planes samples = filter.apply(device_, fft, gain);
+    Planes samples = filter.apply(device_, fft, gain, multiply_by_masks(session_, document_, masks, gain));
     *unit = gain;
     return samples;
 }

@@ -6,7 +6,8 @@
 // A run of masks at less than the picture's resolution.
 namespace wavelens {
 
-void multiply_by_masks(Session& session, const Document& document, StepSpan masks, const Gain& gain);
+/// Gives the slabs outside which the gain is as it was.
+SlabSpan multiply_by_masks(Session& session, const Document& document, StepSpan masks, const Gain& gain);
 
 /// The masks' gain for a transform of `size`, or for one strip of it. Not cached.
 Gain gain_at_size(Session& session, const Document& document, StepSpan masks, Size size,
@@ -23,12 +24,13 @@ public:
     /// The width of `samples` must be a multiple of Device::lanes().
     SampledFilter(Device& device, Spectrum spectrum, Size samples);
 
-    /// Leaves `gain` at 1 everywhere, which is much quicker than filling it again.
-    Planes apply(Device& device, Fft& fft, const Gain& gain) const;
+    /// `gain` is 1 outside the `changed` slabs. It is left at 1 everywhere, which is much quicker than filling it
+    /// again.
+    Planes apply(Device& device, Fft& fft, const Gain& gain, SlabSpan changed) const;
 
 private:
     /// An empty `gain` is 1 everywhere.
-    Buffer wrapped(Device& device, const Buffer& gain) const;
+    Buffer wrapped(Device& device, const Buffer& gain, SlabSpan changed) const;
 
     Spectrum spectrum_;
     Size samples_;

@@ -99,6 +99,14 @@ TEST(Preview, OfAThresholdFollowsANotchOnAWaveTooFineForTheScreen) {
     }
 }
 
+TEST(Preview, OfAThresholdFollowsEachOfSeveralNotches) {
+    SKIP_IF_SIMULATED();
+    const Document document =
+        document_of(shaded_waves(), {"notch:fx=0.45,fy=0.3,radius=0.02", "notch:fx=0.2,fy=0.1,radius=0.03",
+                                     "notch:fx=0.35,fy=-0.3,radius=0.02", "threshold"});
+    EXPECT_LT(both_views(document, {.viewport = kZoomedOut}).difference(), 4);
+}
+
 TEST(Preview, ScalesTheLengthsOfOtherSteps) {
     SKIP_IF_SIMULATED();
     const std::vector<std::vector<std::string>> recipes = {{"flatten:size=200"},
@@ -246,8 +254,8 @@ void expect_sampled(Device& device, Size size, Size samples) {
     const std::vector<float> values = noise_values(size.area(), 5);
     const std::vector<std::complex<double>> bins = reference_dft(values, size);
     const Gain used = gain_from(device, size, gain);
-    const Planes sampled =
-        SampledFilter(device, fft->forward({device.upload(values), size, 1}), samples).apply(device, *fft, used);
+    const Planes sampled = SampledFilter(device, fft->forward({device.upload(values), size, 1}), samples)
+                               .apply(device, *fft, used, held_slabs(device, used));
     EXPECT_EQ(std::ranges::count(device.download<float>(used.buffer), 1.0F) * sizeof(float), used.buffer.bytes());
     const std::vector<float> found = device.download<float>(sampled.buffer);
     for (int sample = 0; sample < std::ssize(found); sample += 1 + sample / 40) {
