@@ -72,7 +72,7 @@ Convolver::Convolver(StageContext& context, const Spread& spread, Size picture, 
       spread_(spread),
       reach_{spread.planes.size.width / 2 + extra, spread.planes.size.height / 2 + extra},
       edge_(edge),
-      suits_mirrors_(edge == Edge::Wrap || asymmetry(device_, spread) <= kSlightAsymmetry) {
+      asymmetry_(asymmetry(device_, spread)) {
     const auto room = [&](int length, int reach) {
         return edge == Edge::Wrap ? length : fast_length(length + 2 * reach + extra + 1);
     };
@@ -81,9 +81,10 @@ Convolver::Convolver(StageContext& context, const Spread& spread, Size picture, 
     if (spread.is_volume) slices_ = {depth, padded_depth(depth, count, edge), count / 2};
 }
 
+bool Convolver::keeps_mirrors() const { return edge_ != Edge::Wrap && asymmetry_ <= kSlightAsymmetry; }
+
 WrappedSlices Convolver::wrapped_slices() const {
-    return {wrapped_spread(std::min(spread_.planes.count, depth()), 0), depth(), slices_[2] % depth(),
-            suits_mirrors_ && asymmetry(device_, spread_) == 0};
+    return {wrapped_spread(std::min(spread_.planes.count, depth()), 0), depth(), slices_[2] % depth(), asymmetry_ == 0};
 }
 
 Planes Convolver::wrapped_spread(int count, int centre) const {
@@ -110,7 +111,7 @@ Planes Convolver::padded_for_undoing(const Planes& planes, float least) const {
     constexpr int kRounds = 24;
     constexpr float kSmoothness = 0.05F;
     Planes result = padded(planes, least);
-    if (suits_mirrors_) return result;
+    if (edge_ == Edge::Wrap || keeps_mirrors()) return result;
     const Planes steps = device_.allocate_planes(size_, result.count);
     device_.fill(steps.buffer, 0);
     for (int round = 0; round < kRounds; ++round) {

@@ -47,7 +47,7 @@ public:
     Planes apply(const Planes& planes, Use use, Size kept, float noise = 0) const;
 
     /// Whether the margin is the mirror image of the picture, before and after a convolution.
-    bool keeps_mirrors() const { return edge_ != Edge::Wrap && suits_mirrors_; }
+    bool keeps_mirrors() const;
 
     /// The transforms' size in a plane, and for a volume in slices.
     Size size() const { return size_; }
@@ -70,7 +70,7 @@ private:
     /// Of a volume: the picture's slices, the transforms', and the kernel's reach. All 0 for channels.
     std::array<int, 4> slices_{};
     Edge edge_;
-    bool suits_mirrors_;
+    double asymmetry_;
     /// Made when it is first needed.
     mutable Spectrum transfer_;
 };
