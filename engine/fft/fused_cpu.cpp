@@ -60,8 +60,9 @@ public:
 private:
     /// The kernels' `slab_rows`, for rows in batches and not in a spectrum's layout.
     static constexpr int kInBatches = 0;
-    /// A pass that moves no more leaves its result in a usual last-level cache, for the next.
-    static constexpr std::size_t kMostCachedBytes = 12 << 20;
+    /// A pass that moves no more leaves its result in the cores' own caches, for the next. Beyond them, streaming costs
+    /// little, and saves much where cores share no cache: each write would first take its line from the other core.
+    static constexpr std::size_t kMostCachedBytes = 1 << 20;
     /// The pool keeps nothing smaller, and a fresh buffer would cost a small transform a tenth of its time.
     static constexpr std::size_t kKeptScratchBytes = 256 << 10;
     /// With a smaller gain, asking which of it is zero could take longer than it saves.
