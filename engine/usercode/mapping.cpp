@@ -84,6 +84,10 @@ MappingKernel mapping_kernel(const SourceOutline& outline, const Definition& fun
         std::ranges::count_if(own, is_position) == 2 && std::ranges::count_if(own, is_picture) > std::ssize(letters);
     const bool takes_letters = std::ranges::all_of(
         letters, [&](const std::string& letter) { return std::ranges::count(own, letter, &PlainParameter::name) > 0; });
+    // Red, green and blue are a's own colours, unless a picture is given for each.
+    std::set<int> colours;
+    for (const PlainParameter& each : own) colours.insert(is_picture(each) ? sense_of(each.name).colour : -1);
+    const bool takes_colours = letters.size() == 1 && colours.contains(0) && colours.contains(1) && colours.contains(2);
 
     const char* space = in_cuda ? "" : "global ";
     std::vector<std::string> parameters;
@@ -94,8 +98,11 @@ MappingKernel mapping_kernel(const SourceOutline& outline, const Definition& fun
         const bool has_letter = std::ranges::count(letters, each.name) > 0;
         if (has_position && is_position(each) && is_picture(each)) {
             arguments.push_back(each.name + "_");
-        } else if (is_picture(each) && (takes_letters ? has_letter : taken < letters.size())) {
-            text += fmt::format("// @bind {}={}\n", each.name, takes_letters ? each.name : letters[taken++]);
+        } else if (is_picture(each) && (takes_colours   ? sense_of(each.name).colour >= 0
+                                        : takes_letters ? has_letter
+                                                        : taken < letters.size())) {
+            if (!takes_colours)
+                text += fmt::format("// @bind {}={}\n", each.name, takes_letters ? each.name : letters[taken++]);
             parameters.push_back(fmt::format("{}const {}* {}", space, each.type, each.name));
             arguments.push_back(each.name + "[i_]");
         } else {

@@ -141,6 +141,7 @@ KernelCall CodeRunner::call_of(const std::string& kernel, const std::vector<Code
     call.usage = read_usage(code_.outline, code_.symbol(kernel), given_factors(call));
     // A driver's own macros may have given the compiler another signature.
     if (call.usage.arguments != std::ssize(call.parameter_names)) call.usage = {};
+    settle_casts(call);
     if (call.local_bytes > call.device.local_memory_bytes)
         fail(explain_local_memory(code_.source, call.local_bytes, call.device.local_memory_bytes));
     if (call.by_columns = keeps_columns(call); call.by_columns) {

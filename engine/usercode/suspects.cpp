@@ -1,5 +1,6 @@
 #include "engine/usercode/suspects.hpp"
 
+#include "engine/usercode/cuda/vocabulary.hpp"
 #include "engine/usercode/reading/outline.hpp"
 
 namespace wavelens {
@@ -113,11 +114,15 @@ void suspect_cast(const UserSource& source, int open, std::vector<Suspect>& foun
     if (!has_offset || !tokens[pointer].is_name()) return;
     const std::string_view narrow = pointee_type(tokens, pointer, pointer);
     if (narrow.empty() || bytes_of_type(wide) <= bytes_of_type(narrow)) return;
+    if (is_unpadded_in_cuda(wide) && is_cuda(tokens)) return;
 
     const std::string_view name = tokens[pointer].text;
-    const int count = bytes_of_type(wide) / bytes_of_type(narrow);
-    std::string mend = fmt::format("Use vload{0}(0, {1} + offset) or vstore{0}", std::min(count, 16), name);
-    if (bytes_of_type(narrow) == 1) mend += fmt::format(", or combine the bytes: {0}[i] | {0}[i + 1] << 8", name);
+    const ElementType type = *builtin_type(wide);
+    const bool by_lanes = bytes_of(type.scalar) == bytes_of_type(narrow);
+    const int count = by_lanes ? type.lanes : std::min(type.bytes() / bytes_of_type(narrow), 16);
+    std::string mend = fmt::format("Use vload{0}(0, {1} + offset) or vstore{0}", count, name);
+    if (bytes_of_type(narrow) == 1 && !by_lanes)
+        mend += fmt::format(", or combine the bytes: {0}[i] | {0}[i + 1] << 8", name);
     found.push_back({{false, source.place(tokens[open]),
                       fmt::format("a {}* is {} to {}* at an offset that may be unaligned", narrow,
                                   is_implicit ? "converted" : "cast", wide),

@@ -162,12 +162,156 @@ TEST_F(Habits, ASamplerIsNormalizedWhereTheCodeDividesByASize) {
 TEST_F(Habits, CudasVectorsOfThree) {
     expect("__global__ void f(uchar3* p) { uchar3 q = {p[threadIdx.x].x}, none{}; q.y += none.y; p[threadIdx.x] = q; }",
            "", colour, kSize, 3, [&](int x, int y, int channel) { return channel == 0 ? colour.sample(x, y, 0) : 0; });
+    expect(
+        "__global__ void f(const uchar* in, uchar* out, int w) { int x = blockIdx.x, y = blockIdx.y;\n"
+        "out[y * w + x] = ((const uchar3*)(in + y * w * 3))[x].y; }",
+        "", colour, kSize, 1, [&](int x, int y, int) { return colour.sample(x, y, 1); });
+    expect(
+        "__global__ void f(uchar* p) { uchar3* q = reinterpret_cast<uchar3*>(p + 3 * threadIdx.x);\n"
+        "*q = make_uchar3(q->z, q->y, q->x); }",
+        "", colour, kSize, 3, [&](int x, int y, int channel) { return colour.sample(x, y, 2 - channel); });
+}
+
+TEST_F(Habits, OpenClsVectorsOfThreeDoNotFitBytes) {
+    for (const std::string& code : {square("int w", "out[y * w + x] = ((global const uchar3*)(in + y * w * 3))[x].y;"),
+                                    flat("int n", "if (i < n) *(global uchar3*)(out + 3 * i) = vload3(i, in);")})
+        EXPECT_THAT(said_about(kernel_step(code), colour),
+                    AllOf(HasSubstr("is cast to a vector that takes 4"), HasSubstr("vload3")));
+}
+
+TEST_F(Habits, BytesThatAreCastToShortsHoldPixelsOrPairs) {
+    const auto expect_halved = [](const std::string& code, const Image& source) {
+        const Image found = result_of(typed(source, {kernel_step(code)}));
+        const Image halved = float_picture(kSize, [&](int x, int y) { return std::floor(source.sample(x, y) / 2); });
+        ASSERT_EQ(found.size(), kSize) << code;
+        EXPECT_EQ(largest_difference(found, halved), 0) << code;
+        EXPECT_EQ(found.format().type, source.format().type) << code;
+        EXPECT_THAT(said_about(kernel_step(code), source), HasSubstr("may be unaligned"));
+    };
+    const Image deep = noise_image(kSize, {.type = SampleType::U16}, 4);
+    const std::string rows =
+        square("int step, int rows, int cols",
+               "if (x < cols && y < rows)\n"
+               "((global ushort*)(out + y * step))[x] = ((global const ushort*)(in + y * step))[x] / 2;");
+    const std::string each = "if (2 * i < n) *(global ushort*)&out[2 * i] = *(global const ushort*)&in[2 * i] >> 1";
+    expect_halved(rows, grey);
+    expect_halved(rows, deep);
+    expect_halved(flat("int n", each + ";"), deep);
+    expect_halved(flat("int n", each + " & 0x7F7F;"), grey);
+}
+
+TEST_F(Habits, AFixedBoundThatIsNotThePicturesIsNamed) {
+    const auto said = [&](const std::string& body, const std::string& settings = "") {
+        return said_about(
+            kernel_step("kernel void f(global int* p) { int i = get_global_id(0);\n" + body + " }", settings), grey);
+    };
+    for (const char* body :
+         {"if (i < 64) p[i] += 1;", "if (i >= 64) return; p[i] += 1;", "if (!(63 < i) && p[i] > 9) p[i] = 9;",
+          "if (i > 63) { return; } else p[i] += 1;", "for (; i < 64; i += get_global_size(0)) p[i] += 1;"})
+        EXPECT_THAT(said(body), HasSubstr("error: the code stops at a fixed 64 elements, and p has 126")) << body;
+    EXPECT_THAT(said("while (i < 4096) { p[i] += 1; i += get_global_size(0); }"), HasSubstr("a fixed 4096 elements"));
+    for (const char* body : {"if (i < 126) p[i] += 1;", "if (i < 4096) p[i] += 1;", "if (i >= 64) p[i] += 1;",
+                             "if (i < 64) p[i] += 1; else p[i] /= 2;"})
+        EXPECT_EQ(said(body), "") << body;
+    EXPECT_EQ(said("if (i < 64) p[i] += 1;", ",global=64"), "");
     EXPECT_THAT(
-        said_about(
-            kernel_step("__global__ void f(const uchar* in, uchar* out, int w) { int x = blockIdx.x, y = blockIdx.y;\n"
-                        "out[y * w + x] = ((const uchar3*)(in + y * w * 3))[x].y; }"),
-            colour),
-        HasSubstr("is cast to a vector that takes 4"));
+        said_about(kernel_step(square("int w", "if (x < 640 && y < 4) p[y * w + x] /= 2;", "global uchar* p")), grey),
+        HasSubstr("warning: the code stops at a fixed 4 rows, and p has 9"));
+}
+
+TEST_F(Habits, FloatsEndAtOneWhereTheCodeTakesThemSo) {
+    const auto expect_near = [&](const std::string& body, const std::string& settings,
+                                 const std::function<double(double)>& rule, const std::string& output = "float") {
+        const std::string code = flat("int n", "float v = in[i]; out[i] = " + body + ";",
+                                      "global const float* in, global " + output + "* out");
+        const Image wanted = float_picture(kSize, [&](int x, int y) { return rule(grey.sample(x, y)); });
+        EXPECT_LT(largest_difference(result_of(typed(grey, {kernel_step(code, settings)})), wanted), 0.501) << body;
+    };
+    expect_near("1.0f - v", "", [](double v) { return 255 - v; });
+    expect_near("min(v * 1.5f, 1.0f)", "", [](double v) { return std::min(v * 1.5, 255.0); });
+    expect_near("v > 0.5f ? 1 : 0", "", [](double v) { return v > 127.5 ? 255 : 0; });
+    expect_near("v > 0.5f ? 255 : 0", "", [](double v) { return v > 127.5 ? 255 : 0; });
+    expect_near(
+        "v * 255 + 0.5f", "", [](double v) { return v; }, "uchar");
+    expect_near("sqrt(v)", ",bind=in=a normalized", [](double v) { return std::sqrt(v * 255); });
+    // These only look like it.
+    expect_near("255 * (1 - v / 255)", "", [](double v) { return 255 - v; });
+    expect_near("v > 1e-6f ? v : 7", "", [](double v) { return v > 0 ? v : 7; });
+    expect_near("clamp(v - 0.5f, 0.0f, 100.0f)", "", [](double v) { return std::clamp(v - 0.5, 0.0, 100.0); });
+    expect_near("min(v, 1.0f)", ",bind=in=a raw", [](double v) { return std::min(v, 1.0); });
+}
+
+TEST_F(Habits, ColoursAreSeenWithoutAnOffsetForEach) {
+    for (const Image* source : {&grey, &colour}) {
+        const int channels = source->format().channels;
+        const auto sample = [&](int x, int y, int channel) { return source->sample(x, y, channel % channels); };
+        expect(flat("int n", "if (i < n) out[i] = i % 3 == 1 ? 7 : in[i];"), "", *source, kSize, 3,
+               [&](int x, int y, int channel) { return channel == 1 ? 7 : sample(x, y, channel); });
+        expect(square("int w, int h", "if (x < w * 3 && y < h) out[y * w * 3 + x] = in[y * w * 3 + x];"), "", *source,
+               kSize, channels, sample);
+        expect(square("int w, int channels", "out[y * w + x] = in[(y * w + x) * channels + 2];"), "", *source, kSize, 1,
+               [&](int x, int y, int) { return sample(x, y, 2); });
+        expect("int f(int r, int g, int b) { return max(r, b) - g / 256; }", "", *source, kSize, 1,
+               [&](int x, int y, int) { return std::max(sample(x, y, 0), sample(x, y, 2)); });
+    }
+}
+
+TEST_F(Habits, RowsThatTheCodePadsToFourBytes) {
+    for (const char* pitch : {"(w * 3 + 3) & ~3", "(w * 3 + 3) / 4 * 4", "(w * 24 + 31) / 32 * 4"}) {
+        for (const char* places : {"out[(y * w + x) * 3 + c] = in[y * row + 3 * x + c];",
+                                   "out[y * row + 3 * x + c] = in[(y * w + x) * 3 + c];"})
+            expect(square("int w, int h", fmt::format("int row = {}; for (int c = 0; c < 3; ++c) {}", pitch, places)),
+                   "", colour, kSize, 3, [&](int x, int y, int channel) { return colour.sample(x, y, channel); });
+    }
+}
+
+TEST_F(Habits, OneNumberForEachThreadOfAnyGrid) {
+    expect(
+        "__global__ void f(uchar* p) { int block = blockIdx.x + blockIdx.y * gridDim.x;\n"
+        "p[block * blockDim.x * blockDim.y + threadIdx.y * blockDim.x + threadIdx.x] /= 2; }",
+        "", grey, kSize, 1, [&](int x, int y, int) { return std::floor(grey.sample(x, y) / 2); });
+}
+
+TEST_F(Habits, AFlatTileWithItsHaloSetsTheGroup) {
+    expect(
+        "__global__ void f(const int* in, int* out, int w, int h) { __shared__ int tile[8 * 8];\n"
+        "int x = blockIdx.x * 6 + threadIdx.x - 1, y = blockIdx.y * 6 + threadIdx.y - 1;\n"
+        "int own = threadIdx.y * blockDim.x + threadIdx.x;\n"
+        "tile[own] = in[min(max(y, 0), h - 1) * w + min(max(x, 0), w - 1)]; __syncthreads();\n"
+        "if (threadIdx.x > 0 && threadIdx.x < 7 && threadIdx.y > 0 && threadIdx.y < 7 && x < w && y < h)\n"
+        "out[y * w + x] = tile[own + blockDim.x + 1]; }",
+        "", grey, kSize, 1,
+        [&](int x, int y, int) { return grey.sample(std::min(x + 1, kWidth - 1), std::min(y + 1, kHeight - 1)); });
+}
+
+TEST_F(Habits, ACropIsAskedForAndABorderFollowsFromTheIndex) {
+    EXPECT_THAT(said_about(kernel_step(square("int srcW, int x0, int y0, int cropW, int cropH",
+                                              "if (x < cropW && y < cropH) out[y * cropW + x] = "
+                                              "in[(y + y0) * srcW + x + x0];")),
+                           grey),
+                AllOf(HasSubstr("cropW, has no value"), HasSubstr("cropH, has no value")));
+    const Image padded = result_of(typed(
+        grey, {kernel_step(square("int w, int h, int pad",
+                                  "if (x < w && y < h) out[(y + pad) * (w + 2 * pad) + x + pad] = in[y * w + x];"),
+                           ",values=pad=2")}));
+    ASSERT_EQ(padded.size(), (Size{kWidth + 4, kHeight + 4}));
+    EXPECT_EQ(padded.sample(kWidth + 1, kHeight + 1), grey.sample(kWidth - 1, kHeight - 1));
+}
+
+TEST_F(Habits, AMistypedBindingLeavesTheOthersBound) {
+    const std::string code = square("int w, int h, local int* tile", "tile[0] = 0; out[y * w + x] = in[h - 1];");
+    for (const auto& [name, text] :
+         {std::pair("in", "aa"), {"out", "reslt"}, {"w", "widht"}, {"h", "1.5"}, {"tile", "big"}}) {
+        const CodeReport report =
+            try_code(test_session(), typed(grey, {kernel_step(code, fmt::format(",bind={}={}", name, text))}), 0)
+                .report;
+        ASSERT_EQ(report.diagnoses.size(), 1U) << all_text(report.diagnoses);
+        for (const ShownBinding& shown : report.launches.at(0).arguments) {
+            EXPECT_EQ(shown.is_needed, shown.name == name) << text << ": " << shown.name;
+            EXPECT_EQ(shown.choice == text, shown.name == name) << text << ": " << shown.name;
+            EXPECT_NE(shown.choice, "") << text << ": " << shown.name;
+        }
+    }
 }
 
 TEST_F(Habits, HostCodeStaysInTheFile) {

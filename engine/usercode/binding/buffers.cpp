@@ -31,26 +31,33 @@ int rank_as_input(const LaunchDraft& draft, int index) {
     return (is_walked ? 1 : 3) + (is_table ? 1 : 0);
 }
 
+bool is_word_for_buffer(const std::string& word) {
+    return word.size() == 1 || parse_number(word) || std::ranges::count(kLayoutWords, word, &LayoutWord::word) > 0 ||
+           Token{word}.is_one_of({"result", "scratch", "normalized", "raw"});
+}
+
 /// Takes what `bind` says of a buffer. False if it names no source.
 bool obey_binding(LaunchDraft& draft, int index) {
     BoundArgument& argument = draft.plan.arguments[index];
-    for (const std::string& word : draft.notes[index].told) {
+    const std::vector<std::string>& told = draft.notes[index].told;
+    if (const auto word = std::ranges::find_if_not(told, is_word_for_buffer); word != told.end()) {
+        std::string layouts;
+        for (const LayoutWord& each : kLayoutWords) layouts += fmt::format(" {}", each.word);
+        draft.reject_binding(index, fmt::format("cannot be bound to \"{}\"", *word),
+                             "Say an input's letter, result, scratch, or a table's numbers. A layout may follow:" +
+                                 layouts + ". So may normalized or raw.");
+    }
+    for (const std::string& word : told) {
         const auto input = std::ranges::find(draft.call.inputs, word, &CodeInput::name);
         if (const std::optional<double> number = parse_number(word)) {
             argument.numbers.push_back(*number);
         } else if (input != draft.call.inputs.end()) {
             argument.input = &*input;
         } else if (word.size() == 1) {
-            draft.ask_for(index, "has no input", fmt::format("Give the step the picture: {}=FILE.", word));
+            draft.reject_binding(index, "has no input", fmt::format("Give the step the picture: {}=FILE.", word));
             return true;
         } else if (word == "result") {
             draft.plan.result = index;
-        } else if (word != "scratch" && std::ranges::count(kLayoutWords, word, &LayoutWord::word) == 0) {
-            std::string layouts;
-            for (const LayoutWord& each : kLayoutWords) layouts += fmt::format(" {}", each.word);
-            draft.refuse_argument(
-                index, fmt::format("cannot be bound to \"{}\"", word),
-                "Say an input's letter, result, scratch, or a table's numbers. A layout may follow:" + layouts + ".");
         }
     }
     return argument.input != nullptr || !argument.numbers.empty() || draft.is_told(index, "scratch");
@@ -59,6 +66,7 @@ bool obey_binding(LaunchDraft& draft, int index) {
 void ask_for_input(LaunchDraft& draft, int index, char letter) {
     const std::string& name = draft.plan.arguments[index].shown.name;
     const ArgumentNotes& noted = draft.notes[index];
+    if (noted.is_rejected) return;
     const std::string or_else = noted.is_written ? fmt::format(" To start it at 0: bind=\"{}=result scratch\".", name)
                                 : rank_as_input(draft, index) > 2
                                     ? fmt::format(" Or list its numbers: bind=\"{}=1 2 1\".", name)

@@ -115,6 +115,7 @@ std::optional<double> LaunchDraft::value(const Formula& formula) const {
                 return at % 2 == 0 ? argument.layout.size.width : argument.layout.size.height;
             return at % 2 < argument.numbers.size() ? std::optional(argument.numbers[at % 2]) : std::nullopt;
         }
+        if (quantity.type == Quantity::Type::Padding) return 0;
         if (plan.global.empty()) return std::nullopt;
         // Where the driver chooses the groups, only the product of these two can matter.
         const double side = at < plan.local.size() ? double(plan.local[at]) : 1;
@@ -144,6 +145,18 @@ NamedNumbers LaunchDraft::size_names() const {
     return names;
 }
 
+std::vector<std::size_t> LaunchDraft::told_sizes(int argument) {
+    if (notes[argument].told.empty()) return {};
+    const Setting& told = call.bindings.at(call.parameter_names[argument]);
+    try {
+        return evaluate_sizes(told, size_names());
+    } catch (const CodeError& error) {
+        const Diagnosis& cause = error.report.diagnoses.front();
+        reject_binding(argument, "has a fault in its binding: " + cause.text, cause.advice);
+        return {};
+    }
+}
+
 void LaunchDraft::refuse(const std::string& text, const std::string& advice) const {
     CodeReport report{.diagnoses = questions};
     // What is missing may be the cause.
@@ -157,6 +170,13 @@ void LaunchDraft::refuse_argument(int argument, const std::string& why, const st
 
 void LaunchDraft::ask_for(int argument, const std::string& why, const std::string& advice) {
     questions.push_back({true, plan.place, about(plan, argument, why), advice});
+    plan.arguments[argument].shown.is_needed = true;
+}
+
+void LaunchDraft::reject_binding(int argument, const std::string& why, const std::string& advice) {
+    ask_for(argument, why, advice);
+    notes[argument].is_rejected = true;
+    notes[argument].told.clear();
 }
 
 }  // namespace wavelens

@@ -37,6 +37,8 @@ struct ArgumentNotes {
     Indexing writing;
     /// The words that `bind` has for it.
     std::vector<std::string> told;
+    /// Whether those were at fault, and have been set aside.
+    bool is_rejected = false;
     bool is_written = false;
     /// For a number: whether it measures a picture.
     bool is_size = false;
@@ -58,11 +60,15 @@ struct LaunchDraft {
     std::optional<double> value(const Formula& formula) const;
     /// What a size in a setting may use.
     NamedNumbers size_names() const;
+    /// What `bind` says of it, as sizes. Empty if it says nothing, or is rejected for being none.
+    std::vector<std::size_t> told_sizes(int argument);
 
     [[noreturn]] void refuse(const std::string& text, const std::string& advice) const;
     [[noreturn]] void refuse_argument(int argument, const std::string& why, const std::string& advice) const;
     /// As refuse_argument(), but the work goes on, so that all that is missing is named at once.
     void ask_for(int argument, const std::string& why, const std::string& advice);
+    /// As ask_for(), for a fault in what `bind` says. The work goes on as if it had said nothing.
+    void reject_binding(int argument, const std::string& why, const std::string& advice);
 
     const KernelCall& call;
     const KernelUsage& usage;
@@ -103,5 +109,8 @@ Size size_of_output(const LaunchDraft& draft, int argument);
 
 /// groups.cpp: the global and local sizes.
 void settle_range(LaunchDraft& draft);
+
+/// fit.cpp: refuses inputs that the code's constants and casts do not suit.
+void check_inputs_fit(LaunchDraft& draft);
 
 }  // namespace wavelens

@@ -180,6 +180,10 @@ Sides sides_of_picture(const LaunchDraft& draft, int argument) {
             rows = comparison.bound.constant();
     }
     if (!rows) return {width, writing.pitch.constant() ? width : whole.second};
+    // A picture that is written into a wider one gets the same border below as above.
+    if (pitch && width > whole.first)
+        *rows +=
+            2 * whole_part(std::max(draft.value(writing.index.without(&Quantity::moves)).value_or(0), 0.0) / *pitch);
     return {width, *rows * writing.row->step.over(writing.pitch).value_or(1).constant().value_or(1)};
 }
 

@@ -87,7 +87,10 @@ std::optional<std::pair<double, double>> tile_side(const LaunchDraft& draft, int
     } else if (own.value_or(0) >= 1 && other.value_or(0) >= 1) {
         side = (is_along_rows ? other.value_or(1) : tile->length) / step;
     } else {
-        return std::pair(0.0, double(std::bit_floor(as_side(std::sqrt(tile->length)))));
+        // Its rows are as long as the group is wide, so it has no padding: what is over a fixed span is halo.
+        const double root = std::sqrt(tile->length);
+        const double span = draft.reader.spans()[axis].fixed;
+        return std::pair(root == std::floor(root) ? root : 0, span > 0 ? span : double(std::bit_floor(as_side(root))));
     }
     const std::size_t whole = as_side(side);
     if (margin > 0 && margin < side) return std::pair(side, side - margin);

@@ -62,6 +62,13 @@ std::optional<Quantity> walker_of(const Formula& value) {
     return std::nullopt;
 }
 
+int Indexing::row_multiple() const {
+    const auto padding = quantities_in(pitch, [](Quantity each) { return each.type == Quantity::Type::Padding; });
+    return padding.empty() ? 1
+                           : padding.begin()->number *
+                                 int(std::clamp(pitch.coefficient(*padding.begin()).constant_term(), 1.0, 4.0));
+}
+
 IndexReader::IndexReader(const KernelUsage& usage, std::optional<Quantity> channels)
     : usage_(usage), channels_(channels) {
     for (int local = usage.arguments; local < std::ssize(usage.memories); ++local) {

@@ -49,6 +49,9 @@ struct Indexing {
     bool by_channels = false;
     /// Whether it takes neighbouring elements at one place, as the channels of a pixel are.
     bool takes_lanes = false;
+
+    /// What the code rounds a row's elements up to a multiple of: 4 for a BMP file's bytes, and else 1.
+    int row_multiple() const;
 };
 
 class IndexReader {

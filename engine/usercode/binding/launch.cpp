@@ -33,7 +33,9 @@ void ask_for_numbers(LaunchDraft& draft) {
         // A table's size comes with the table.
         const bool follows_table =
             draft.notes[index].sense.subject == NameSense::Subject::Table && !draft.questions.empty();
-        if (argument.type != BoundArgument::Type::Number || !argument.numbers.empty() || follows_table) continue;
+        if (argument.type != BoundArgument::Type::Number || !argument.numbers.empty() || follows_table ||
+            draft.notes[index].is_rejected)
+            continue;
         draft.ask_for(
             index, "has no value",
             draft.call.is_mapping
@@ -69,8 +71,8 @@ void bind_sampler(LaunchDraft& draft, int index) {
         if (bit < std::ssize(kSamplerWords)) {
             flags |= 1 << bit;
         } else if (word != "nearest" && word != "edge") {
-            draft.refuse_argument(index, fmt::format("cannot be bound to \"{}\"", word),
-                                  "Say any of nearest, edge, " + join(kSamplerWords, ", ") + ".");
+            draft.reject_binding(index, fmt::format("cannot be bound to \"{}\"", word),
+                                 "Say any of nearest, edge, " + join(kSamplerWords, ", ") + ".");
         }
     }
     BoundArgument& argument = draft.plan.arguments[index];
@@ -89,8 +91,7 @@ void size_local_arguments(LaunchDraft& draft) {
         if (argument.type != BoundArgument::Type::Local) continue;
         // Drivers keep a little of it for themselves.
         std::uint64_t elements = std::min(kLocalArgumentBytes, free / 4 * 3) / count / argument.element.bytes();
-        if (!draft.notes[index].told.empty())
-            elements = evaluate_sizes(call.bindings.at(argument.shown.name), draft.size_names()).front();
+        if (const std::vector<std::size_t> told = draft.told_sizes(index); !told.empty()) elements = told.front();
         argument.bytes = std::max<std::uint64_t>(elements, 1) * argument.element.bytes();
         argument.shown.choice = std::to_string(elements);
         argument.shown.detail = "local elements";
@@ -127,53 +128,6 @@ std::uint64_t padded_elements(LaunchDraft& draft, int index) {
     return padded;
 }
 
-/// Where a table is read by loops of a fixed length, it must have that many values.
-void check_table(const LaunchDraft& draft, int index) {
-    const BoundArgument& argument = draft.plan.arguments[index];
-    const Indexing& reading = draft.notes[index].reading;
-    if (draft.plan.conventional || reading.type != Indexing::Type::Shared ||
-        argument.type != BoundArgument::Type::Buffer || (argument.input == nullptr && argument.numbers.empty()))
-        return;
-    const std::optional<double> last = reading.index.value([&](Quantity each) -> std::optional<double> {
-        if (each.type != Quantity::Type::Counter || draft.usage.loops[each.number].step != 1) return std::nullopt;
-        return draft.usage.loops[each.number].range.value_or(0).constant().value_or(0) - 1;
-    });
-    if (last >= double(argument.layout.elements())) {
-        draft.refuse_argument(
-            index, fmt::format("is read as {} values, and is given {}", *last + 1, argument.layout.elements()), {});
-    }
-}
-
-/// Rows of another length would shear the picture.
-void check_pitch(const LaunchDraft& draft, int index) {
-    const BoundArgument& argument = draft.plan.arguments[index];
-    const Indexing& reading = draft.notes[index].reading;
-    const bool is_constant = reading.pitch.constant().has_value();
-    // Any other stride may cut a list into pieces, and a fraction comes of `y / 2 * width`.
-    const bool is_whole = std::ranges::all_of(reading.pitch.terms(),
-                                              [](const auto& term) { return term.second == std::floor(term.second); });
-    const bool is_side =
-        is_whole && reading.type == Indexing::Type::Pixels && reading.column && reading.pitch.has([&](Quantity each) {
-            if (each.type != Quantity::Type::Argument) return false;
-            const NameSense& sense = draft.notes[each.number / 2].sense;
-            return sense.says(NameSense::Measure::Width) || sense.says(NameSense::Measure::Height);
-        });
-    const double pitch = std::floor(draft.value(reading.pitch).value_or(0) + 1e-6) * argument.layout.element_slots;
-    const auto row = double(argument.layout.row_slots());
-    if (argument.layout.pixel_slots == 3 && draft.notes[index].use.is_widened && reading.column &&
-        reading.column->step == 4) {
-        draft.refuse_argument(index, "has 3 values a pixel, and is cast to a vector that takes 4",
-                              "In OpenCL a vector of 3 takes the room of 4. Declare the argument as that vector.");
-    }
-    if (pitch <= 0 || (is_constant ? pitch == row : !is_side || std::fmod(pitch, row) == 0)) return;
-    draft.refuse_argument(
-        index,
-        fmt::format("has rows of {} in the code, and the input {} is {} wide", pitch / argument.layout.pixel_slots,
-                    argument.input->name, argument.layout.size.width),
-        is_constant ? "Change that constant, or put a crop or resize step before this one."
-                    : "Check what the index multiplies by, or crop the picture to a size that suits it.");
-}
-
 void size_buffers(LaunchDraft& draft) {
     for (int index = 0; index < draft.count(); ++index) {
         BoundArgument& argument = draft.plan.arguments[index];
@@ -181,7 +135,6 @@ void size_buffers(LaunchDraft& draft) {
         if (!argument.is_memory()) continue;
         if (noted.is_written && argument.input == nullptr && argument.numbers.empty())
             argument.layout.size = size_of_output(draft, index);
-        check_table(draft, index);
         argument.bytes = padded_elements(draft, index) * argument.layout.element_bytes();
         if (argument.bytes > draft.call.device.max_buffer_bytes) {
             draft.refuse(fmt::format("{} takes {}, and the device allows {}",
@@ -189,7 +142,6 @@ void size_buffers(LaunchDraft& draft) {
                                      format_bytes(argument.bytes), format_bytes(draft.call.device.max_buffer_bytes)),
                          {});
         }
-        if (!draft.plan.conventional && argument.input != nullptr) check_pitch(draft, index);
     }
 }
 
@@ -238,6 +190,15 @@ void describe_memory(const LaunchDraft& draft, int index, bool is_whole, ShownBi
         if (!source.empty() && argument.numbers.empty() && argument.type == BoundArgument::Type::Buffer)
             shown.choices.push_back(source + " " + each.word);
     }
+    if (!source.empty() && argument.numbers.empty() && is_real(layout.scalar))
+        shown.choices.push_back(source + (layout.scale == 1 ? " normalized" : " raw"));
+}
+
+void describe_number(const BoundArgument& argument, ShownBinding& shown) {
+    const std::string numbers = fmt::format("{}", fmt::join(argument.numbers, " "));
+    if (shown.choice.empty()) shown.choice = numbers;
+    if (shown.detail.empty() && !parse_number(words_of(shown.choice + " 0").front())) shown.detail = numbers;
+    shown.choices = {"width", "height", "pixels", "channels"};
 }
 
 ShownLaunch describe(const LaunchDraft& draft, bool is_whole) {
@@ -249,11 +210,12 @@ ShownLaunch describe(const LaunchDraft& draft, bool is_whole) {
         if (argument.is_memory()) describe_memory(draft, index, is_whole, shown);
         if (argument.type == BoundArgument::Type::Sampler)
             shown.choices = {"nearest edge", "nearest border", "linear edge", "linear normalized repeat"};
-        if (argument.type != BoundArgument::Type::Number) continue;
-        const std::string numbers = fmt::format("{}", fmt::join(argument.numbers, " "));
-        if (shown.choice.empty()) shown.choice = numbers;
-        if (shown.detail.empty() && !parse_number(words_of(shown.choice + " 0").front())) shown.detail = numbers;
-        shown.choices = {"width", "height", "pixels", "channels"};
+        if (argument.type == BoundArgument::Type::Number) describe_number(argument, shown);
+        if (const auto told = draft.call.bindings.find(shown.name);
+            draft.notes[index].is_rejected && told != draft.call.bindings.end()) {
+            shown.choice = told->second.text;
+            shown.detail = "not accepted";
+        }
     }
     if (!is_whole) return launch;
     launch.range = fmt::format("{}", fmt::join(plan.global, " x "));
@@ -284,6 +246,7 @@ void work_out(LaunchDraft& draft) {
     ask_for_numbers(draft);
     settle_range(draft);
     size_buffers(draft);
+    if (!draft.plan.conventional) check_inputs_fit(draft);
     for (const int index : draft.plan.further_colours) {
         const SampleLayout& own = draft.plan.arguments[index].layout;
         const SampleLayout& red = draft.plan.output().layout;
@@ -301,12 +264,12 @@ void work_out(LaunchDraft& draft) {
 
 }  // namespace
 
-std::size_t SampleLayout::row_slots() const {
-    const int slot_bits = 8 * bytes_of(scalar);
-    const std::size_t used = arrangement == Arrangement::Packed ? divide_up(size.width * bits, slot_bits)
-                                                                : std::size_t(size.width) * pixel_slots;
-    return round_up(used, std::size_t(row_alignment));
+std::size_t SampleLayout::used_row_slots() const {
+    return arrangement == Arrangement::Packed ? divide_up(size.width * bits, 8 * bytes_of(scalar))
+                                              : std::size_t(size.width) * pixel_slots;
 }
+
+std::size_t SampleLayout::row_slots() const { return round_up(used_row_slots(), std::size_t(row_alignment)); }
 
 const BoundArgument* LaunchPlan::argument_of_a() const {
     const auto found = std::ranges::find_if(

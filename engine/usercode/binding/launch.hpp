@@ -83,6 +83,8 @@ struct SampleLayout {
     /// A slot's value times this is the picture's.
     float scale = 1;
 
+    /// Without and with the padding.
+    std::size_t used_row_slots() const;
     std::size_t row_slots() const;
     std::size_t plane_slots() const { return row_slots() * size.height; }
     std::size_t slot_count() const { return plane_slots() * (arrangement == Arrangement::Planar ? channels : 1); }
@@ -147,6 +149,9 @@ struct LaunchPlan {
 
 /// The small whole numbers that the user gave for arguments which are not named as sizes. It needs no usage.
 KnownArguments given_factors(const KernelCall& call);
+
+/// Keeps MemoryUse::cast_to only where the bytes hold that type, and makes the indices count it.
+void settle_casts(KernelCall& call);
 
 /// Whether the code keeps pictures column by column, as MATLAB does: `x * height + y`.
 bool keeps_columns(const KernelCall& call);

@@ -22,8 +22,19 @@ const Indexing& indexing_for(const LaunchDraft& draft, int index) {
     return draft.notes[index].is_written ? draft.notes[index].writing : draft.notes[index].reading;
 }
 
+/// The 3 of `i % 3`, by which code that takes one value at a time tells its colour. Else 0.
+int lanes_by_remainder(const LaunchDraft& draft, const Indexing& indexing) {
+    if (indexing.row || !indexing.column || indexing.column->step != 1 || draft.usage.dimensions() != 1) return 0;
+    for (const Comparison& comparison : draft.usage.comparisons) {
+        if (!comparison.is_test && comparison.value == global_id(0) && (comparison.bound == 3 || comparison.bound == 4))
+            return int(comparison.bound.constant_term());
+    }
+    return 0;
+}
+
 /// The elements from one pixel to the next: the 3 of (y * width + x) * 3.
 double elements_of_pixel(const LaunchDraft& draft, const Indexing& indexing) {
+    if (const int lanes = lanes_by_remainder(draft, indexing); lanes > 0) return lanes;
     if (indexing.row && indexing.row->step != indexing.pitch) return 1;
     if (indexing.pitch.terms().size() == 1) {
         const auto& [product, factor] = *indexing.pitch.terms().begin();
@@ -35,6 +46,13 @@ double elements_of_pixel(const LaunchDraft& draft, const Indexing& indexing) {
         step > 1 && !(indexing.column && indexing.column->by.is_id()))
         return step;
     return indexing.column ? indexing.column->step.constant().value_or(1) : 1;
+}
+
+/// Whether a is read, and the result written, with that many elements a pixel. Such code scales nothing.
+bool keeps_step(const LaunchDraft& draft, double step) {
+    const std::vector<int> inputs = draft.inputs();
+    return !inputs.empty() && elements_of_pixel(draft, draft.notes[inputs[0]].reading) == step &&
+           elements_of_pixel(draft, draft.notes[draft.plan.result].writing) == step;
 }
 
 bool is_packed(const LaunchDraft& draft, int index) {
@@ -82,7 +100,8 @@ std::pair<Arrangement, int> arrangement_for(const LaunchDraft& draft, int index)
     const bool resizes = std::ranges::any_of(draft.notes, [](const ArgumentNotes& other) {
         return other.sense.subject == NameSense::Subject::Output && other.sense.measure == NameSense::Measure::Width;
     });
-    if ((step == 3 || step == 4) && !sums_values && (indexing.takes_lanes || (format.is_colour() && !resizes)))
+    const bool takes_lanes = indexing.takes_lanes || lanes_by_remainder(draft, indexing) > 0 || keeps_step(draft, step);
+    if ((step == 3 || step == 4) && !sums_values && (takes_lanes || (format.is_colour() && !resizes)))
         return {Arrangement::Colours, int(step)};
     // An id that counts all samples is taken apart as they lie: i % channels, or i % width.
     const bool counts_samples =
@@ -107,17 +126,29 @@ bool has_blue_first(const LaunchDraft& draft, int index) {
                                [&](int input) { return names_blue_first(draft.call.parameter_names[input]); });
 }
 
-/// An image's texels have four channels. For floats, an integer picture's white is 1, as with CL_UNORM_INT8.
+/// Whether floats hold an integer picture with a white of 1: in an image, as with CL_UNORM_INT8, and where the code
+/// takes them so. An output follows a's buffer.
+bool is_normalized(const LaunchDraft& draft, int index) {
+    const BoundArgument& argument = draft.plan.arguments[index];
+    const ArgumentNotes& noted = draft.notes[index];
+    if (!is_real(argument.layout.scalar) || draft.is_told(index, "raw")) return false;
+    if (draft.is_told(index, "normalized") || argument.type == BoundArgument::Type::Image) return true;
+    if (!argument.numbers.empty() || argument.layout.arrangement == Arrangement::Complex) return false;
+    const bool makes_levels = noted.is_written && draft.usage.has_255;
+    if (argument.input != nullptr) return noted.use.ends_at_one && !noted.use.passes_one && !makes_levels;
+    const BoundArgument* a = draft.plan.argument_of_a();
+    return a != nullptr && a->type == BoundArgument::Type::Buffer && a->layout.scale != 1 && !makes_levels &&
+           !draft.plan.result_is_summary;
+}
+
+/// An image's texels have four channels.
 SampleLayout image_layout(const LaunchDraft& draft, int index, Size size) {
-    const Scalar texel = draft.notes[index].use.texel;
-    const PixelFormat format = format_for(draft, index);
     return {.arrangement = Arrangement::Colours,
-            .scalar = texel,
+            .scalar = draft.notes[index].use.texel,
             .size = size,
             .channels = 4,
             .pixel_slots = 4,
-            .element_slots = 4,
-            .scale = texel == Scalar::Float ? format.white() : 1};
+            .element_slots = 4};
 }
 
 /// A typed table is square if the code gives it rows.
@@ -131,6 +162,15 @@ Size size_of_table(const LaunchDraft& draft, int index) {
     const bool has_rows = std::ranges::any_of(draft.usage.comparisons, is_square) || indexing.row || !indexing.column ||
                           draft.plan.arguments[index].type == BoundArgument::Type::Image;
     return has_rows && side * side == count ? Size{side, side} : Size{count, 1};
+}
+
+/// `in[i * channels + 2]`, which needs colours whatever the argument says.
+bool takes_third_channel(const LaunchDraft& draft) {
+    return std::ranges::any_of(draft.notes, [](const ArgumentNotes& noted) {
+        return (noted.reading.by_channels || noted.writing.by_channels) &&
+               std::ranges::any_of(noted.use.accesses,
+                                   [](const MemoryAccess& access) { return access.index.constant_term() == 2; });
+    });
 }
 
 SampleLayout layout_for(const LaunchDraft& draft, int index) {
@@ -156,7 +196,9 @@ SampleLayout layout_for(const LaunchDraft& draft, int index) {
                                   ? channels
                                   : std::max(channels, 3);
             break;
-        case Arrangement::Channels: layout.channels = layout.pixel_slots = channels; break;
+        case Arrangement::Channels:
+            layout.channels = layout.pixel_slots = channels == 1 && takes_third_channel(draft) ? 3 : channels;
+            break;
         case Arrangement::Complex: layout.channels = layout.pixel_slots = 2; break;
         case Arrangement::Colours:
             layout.channels = lanes;
@@ -176,6 +218,8 @@ SampleLayout layout_for(const LaunchDraft& draft, int index) {
         case Arrangement::Plane:
             if (indexing_for(draft, index).row) layout.row_alignment = element.room;
     }
+    if (const int multiple = indexing_for(draft, index).row_multiple(); multiple > 1)
+        layout.row_alignment = multiple * layout.element_slots;
     return layout;
 }
 
@@ -220,8 +264,9 @@ void lay_out_buffers(LaunchDraft& draft) {
     for (const bool inputs : {true, false}) {
         for (int index = 0; index < draft.count(); ++index) {
             BoundArgument& argument = draft.plan.arguments[index];
-            if (argument.is_memory() && (argument.input != nullptr) == inputs)
-                argument.layout = layout_for(draft, index);
+            if (!argument.is_memory() || (argument.input != nullptr) != inputs) continue;
+            argument.layout = layout_for(draft, index);
+            if (is_normalized(draft, index)) argument.layout.scale = format_for(draft, index).white();
         }
     }
     check_sizes(draft);

@@ -10,16 +10,19 @@ namespace {
 
 constexpr double kUsualBins = 256;
 
-void check_range(const LaunchDraft& draft, int index) {
-    const BoundArgument& argument = draft.plan.arguments[index];
+/// Why an argument cannot take its numbers. Empty if it can.
+std::string misfit_of(const BoundArgument& argument) {
+    if (std::ssize(argument.numbers) != argument.element.lanes)
+        return fmt::format("cannot hold {} numbers", argument.numbers.size());
     const Scalar scalar = argument.element.scalar;
     const bool is_unsigned = name_of(scalar)[0] == 'u';
     const double beyond = std::exp2(8 * bytes_of(scalar) - (is_unsigned ? 0 : 1));
     for (const double number : argument.numbers) {
         if (!is_real(scalar) &&
             (number != std::floor(number) || number >= beyond || number < (is_unsigned ? 0 : -beyond)))
-            draft.refuse_argument(index, fmt::format("cannot hold {}", number), {});
+            return fmt::format("cannot hold {}", number);
     }
+    return {};
 }
 
 class NumberFinder {
@@ -71,7 +74,7 @@ private:
         argument.shown.choice = has_word ? what : format_number(value);
         argument.shown.detail = has_word ? "" : names_.contains(what) ? "from " + what : what;
         draft_.notes[index].is_size = true;
-        check_range(draft_, index);
+        if (const std::string misfit = misfit_of(argument); !misfit.empty()) draft_.refuse_argument(index, misfit, {});
     }
 
     /// "width", "b.height" or "the width of dst".
@@ -175,7 +178,8 @@ private:
         const auto is_offset = [&](Quantity each) {
             return each.type == Quantity::Type::Argument && !draft_.notes[each.number / 2].is_size;
         };
-        if (has_named(measure) && indexing.index.without(&Quantity::moves).has(is_offset)) return false;
+        const bool is_second = has_named(measure) || (sense.measure == measure && sense.subject == Subject::Other);
+        if (is_second && indexing.index.without(&Quantity::moves).has(is_offset)) return false;
         if (sense.measure == Measure::Width || sense.measure == Measure::Height) return true;
         if (indexing.type == Indexing::Type::Pixels && has_named(measure) && by.type != Quantity::Type::Counter)
             return false;
@@ -262,8 +266,10 @@ private:
         const std::optional<int> open = open_in(indexing.pitch);
         if (!open || scales_size(*open, indexing.index)) return;
         const bool is_named_pitch = draft_.notes[*open].sense.measure == Measure::Pitch;
-        if (!solve(indexing.pitch, row_elements(argument),
-                   is_named_pitch ? "a row of " + buffer.shown.name : word_for(argument, "width")))
+        const double row = indexing.row_multiple() > 1
+                               ? double(buffer.layout.used_row_slots()) / buffer.layout.element_slots
+                               : row_elements(argument);
+        if (!solve(indexing.pitch, row, is_named_pitch ? "a row of " + buffer.shown.name : word_for(argument, "width")))
             return;
         const std::vector<std::string>& names = draft_.call.parameter_names;
         for (int index = 0; index < draft_.count() && buffer.input != nullptr; ++index) {
@@ -360,15 +366,14 @@ private:
     const std::vector<int> inputs_;
 };
 
-/// Numbers, or sizes such as `width / 2`.
-std::vector<double> told_numbers(const LaunchDraft& draft, int index) {
+/// Numbers, or sizes such as `width / 2`. Empty where they are rejected.
+std::vector<double> told_numbers(LaunchDraft& draft, int index) {
     std::vector<double> numbers;
     for (const std::string& word : draft.notes[index].told) {
         if (const std::optional<double> number = parse_number(word)) numbers.push_back(*number);
     }
     if (numbers.size() == draft.notes[index].told.size()) return numbers;
-    const std::vector<std::size_t> sizes =
-        evaluate_sizes(draft.call.bindings.at(draft.call.parameter_names[index]), draft.size_names());
+    const std::vector<std::size_t> sizes = draft.told_sizes(index);
     return {sizes.begin(), sizes.end()};
 }
 
@@ -387,9 +392,11 @@ void take_given_numbers(LaunchDraft& draft) {
         }
         if (argument.numbers.empty()) continue;
         if (argument.numbers.size() == 1) argument.numbers.resize(argument.element.lanes, argument.numbers.front());
-        if (std::ssize(argument.numbers) != argument.element.lanes)
-            draft.refuse_argument(index, fmt::format("cannot hold {} numbers", argument.numbers.size()), {});
-        check_range(draft, index);
+        if (const std::string misfit = misfit_of(argument); !misfit.empty()) {
+            draft.reject_binding(index, misfit, {});
+            argument.numbers.clear();
+            continue;
+        }
         const NameSense::Measure measure = noted.sense.measure;
         noted.is_size = measure != NameSense::Measure::None && measure <= NameSense::Measure::Pixels &&
                         noted.sense.subject != NameSense::Subject::Table;

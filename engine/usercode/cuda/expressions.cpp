@@ -102,20 +102,22 @@ int CudaScope::word(TokenSpan span, TokenList& out) {
         type && next == "(") {
         const TokenSpan inside = tokens_.inside(at + 1);
         const std::vector<TokenSpan> lanes = tokens_.list(inside);
-        append(out, fmt::format("(({})(", token.text.substr(5)), token);
+        const std::string name = token.text.substr(5);
+        const bool is_struct = program_.is_packed(name);
+        append(out, is_struct ? "((" + renamed(name) + "){" : "((" + name + ")(", token);
         for (const TokenSpan lane : lanes) {
             append(out, fmt::format("{}({})(", lane.first == inside.first ? "" : ",", name_of(type->scalar)), token);
             append(out, phrase(lane));
             append(out, ")", tokens_[lane.end]);
         }
-        append(out, "))", tokens_[inside.end]);
+        append(out, is_struct ? "})" : "))", tokens_[inside.end]);
         return inside.end + 1;
     }
     if (const auto missing = untranslatable(token.text))
         refuse_to_translate(token, fmt::format("{} ({})", token.text, missing->feature), missing->advice);
     // A namespace.
     if (next == "::") return at + 2;
-    append(out, opencl_word(token.text).value_or(own), token);
+    append(out, program_.is_packed(token.text) ? renamed(token.text) : opencl_word(token.text).value_or(own), token);
     return at + 1;
 }
 

@@ -31,6 +31,23 @@ const Token& template_parameter_name(const Tokens& tokens, TokenSpan parameter) 
     return tokens[tokens.find(parameter, {"="}) - 1];
 }
 
+/// CUDA's vectors of 3 have no padding, and OpenCL's have. That shows only where a pointer is cast to one, and then a
+/// struct stands in. Wider ones stay vectors, since code relies on their operators.
+CudaProgram::CudaProgram(const SourceOutline& outline) : source(outline) {
+    const Tokens& tokens = source.tokens();
+    for (int at = 0; at < tokens.size(); ++at) {
+        const Token& type = tokens[at];
+        const int star = at + (tokens[at + 1] == "const" ? 2 : 1);
+        if (!is_unpadded_in_cuda(type.text) || tokens[star] != "*" || !tokens[star + 1].is_one_of({")", ">"}) ||
+            !packed_.insert(type.text).second)
+            continue;
+        append(output_,
+               fmt::format("typedef struct {{ {} x, y, z; }} {};", name_of(builtin_type(type.text)->scalar),
+                           renamed(type.text)),
+               type);
+    }
+}
+
 void CudaProgram::enter(const Token& at, int tokens) {
     if (++depth_ > kDeepestTranslation || (work_ += std::max(tokens, 1)) > kMostTranslated)
         throw SourceFault(at, "this code is too long, or nests too deeply, to be translated");

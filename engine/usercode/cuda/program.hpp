@@ -33,7 +33,7 @@ struct FunctionInstance {
 
 class CudaProgram {
 public:
-    explicit CudaProgram(const SourceOutline& outline) : source(outline) {}
+    explicit CudaProgram(const SourceOutline& outline);
 
     /// `spaces` has each parameter's address space, and is empty for a kernel.
     const FunctionInstance& function(const Definition& definition, const std::vector<std::string>& spaces,
@@ -42,6 +42,8 @@ public:
     void require(const Definition& definition);
     /// Empty for a variable that has its values.
     std::optional<HostSupplied> supplied_by_host(const Definition& variable, const std::string& name);
+    /// Whether that vector has become a struct, which renamed() names.
+    bool is_packed(const std::string& type) const { return packed_.contains(type); }
     Tokens finish();
 
     /// Throws SourceFault where the nesting, or all the work so far, is beyond any real kernel's.
@@ -56,6 +58,7 @@ private:
     bool is_one_block(const Definition& kernel) const;
 
     TokenList output_;
+    std::set<std::string> packed_;
     std::set<const Definition*> written_;
     std::map<std::pair<const Definition*, std::string>, FunctionInstance> instances_;
     std::map<std::string, int> symbols_;

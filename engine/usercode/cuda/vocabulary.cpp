@@ -111,6 +111,10 @@ bool is_reserved_in_opencl(const std::string& word) {
                                   "write_only", "read_write", "restrict", "pipe", "barrier", "vec_step"});
 }
 
+bool is_unpadded_in_cuda(std::string_view type) {
+    return Token{std::string(type)}.is_one_of({"uchar3", "char3", "ushort3", "short3"});
+}
+
 std::string renamed(const std::string& name) { return name + std::string(kRenamed); }
 
 std::string free_name(const std::string& name) { return is_reserved_in_opencl(name) ? renamed(name) : name; }

@@ -30,6 +30,9 @@ std::string free_name(const std::string& name);
 std::string renamed(const std::string& name);
 std::string with_written_names(const std::string& text);
 
+/// uchar3 and the other small vectors of 3, which in CUDA take the room of 3 and may lie anywhere.
+bool is_unpadded_in_cuda(std::string_view type);
+
 /// Whether a text, before preprocessing, is CUDA, or else C that needs the same help.
 bool is_cuda(const Tokens& tokens);
 

@@ -44,6 +44,8 @@ struct ShownBinding {
     std::string detail;
     /// Other things that `bind` could say.
     std::vector<std::string> choices;
+    /// Whether the user is asked for it. An empty choice may also be one that an error came before.
+    bool is_needed = false;
 };
 
 struct ShownLaunch {

@@ -22,6 +22,8 @@ struct Quantity {
         Counter,
         /// `number` is twice the argument's, and one more for a vector's y or an image's height.
         Argument,
+        /// What rounds a size up to a multiple of `number`.
+        Padding,
         /// A value from a buffer.
         Loaded,
         /// What the reader could not follow: the same for all work-items, and not.

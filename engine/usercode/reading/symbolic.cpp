@@ -10,6 +10,33 @@ namespace {
 
 /// Of accesses to one memory, and of comparisons. The first ones say all that there is to learn.
 constexpr std::size_t kMostNotes = 200;
+/// Of the tests that are known to hold at one place.
+constexpr std::size_t kMostLimits = 8;
+
+std::vector<Comparison> joined(std::vector<Comparison> tests, const std::vector<Comparison>& more) {
+    tests.insert(tests.end(), more.begin(), more.end());
+    tests.resize(std::min(tests.size(), kMostLimits));
+    return tests;
+}
+
+/// `(size + 3) & ~3` and `(size + 3) / 4 * 4`, as the size and its padding. The latter has been divided already.
+std::optional<Formula> rounded_up_size(const Formula& left, const std::string& sign, double number) {
+    constexpr double kLargestMultiple = 4096;
+    const double multiple = sign == "&" ? -number : number;
+    const double added = left.constant_term();
+    const bool rounds = sign == "&" ? added == multiple - 1 : sign == "*" && added >= 1 - 1 / multiple && added < 1;
+    if (multiple < 2 || multiple > kLargestMultiple || !rounds || left.moves() || left.constant()) return std::nullopt;
+    return (left - added) * (sign == "*" ? multiple : 1) + Quantity{Quantity::Type::Padding, int(multiple)};
+}
+
+/// A factor that is not known is taken for about 1, and a divisor that is not known for a change of units.
+double gain_of(const Symbolic& left, const std::string& sign, const Symbolic& right) {
+    if (sign == "+" || sign == "-") return std::max(left.gain, right.gain);
+    if (sign == "*" && left.origin < 0) return right.gain * std::abs(left.x.constant().value_or(1));
+    if (sign == "*" && right.origin < 0) return left.gain * std::abs(right.x.constant().value_or(1));
+    const double divisor = sign == "/" ? std::abs(right.x.constant().value_or(0)) : 0;
+    return divisor > 0 ? left.gain / divisor : 0;
+}
 
 void note_access(MemoryUse& memory, MemoryAccess access) {
     const bool first_write = access.writes && !memory.is_written();
@@ -26,22 +53,30 @@ int lanes_in(std::string_view name) {
 
 bool is_named_red(std::string_view variable) { return Token{lower_case(variable)}.is_one_of({"r", "red"}); }
 
+void SymbolicMachine::assume(const std::vector<Comparison>& more) { limits = joined(limits, more); }
+
 Symbolic SymbolicMachine::read(Symbolic value, bool to_update) {
     if (!value.is_element) return value;
     MemoryUse& memory = usage_.memories[value.memory];
     memory.reads_first |= !to_update && !memory.is_written();
     memory.accumulates |= to_update && !memory.is_written();
-    note_access(memory, {value.x});
+    note_access(memory, {value.x, false, limits});
     return {.x = Quantity{Quantity::Type::Loaded},
             .origin = value.memory,
-            .part = value.part + (value.x.constant_term() == 2 ? 2 : 0)};
+            .part = value.part + (value.x.constant_term() == 2 ? 2 : 0),
+            .gain = 1};
 }
 
 void SymbolicMachine::write(const Symbolic& element, const Symbolic& value) {
     MemoryUse& memory = usage_.memories[element.memory];
     memory.accumulates |= value.origin == element.memory && element.memory >= usage_.arguments;
     memory.holds_bytes |= value.holds_bytes;
-    note_access(memory, {element.x, true});
+    memory.is_written_as_three |= element.is_cast_to_three;
+    // A value that is multiplied by 255 to make a byte was at most 1.
+    if (value.origin >= 0 && value.gain > 64 && value.gain <= 256 && memory.element &&
+        memory.element->scalar == Scalar::UChar)
+        usage_.memories[value.origin].ends_at_one = true;
+    note_access(memory, {element.x, true, limits});
 }
 
 Symbolic SymbolicMachine::element_at(Symbolic pointer, const Formula& index) {
@@ -56,7 +91,8 @@ Symbolic SymbolicMachine::cast(Symbolic pointer, const std::optional<ElementType
     MemoryUse& memory = usage_.memories[pointer.memory];
     const double ratio = type && memory.element ? double(type->bytes()) / memory.element->bytes() : 1;
     memory.is_widened |= ratio > 1;
-    if (type && is_real(type->scalar) && memory.element && memory.element->bytes() == 1) memory.cast_to = type;
+    if (ratio > 1 && memory.element->bytes() == 1) memory.cast_to = type;
+    pointer.is_cast_to_three = ratio > 1 && type->room > type->lanes;
     pointer.strides = {ratio};
     return pointer;
 }
@@ -76,7 +112,7 @@ std::optional<Formula> SymbolicMachine::split_id(const Formula& id, const std::s
     has_split_wrongly_ |= usage_.row_length != 0 && usage_.row_length != length;
     if (!has_column_) usage_.row_length = length;
     has_column_ |= sign == "%";
-    if (!splits_id_) return sign == "%" && usage_.dimensions() > 1 ? std::nullopt : std::optional(id.opaque());
+    if (!options_.splits_id) return sign == "%" && usage_.dimensions() > 1 ? std::nullopt : std::optional(id.opaque());
     return Quantity{sign == "/" ? Quantity::Type::Row : Quantity::Type::Column};
 }
 
@@ -93,6 +129,8 @@ Formula SymbolicMachine::arithmetic(const Formula& left, const std::string& sign
         if (right == Quantity::argument(index)) number = value;
     }
     if (sign == "+") return left + right;
+    if (const auto size = is_real ? std::nullopt : rounded_up_size(left, sign, right.constant().value_or(0)))
+        return *size;
     // A place times a zoom or a cosine is no step through memory.
     if (sign == "*" && is_real && !left.constant() && !right.constant() && (left.varies() || right.varies()))
         return left.opaque(right);
@@ -136,6 +174,34 @@ void SymbolicMachine::note_bits(const Symbolic& left, const std::string& sign, c
                          (keeps_bytes && (left.holds_bytes || right.holds_bytes));
 }
 
+void SymbolicMachine::note_level(const Symbolic& value, const Symbolic& level) {
+    // Below these, a gain is a change of units, and a level only keeps a divisor from 0.
+    constexpr double kLeastGain = 1.0 / 32;
+    constexpr double kLeastLevel = 0.05;
+    const std::optional<double> number = level.x.constant();
+    if (value.origin < 0 || value.gain < kLeastGain || !number || *number < kLeastLevel) return;
+    MemoryUse& memory = usage_.memories[value.origin];
+    memory.ends_at_one |= *number <= 1;
+    memory.passes_one |= *number > 2 * std::max(value.gain, 1.0);
+}
+
+void SymbolicMachine::note_test(const Symbolic& left, const std::string& sign, const Symbolic& right,
+                                Symbolic& result) {
+    if (sign == "&&") result.if_true = joined(left.if_true, right.if_true);
+    if (sign == "||") result.if_false = joined(left.if_false, right.if_false);
+    if (!Token{sign}.is_one_of({"<", ">", "<=", ">="})) return;
+    // `x >= width` guards the same edge as `x < width`.
+    const double beyond = sign == "<=" || sign == ">" ? 1 : 0;
+    const bool is_less = sign.starts_with('<');
+    for (const auto& [test, holds] : {std::pair(Comparison{left.x, right.x + beyond}, is_less),
+                                      std::pair(Comparison{right.x, left.x + (1 - beyond)}, !is_less)}) {
+        compare(test.value, test.bound, true);
+        if (test.value.moves() && test.bound.constant()) (holds ? result.if_true : result.if_false) = {test};
+    }
+    // `v < 1` as often looks for 0.
+    if (right.x != 1 || !is_less) note_level(left, right);
+}
+
 Formula SymbolicMachine::divisor_of(const Symbolic& left, const std::string& sign, const Symbolic& right) const {
     const auto is_whole_argument = [&](Quantity each) {
         if (each.type != Quantity::Type::Argument) return false;
@@ -158,13 +224,11 @@ Symbolic SymbolicMachine::combine(const Symbolic& left, const std::string& sign,
         pointer.variable.clear();
         return pointer;
     }
-    if (Token{sign}.is_one_of({"<", ">", "<=", ">="})) {
-        // `x >= width` guards the same edge as `x < width`.
-        const double beyond = sign == "<=" || sign == ">" ? 1 : 0;
-        compare(left.x, right.x + beyond, true);
-        compare(right.x, left.x + (1 - beyond), true);
-    }
     Symbolic result{.is_real = left.is_real || right.is_real, .origin = std::max(left.origin, right.origin)};
+    note_test(left, sign, right, result);
+    if (sign == "-") note_level(right, left);
+    if (sign == "-" && right.x != 1) note_level(left, right);
+    result.gain = gain_of(left, sign, right);
     result.x = arithmetic(left.x, sign, right.x, result.is_real);
     if (left.y || right.y) result.y = arithmetic(left.second(), sign, right.second(), result.is_real);
     result.divisor = divisor_of(left, sign, right);
@@ -177,6 +241,7 @@ std::optional<Symbolic> SymbolicMachine::call_for_id(std::string_view name, cons
     const double number = axis.x.constant().value_or(-1);
     if (number < 0 || number > 2) return std::nullopt;
     const int at = static_cast<int>(number);
+    if (at > 0 && options_.has_one_axis) return Symbolic{name.ends_with("_id") || name.ends_with("offset") ? 0 : 1};
     usage_.asks_local_id[at] |= name == "get_global_id" || name == "get_local_id";
     usage_.asks_group_id[at] |= name == "get_global_id" || name == "get_group_id";
     if (name == "get_global_id") return Symbolic{global_id(at)};
@@ -242,9 +307,12 @@ std::optional<Symbolic> SymbolicMachine::call_on_memory(std::string_view name, c
 Symbolic SymbolicMachine::limited(const std::vector<Symbolic>& arguments, bool from_above) {
     auto chosen = std::ranges::find_if(arguments, [](const Symbolic& each) { return each.x.moves(); });
     if (chosen == arguments.end()) return {arguments.front().x.opaque()};
-    if (from_above)
-        compare(chosen->x, (chosen == arguments.begin() ? arguments.back() : arguments.front()).x + 1, false);
-    return {.x = chosen->x, .y = chosen->y, .origin = chosen->origin};
+    if (from_above) {
+        const Symbolic& most = chosen == arguments.begin() ? arguments.back() : arguments.front();
+        compare(chosen->x, most.x + 1, false);
+        note_level(*chosen, most);
+    }
+    return {.x = chosen->x, .y = chosen->y, .origin = chosen->origin, .gain = chosen->gain};
 }
 
 Symbolic SymbolicMachine::call(std::string_view name, const std::vector<Symbolic>& arguments) {
@@ -258,6 +326,7 @@ Symbolic SymbolicMachine::call(std::string_view name, const std::vector<Symbolic
     if (const auto result = call_on_memory(name, arguments)) return *result;
     if (const auto id = name.starts_with("get_") ? call_for_id(name, first) : std::nullopt) return *id;
     if (word.is_one_of({"min", "fmin", "fminf", "umin", "clamp"})) return limited(arguments, true);
+    if (word.is_one_of({"saturate", "__saturatef"})) return limited({first, Symbolic{1}}, true);
     if (word.is_one_of({"max", "fmax", "fmaxf", "umax", "select"})) return limited(arguments, false);
     if (word.is_one_of({"mul24", "__mul24", "__umul24", "mad24", "mad", "fma"}) && arguments.size() > 1) {
         const Symbolic product = combine(first, "*", arguments[1]);
@@ -268,12 +337,14 @@ Symbolic SymbolicMachine::call(std::string_view name, const std::vector<Symbolic
         return {.x = first.x,
                 .y = first.y,
                 .is_real = name.starts_with("convert_") ? name.starts_with("convert_float") : first.is_real,
-                .origin = first.origin};
+                .origin = first.origin,
+                .gain = first.gain};
     Symbolic result;
     for (const Symbolic& argument : arguments) {
         result.x = result.x.opaque(argument.x);
         result.origin = std::max(result.origin, argument.origin);
     }
+    if (word == "dot" && arguments.back().origin < 0) result.gain = first.gain;
     result.holds_bytes = word.is_one_of({"as_uint", "as_int"}) && first.y.has_value();
     return result;
 }

@@ -28,18 +28,35 @@ struct Symbolic {
     /// What an assignment to it sets: a variable, and its lane or -1.
     std::string variable;
     int lane = -1;
+    /// For a pointer or element: whether it was cast to a vector of 3.
+    bool is_cast_to_three = false;
+    /// Where it is a weighted sum of what was read from `origin`: roughly, the weight. Else 0.
+    double gain = 0;
+    /// For a condition: the tests against constants that hold where it is true, and where it is false.
+    std::vector<Comparison> if_true;
+    std::vector<Comparison> if_false;
 
     bool is_pointer() const { return memory >= 0 && !is_element; }
     Formula second() const { return y.value_or(x); }
 };
 
+struct IdOptions {
+    /// Whether the first global id is taken for a flat one where it is divided.
+    bool splits_id = true;
+    /// Whether the further axes are taken to be 1 long.
+    bool has_one_axis = false;
+};
+
 class SymbolicMachine {
 public:
-    /// With `splits_id`, the first global id is taken for a flat one where it is divided.
-    SymbolicMachine(KernelUsage& usage, bool splits_id) : usage_(usage), splits_id_(splits_id) {}
+    SymbolicMachine(KernelUsage& usage, IdOptions options) : usage_(usage), options_(options) {}
 
     /// Whether ids were divided as no flat one is: along two axes, or by two lengths.
     bool has_split_wrongly() const { return has_split_wrongly_; }
+
+    /// What holds at the place that is being read, for MemoryAccess::limits.
+    std::vector<Comparison> limits;
+    void assume(const std::vector<Comparison>& more);
 
     /// Any value but an element comes back as it is.
     Symbolic read(Symbolic value, bool to_update = false);
@@ -59,13 +76,16 @@ private:
     void compare(const Formula& value, const Formula& bound, bool is_test);
     Formula divisor_of(const Symbolic& left, const std::string& sign, const Symbolic& right) const;
     void note_bits(const Symbolic& left, const std::string& sign, const Symbolic& right, Symbolic& result);
+    void note_test(const Symbolic& left, const std::string& sign, const Symbolic& right, Symbolic& result);
+    /// `level` is what the value is held against, or taken from.
+    void note_level(const Symbolic& value, const Symbolic& level);
     std::optional<Symbolic> call_for_id(std::string_view name, const Symbolic& axis);
     std::optional<Symbolic> call_on_memory(std::string_view name, const std::vector<Symbolic>& arguments);
     std::optional<Symbolic> call_on_image(std::string_view name, const std::vector<Symbolic>& arguments);
     Symbolic limited(const std::vector<Symbolic>& arguments, bool from_above);
 
     KernelUsage& usage_;
-    bool splits_id_;
+    IdOptions options_;
     bool has_split_wrongly_ = false;
     bool has_column_ = false;
 };

@@ -17,8 +17,8 @@ constexpr int kMostTokensRead = 300'000;
 
 class UsageReader {
 public:
-    UsageReader(const SourceOutline& outline, bool splits_id)
-        : outline_(outline), tokens_(outline.tokens()), machine_(usage_, splits_id) {}
+    UsageReader(const SourceOutline& outline, IdOptions options)
+        : outline_(outline), tokens_(outline.tokens()), machine_(usage_, options) {}
 
     bool has_split_wrongly() const { return machine_.has_split_wrongly(); }
 
@@ -37,11 +37,6 @@ public:
         for (int index = 0; index < usage_.arguments; ++index)
             take_argument(index, kernel.parameters[index], kernel.body);
         block(kernel.body);
-        for (MemoryUse& memory : usage_.memories) {
-            if (!memory.cast_to) continue;
-            for (MemoryAccess& access : memory.accesses) access.index = access.index * (1.0 / memory.cast_to->bytes());
-            memory.is_widened = false;
-        }
         return std::move(usage_);
     }
 
@@ -82,7 +77,30 @@ private:
     }
 
     void block(TokenSpan span) {
+        const std::size_t outer = machine_.limits.size();
         while (!span.empty()) span.first = statement(span);
+        machine_.limits.resize(outer);
+    }
+
+    int statement_under(const std::vector<Comparison>& limits, TokenSpan span) {
+        const std::size_t outer = machine_.limits.size();
+        machine_.assume(limits);
+        const int end = statement(span);
+        machine_.limits.resize(outer);
+        return end;
+    }
+
+    /// An `if` with any `else`, a loop or a switch.
+    int controlled_statement(TokenSpan span) {
+        const Token& word = tokens_[span.first];
+        const TokenSpan head = tokens_.inside(span.first + 1);
+        const Symbolic test = word == "for" ? loop_head(head) : value_of(head);
+        const int body = head.end + 1;
+        const int end = statement_under(test.if_true, {body, span.end});
+        if (word != "if") return end;
+        if (end < span.end && tokens_[end] == "else") return statement_under(test.if_false, {end + 1, span.end});
+        if (tokens_[tokens_[body] == "{" ? body + 1 : body] == "return") machine_.assume(test.if_false);
+        return end;
     }
 
     /// Reads the span's first statement, and returns one past it.
@@ -98,11 +116,8 @@ private:
         }
         if (word.is_one_of({"else", "do", ";"})) return at + 1;
         if (word.is_one_of({"case", "default"})) return tokens_.find(span, {":"}) + 1;
-        if (word.is_one_of({"if", "while", "switch", "for"}) && tokens_[at + 1] == "(") {
-            const TokenSpan head = tokens_.inside(at + 1);
-            word == "for" ? loop_head(head) : void(value_of(head));
-            return head.end + 1;
-        }
+        if (word.is_one_of({"if", "while", "switch", "for"}) && tokens_[at + 1] == "(")
+            return controlled_statement(span);
         const int end = tokens_.find(span, {";"});
         if (word == "return") {
             const Symbolic value = value_of({at + 1, end});
@@ -140,8 +155,8 @@ private:
         usage_.blue_first |= value.origin >= 0 && value.part == 2 && is_named_red(variable);
     }
 
-    /// A variable that starts at an id stays that id. Any other gets a counter added.
-    void loop_head(TokenSpan head) {
+    /// A variable that starts at an id stays that id. Any other gets a counter added. Returns the loop's test.
+    Symbolic loop_head(TokenSpan head) {
         const int start_end = tokens_.find(head, {";"});
         const int test_end = tokens_.find({start_end + 1, head.end}, {";"});
         if (tokens_[head.first + 1] == "=") variables_[tokens_[head.first].text] = {};
@@ -164,11 +179,12 @@ private:
             value.x = value.x + Formula(counter) * (leads || step == 0 ? 1 : step);
         }
         const std::size_t earlier = usage_.comparisons.size();
-        value_of({start_end + 1, test_end});
-        if (usage_.comparisons.size() == earlier || usage_.loops[counter.number].step <= 0) return;
+        Symbolic condition = value_of({start_end + 1, test_end});
+        if (usage_.comparisons.size() == earlier || usage_.loops[counter.number].step <= 0) return condition;
         const Comparison& test = usage_.comparisons[earlier];
         const Formula range = test.bound - (test.value - counter);
         if (!range.moves()) usage_.loops[counter.number].range = range;
+        return condition;
     }
 
     /// Of an expression, or of the last of several.
@@ -214,8 +230,10 @@ private:
         if (nesting.is_too_much()) return {};
         Symbolic left = binary(1);
         if (take("?")) {
-            machine_.read(left);
+            const std::size_t outer = machine_.limits.size();
+            machine_.assume(machine_.read(left).if_true);
             Symbolic first = machine_.read(assignment());
+            machine_.limits.resize(outer);
             take(":");
             Symbolic second = machine_.read(assignment());
             if (first.is_pointer() || first.x.moves()) return first;
@@ -224,6 +242,8 @@ private:
         const std::string sign = next().text;
         if (!sign.ends_with('=') || !take(sign)) return left;
         Symbolic value = machine_.read(assignment());
+        usage_.strides |= sign == "+=" && left.x.has(Quantity::Type::LocalId) &&
+                          value.x.has(Quantity::Type::GroupCount) && !left.is_element && !value.x.moves();
         if (sign != "=") value = machine_.combine(machine_.read(left, true), sign.substr(0, sign.size() - 1), value);
         assign(left, value);
         return value;
@@ -234,7 +254,11 @@ private:
         while (precedence_of(next()) >= least) {
             const Token& sign = tokens_[rest_.first++];
             left = machine_.read(left);
-            left = machine_.combine(left, sign.text, machine_.read(binary(precedence_of(sign) + 1)));
+            const std::size_t outer = machine_.limits.size();
+            if (sign.is_one_of({"&&", "||"})) machine_.assume(sign == "&&" ? left.if_true : left.if_false);
+            const Symbolic right = machine_.read(binary(precedence_of(sign) + 1));
+            machine_.limits.resize(outer);
+            left = machine_.combine(left, sign.text, right);
         }
         return left;
     }
@@ -256,8 +280,14 @@ private:
         if (take("++") || take("--")) return stepped(unary());
         if (take("+")) return unary();
         if (take("-")) return machine_.combine({0}, "-", machine_.read(unary()));
-        if (take("!")) return {machine_.read(unary()).x.opaque()};
-        if (take("~")) return machine_.combine(machine_.read(unary()), "^", {});
+        if (take("!")) {
+            const Symbolic value = machine_.read(unary());
+            return {.x = value.x.opaque(), .if_true = value.if_false, .if_false = value.if_true};
+        }
+        if (take("~")) {
+            const Symbolic value = machine_.read(unary());
+            return value.x.constant() ? Symbolic{value.x * -1 - 1} : machine_.combine(value, "^", {});
+        }
         if (take("*")) return subscripted(machine_.read(unary()), 0);
         if (take("&")) {
             Symbolic address = unary();
@@ -306,7 +336,10 @@ private:
             return value;
         }
         const Token& token = tokens_[rest_.first++];
-        if (const auto number = literal_value(token)) return {.x = *number, .is_real = is_real_literal(token)};
+        if (const auto number = literal_value(token)) {
+            usage_.has_255 |= *number == 255;
+            return {.x = *number, .is_real = is_real_literal(token)};
+        }
         if (token == "sizeof" && next() == "(") {
             const std::optional<ElementType> type = outline_.element_type(take_brackets());
             return type ? Symbolic{type->bytes()} : Symbolic();
@@ -384,6 +417,17 @@ private:
     int tokens_read_ = 0;
 };
 
+/// Whether an index counts through one whole work-group after another, so that any shape of launch would do.
+bool numbers_all_items(const KernelUsage& usage) {
+    using enum Quantity::Type;
+    return std::ranges::any_of(usage.memories, [](const MemoryUse& memory) {
+        return std::ranges::any_of(memory.accesses, [](const MemoryAccess& access) {
+            return access.index.has(LocalId) &&
+                   access.index.coefficient({GroupId, 0}).coefficient({LocalSize, 0}).has({LocalSize, 1});
+        });
+    });
+}
+
 }  // namespace
 
 bool MemoryUse::is_written() const { return std::ranges::any_of(accesses, &MemoryAccess::writes); }
@@ -397,7 +441,7 @@ int KernelUsage::dimensions() const {
 KernelUsage read_usage(const SourceOutline& outline, const std::string& kernel, KnownArguments factors) {
     const Definition* function = outline.function(kernel);
     if (function == nullptr) return {};
-    UsageReader reader(outline, true);
+    UsageReader reader(outline, {});
     KernelUsage first = reader.read(*function, {});
     std::erase_if(factors, [&](const auto& factor) {
         return std::ranges::any_of(first.comparisons, [&](const Comparison& comparison) {
@@ -405,8 +449,10 @@ KernelUsage read_usage(const SourceOutline& outline, const std::string& kernel, 
                    comparison.bound == Quantity::argument(factor.first);
         });
     });
-    if (factors.empty() && !reader.has_split_wrongly()) return first;
-    return UsageReader(outline, !reader.has_split_wrongly()).read(*function, factors);
+    const IdOptions options{.splits_id = !reader.has_split_wrongly(),
+                            .has_one_axis = !first.has_barrier && numbers_all_items(first)};
+    if (factors.empty() && options.splits_id && !options.has_one_axis) return first;
+    return UsageReader(outline, options).read(*function, factors);
 }
 
 }  // namespace wavelens

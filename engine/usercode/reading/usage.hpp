@@ -13,10 +13,20 @@
 // body and both sides of each `if` are read once, and so is each function that it calls, at each call.
 namespace wavelens {
 
+/// `value < bound`, where the value moves and the bound does not.
+struct Comparison {
+    Formula value;
+    Formula bound;
+    /// False for a min, clamp or %, which keeps no work-item from running.
+    bool is_test = true;
+};
+
 struct MemoryAccess {
     /// In elements. For an image it is x + y * its width.
     Formula index;
     bool writes = false;
+    /// The tests against constants that have held where the code gets to it.
+    std::vector<Comparison> limits;
 };
 
 /// An argument, or an array in local memory.
@@ -26,7 +36,7 @@ struct MemoryUse {
     bool is_mentioned = false;
     /// For a number: whether it is ever compared or computed with a work-item's place, as a size is.
     bool meets_place = false;
-    /// For bytes that are cast to floats: those. The indices count them.
+    /// For bytes that are cast to a wider type: that type.
     std::optional<ElementType> cast_to;
     bool is_write_only_image = false;
     /// For an image: Float, Int or UInt, by the function that reads or writes it.
@@ -42,20 +52,17 @@ struct MemoryUse {
     bool takes_minimum = false;
     /// Whether an access takes several elements at once: vload4, or a cast to a wider type.
     bool is_widened = false;
+    /// Whether its scalars are written through a cast to a vector of 3, which writes a fourth.
+    bool is_written_as_three = false;
     /// Whether an element is taken apart into bytes, or put together from them.
     bool holds_bytes = false;
+    /// Whether its values are taken to end at 1, as in `1 - v`, and to go beyond, as in `v > 128`.
+    bool ends_at_one = false;
+    bool passes_one = false;
     /// For a local array: its elements, if that is a constant.
     double length = 0;
 
     bool is_written() const;
-};
-
-/// `value < bound`, where the value moves and the bound does not.
-struct Comparison {
-    Formula value;
-    Formula bound;
-    /// False for a min, clamp or %, which keeps no work-item from running.
-    bool is_test = true;
 };
 
 struct LoopUse {
@@ -89,6 +96,8 @@ struct KernelUsage {
     bool counts_bits_down = false;
     /// Whether what it calls red is a pixel's third value or byte.
     bool blue_first = false;
+    /// Whether it has the number 255, and so makes an 8-bit picture's levels itself.
+    bool has_255 = false;
 
     /// The axes that its ids have: 0 to 3.
     int dimensions() const;

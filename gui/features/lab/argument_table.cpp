@@ -45,7 +45,8 @@ std::vector<ArgumentTable::Row> ArgumentTable::rows_of(const CodeReport& report)
                         to_qt(chosen),
                         {},
                         string_list(report.kernels) << to_qt(join(report.kernels, " ")),
-                        [this](const std::string& text) { live_.choose_kernel(text); }});
+                        [this](const std::string& text) { live_.choose_kernel(text); },
+                        true});
     }
     // A kernel that runs twice has one set of bindings.
     std::set<std::string> shown;
@@ -56,7 +57,8 @@ std::vector<ArgumentTable::Row> ArgumentTable::rows_of(const CodeReport& report)
         for (const ShownBinding& argument : launch.arguments) {
             rows.push_back({to_qt(argument.name), to_qt(argument.type), to_qt(argument.choice), to_qt(argument.detail),
                             string_list(argument.choices),
-                            [this, name = argument.name](const std::string& text) { live_.bind(name, text); }});
+                            [this, name = argument.name](const std::string& text) { live_.bind(name, text); },
+                            argument.is_needed});
         }
     }
     if (rows.empty())
@@ -103,7 +105,6 @@ void ArgumentTable::build(const std::vector<Row>& rows) {
         cells.field->setInsertPolicy(QComboBox::NoInsert);
         cells.field->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
         cells.field->setMinimumContentsLength(kFieldLetters);
-        cells.field->lineEdit()->setPlaceholderText(tr("Needed"));
         ignore_wheel_unless_focused(cells.field);
         connect(cells.field, &QComboBox::activated, this, [this, index] { take(index); });
         connect(cells.field->lineEdit(), &QLineEdit::editingFinished, this, [this, index] { take(index); });
@@ -130,6 +131,7 @@ void ArgumentTable::show_report(const CodeReport& report) {
         name->setToolTip(plain_tool_tip(row.tip));
         field->setToolTip(plain_tool_tip(
             tr("%1. Choose or type what it gets. An empty field goes back to what the code suggests.").arg(row.tip)));
+        field->lineEdit()->setPlaceholderText(row.is_needed ? tr("Needed") : QString());
         if (!is_new && field->lineEdit()->isModified()) continue;
         field->clear();
         field->addItems(row.choices);

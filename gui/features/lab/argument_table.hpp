@@ -31,6 +31,7 @@ private:
         QString detail;
         QStringList choices;
         std::function<void(const std::string&)> take;
+        bool is_needed = false;
     };
     struct Cells {
         QLabel* name;
