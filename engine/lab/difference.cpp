@@ -17,7 +17,8 @@ double gap_between(float first, float second) {
 
 HostPlanes host_planes(Device& device, const DevicePicture& picture) {
     if (const auto* image = std::get_if<DeviceImage>(&picture)) {
-        return {image->size(), image->planes.count, device.download<float>(image->planes.buffer)};
+        return {image->size(), image->planes.count, device.download<float>(image->planes.buffer),
+                image->format.complex};
     }
     const auto bitmap = std::get<Bitmap>(download(device, picture));
     return host_planes(bitmap.size(), 1, [&](int x, int y, int) { return bitmap.pixel(x, y); });
@@ -61,16 +62,17 @@ Difference difference_between(const HostPlanes& first, const HostPlanes& second,
     found.rms = std::sqrt(found.rms / double(samples));
     found.x = static_cast<int>(worst % first.size.width);
     found.y = static_cast<int>(worst % area / first.size.width);
-    found.channel = static_cast<int>(worst / area);
+    found.channel = static_cast<int>(worst / area) / (first.is_complex ? 2 : 1);
+    found.value = first.values[worst];
     return found;
 }
 
 std::string describe(const Difference& difference) {
     if (!difference.same_shape) return "differs in size or channels";
     if (difference.largest == 0) return "identical";
-    const std::string worst =
-        fmt::format("at most {:.3g}, at x = {}, y = {}, channel {}; RMS {:.3g}", difference.largest, difference.x,
-                    difference.y, difference.channel, difference.rms);
+    const std::string worst = fmt::format(
+        "at most {:.3g}, at x = {}, y = {}, channel {}, where the value is {:.3g}; RMS {:.3g}", difference.largest,
+        difference.x, difference.y, difference.channel, difference.value, difference.rms);
     if (difference.agrees()) return "agrees within rounding: " + worst;
     return fmt::format("differs in {} {}: by {}", difference.beyond_tolerance,
                        difference.beyond_tolerance == 1 ? "value" : "values", worst);

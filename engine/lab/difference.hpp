@@ -13,6 +13,8 @@ struct HostPlanes {
     Size size;
     int count = 0;
     std::vector<float> values;
+    /// Whether each channel is two planes: its real and imaginary parts.
+    bool is_complex = false;
 
     float at(int x, int y, int plane = 0) const {
         return values[(std::size_t(plane) * size.height + y) * size.width + x];
@@ -27,10 +29,11 @@ struct Difference {
     /// Infinite where only one of two values is NaN.
     double largest = 0;
     double rms = 0;
-    /// Where the largest is.
+    /// Where the largest is, and the first picture's value there.
     int x = 0;
     int y = 0;
     int channel = 0;
+    double value = 0;
     /// Rounding explains this much of any value.
     double tolerance = 0;
     std::size_t beyond_tolerance = 0;

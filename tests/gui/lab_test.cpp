@@ -119,6 +119,13 @@ TEST_F(LabWindow, ShowsAPastedKernelsBindingsAndTakesAChangeToThem) {
     ASSERT_TRUE(status_becomes("ran in"));
     EXPECT_EQ(document.recipe()[0].text("bind"), "gain=2.5");
     EXPECT_EQ(pixel(), 7.5);
+
+    gain.setEditText("2,,5");
+    emit gain.lineEdit()->editingFinished();
+    ASSERT_TRUE(status_becomes("does not run"));
+    EXPECT_EQ(gain.currentText(), "2,,5");
+    EXPECT_EQ(find<QComboBox>("binding of n").currentText(), "pixels");
+    EXPECT_EQ(find<QComboBox>("binding of n").lineEdit()->placeholderText(), "");
 }
 
 TEST_F(LabWindow, KeepsTheChoiceOfKernelsThoughItsFieldIsReplaced) {

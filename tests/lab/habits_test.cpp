@@ -234,8 +234,11 @@ TEST_F(Habits, FloatsEndAtOneWhereTheCodeTakesThemSo) {
     expect_near(
         "v * 255 + 0.5f", "", [](double v) { return v; }, "uchar");
     expect_near("sqrt(v)", ",bind=in=a normalized", [](double v) { return std::sqrt(v * 255); });
+    expect_near("pow(v, 1 / 2.2f)", "", [](double v) { return 255 * std::pow(v / 255, 1 / 2.2); });
     // These only look like it.
+    expect_near("pow(v, 2.0f) / 256", "", [](double v) { return v * v / 256; });
     expect_near("255 * (1 - v / 255)", "", [](double v) { return 255 - v; });
+    expect_near("v >= 1 ? v : 7", "", [](double v) { return v > 0 ? v : 7; });
     expect_near("v > 1e-6f ? v : 7", "", [](double v) { return v > 0 ? v : 7; });
     expect_near("clamp(v - 0.5f, 0.0f, 100.0f)", "", [](double v) { return std::clamp(v - 0.5, 0.0, 100.0); });
     expect_near("min(v, 1.0f)", ",bind=in=a raw", [](double v) { return std::min(v, 1.0); });
@@ -254,6 +257,12 @@ TEST_F(Habits, ColoursAreSeenWithoutAnOffsetForEach) {
         expect("int f(int r, int g, int b) { return max(r, b) - g / 256; }", "", *source, kSize, 1,
                [&](int x, int y, int) { return std::max(sample(x, y, 0), sample(x, y, 2)); });
     }
+}
+
+TEST_F(Habits, ACThatEndsTheThirdAxisCountsChannels) {
+    expect(square("int C, int H, int W",
+                  "int c = get_global_id(2); if (c < C) out[(c * H + y) * W + x] = in[(c * H + y) * W + W - 1 - x];"),
+           "", colour, kSize, 3, [&](int x, int y, int channel) { return colour.sample(kWidth - 1 - x, y, channel); });
 }
 
 TEST_F(Habits, RowsThatTheCodePadsToFourBytes) {

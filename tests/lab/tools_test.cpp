@@ -83,6 +83,11 @@ TEST(Differences, CountANanOnOneSideOnly) {
     EXPECT_FALSE(difference_between({{1, 2}, 1, {1, 2}}, {{2, 1}, 1, {1, 2}}).agrees());
 }
 
+TEST(Differences, NameAComplexPicturesChannelAndTheValueThatDiffers) {
+    EXPECT_THAT(describe(difference_between({{1, 1}, 4, {1, 2, 3, 9}, true}, {{1, 1}, 4, {1, 2, 3, 5}, true})),
+                HasSubstr("at most 4, at x = 0, y = 0, channel 1, where the value is 9"));
+}
+
 TEST(Replay, StepsThroughRowsTransposeAndColumns) {
     SessionOptions options = test_options();
     options.choice.fft = FftBackend::Clfft;

@@ -7,7 +7,8 @@
 namespace wavelens {
 namespace {
 
-/// Whether it multiplies an id in an index, or is the range of a loop that steps over whole planes.
+/// Whether it multiplies an id in an index, is the range of a loop that steps over whole planes, or ends the third
+/// axis.
 bool counts_channels(const KernelUsage& usage, Quantity argument) {
     const auto bears_out = [&](const MemoryAccess& access) {
         return access.index.coefficient(argument).has(&Quantity::is_id) || access.index.has([&](Quantity each) {
@@ -15,8 +16,13 @@ bool counts_channels(const KernelUsage& usage, Quantity argument) {
                    !access.index.coefficient(each).constant();
         });
     };
-    return std::ranges::any_of(
-        usage.memories, [&](const MemoryUse& memory) { return std::ranges::any_of(memory.accesses, bears_out); });
+    const auto ends_third_axis = [&](const Comparison& comparison) {
+        return comparison.bound == argument && walker_of(comparison.value) == Quantity{Quantity::Type::GroupId, 2};
+    };
+    return std::ranges::any_of(usage.comparisons, ends_third_axis) ||
+           std::ranges::any_of(usage.memories, [&](const MemoryUse& memory) {
+               return std::ranges::any_of(memory.accesses, bears_out);
+           });
 }
 
 std::optional<Quantity> channels_argument(const KernelCall& call) {
@@ -150,9 +156,11 @@ std::vector<std::size_t> LaunchDraft::told_sizes(int argument) {
     const Setting& told = call.bindings.at(call.parameter_names[argument]);
     try {
         return evaluate_sizes(told, size_names());
-    } catch (const CodeError& error) {
-        const Diagnosis& cause = error.report.diagnoses.front();
-        reject_binding(argument, "has a fault in its binding: " + cause.text, cause.advice);
+    } catch (const CodeError&) {
+        std::vector<std::string> names;
+        for (const auto& entry : size_names()) names.push_back(entry.first);
+        reject_binding(argument, fmt::format("cannot be bound to \"{}\"", told.text),
+                       "Give a number, or a size from 1 up such as width / 2. That may use " + join(names, ", ") + ".");
         return {};
     }
 }

@@ -198,8 +198,8 @@ void SymbolicMachine::note_test(const Symbolic& left, const std::string& sign, c
         compare(test.value, test.bound, true);
         if (test.value.moves() && test.bound.constant()) (holds ? result.if_true : result.if_false) = {test};
     }
-    // `v < 1` as often looks for 0.
-    if (right.x != 1 || !is_less) note_level(left, right);
+    // `v < 1` and `v >= 1` as often look for 0.
+    if (right.x != 1 || sign == ">") note_level(left, right);
 }
 
 Formula SymbolicMachine::divisor_of(const Symbolic& left, const std::string& sign, const Symbolic& right) const {
@@ -327,6 +327,11 @@ Symbolic SymbolicMachine::call(std::string_view name, const std::vector<Symbolic
     if (const auto id = name.starts_with("get_") ? call_for_id(name, first) : std::nullopt) return *id;
     if (word.is_one_of({"min", "fmin", "fminf", "umin", "clamp"})) return limited(arguments, true);
     if (word.is_one_of({"saturate", "__saturatef"})) return limited({first, Symbolic{1}}, true);
+    // A gamma curve runs from 0 to 1. A square or a root is arithmetic.
+    if (const Symbolic& power = arguments.back();
+        word.is_one_of({"pow", "powf", "__powf", "powr", "native_powr", "half_powr"}) && power.is_real &&
+        !power.x.moves() && std::fmod(power.x.constant().value_or(0.1), 0.5) != 0)
+        note_level(first, Symbolic{1});
     if (word.is_one_of({"max", "fmax", "fmaxf", "umax", "select"})) return limited(arguments, false);
     if (word.is_one_of({"mul24", "__mul24", "__umul24", "mad24", "mad", "fma"}) && arguments.size() > 1) {
         const Symbolic product = combine(first, "*", arguments[1]);

@@ -77,6 +77,7 @@ void ArgumentTable::build(const std::vector<Row>& rows) {
     auto* grid = new QGridLayout(content);
     grid->setContentsMargins(6, 2, 6, 2);
     grid->setVerticalSpacing(2);
+    grid->setColumnStretch(1, 2);
     grid->setColumnStretch(2, 1);
     cells_.clear();
     for (const Row& row : rows) {

@@ -82,7 +82,8 @@ public:
 
 bool lacks_a_binding(const CodeReport& report) {
     return !report.launches.empty() &&
-           std::ranges::count(report.launches.back().arguments, "", &ShownBinding::choice) > 0;
+           std::ranges::any_of(report.launches.back().arguments,
+                               [](const ShownBinding& each) { return each.is_needed && each.choice.empty(); });
 }
 
 class CodePanel : public QWidget {
@@ -266,7 +267,9 @@ private:
             QString place = diagnosis.place.file == file_at(0) ? QString() : short_name(diagnosis.place.file) + " ";
             if (diagnosis.place.line > 0) place += tr("Line %1: ").arg(diagnosis.place.line);
             const QString text =
-                place + to_qt(diagnosis.text) + (diagnosis.advice.empty() ? "" : "\n" + to_qt(diagnosis.advice));
+                place + to_qt(diagnosis.text) +
+                (diagnosis.advice.empty() ? ""
+                                          : (diagnosis.text.ends_with('?') ? "\n" : ".\n") + to_qt(diagnosis.advice));
             findings_->addItem(
                 new QListWidgetItem(icon(diagnosis.fatal ? "problem" : "note", colour_of(diagnosis)), text));
         }
