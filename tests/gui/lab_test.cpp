@@ -120,10 +120,10 @@ TEST_F(LabWindow, ShowsAPastedKernelsBindingsAndTakesAChangeToThem) {
     EXPECT_EQ(document.recipe()[0].text("bind"), "gain=2.5");
     EXPECT_EQ(pixel(), 7.5);
 
-    gain.setEditText("2,,5");
+    gain.setEditText("tow");
     emit gain.lineEdit()->editingFinished();
     ASSERT_TRUE(status_becomes("does not run"));
-    EXPECT_EQ(gain.currentText(), "2,,5");
+    EXPECT_EQ(gain.currentText(), "tow");
     EXPECT_EQ(find<QComboBox>("binding of n").currentText(), "pixels");
     EXPECT_EQ(find<QComboBox>("binding of n").lineEdit()->placeholderText(), "");
 }
