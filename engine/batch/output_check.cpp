@@ -65,8 +65,7 @@ void check_name(const PlannedPage& planned, BatchOutput& output, const BatchOpti
 bool is_copied(const PlannedPage& planned, const BatchOptions& options) {
     const WriteOptions& write = options.write;
     const bool recodes = !write.compression.empty() || write.quality != 0 || write.depth != Depth::Automatic;
-    const bool changes = std::ranges::any_of(options.recipe.steps(), &Step::enabled) || options.calibration ||
-                         options.raw || write.strip;
+    const bool changes = runs_a_step(options.recipe) || options.calibration || options.raw || write.strip;
     return !recodes && !changes && planned.input.problem.empty() && planned.input.part == 0 &&
            names_pdf(planned.output) && holds_pdf(planned.input.path);
 }

@@ -45,7 +45,7 @@ void PageComputer::compute_in_second_session(PageInFlight& page) {
 }
 
 void PageComputer::make_result(const Document& document, PageInFlight& page) {
-    if (std::ranges::any_of(document.recipe.steps(), &Step::enabled)) {
+    if (runs_a_step(document.recipe)) {
         compute_on_device(document, page);
     } else {
         const std::optional<double> ink = ink_share(document.source.picture());

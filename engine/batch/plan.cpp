@@ -150,6 +150,8 @@ std::vector<InputPage> without_gathered_pages(const std::vector<InputPage>& page
 
 }  // namespace
 
+bool runs_a_step(const Recipe& recipe) { return std::ranges::any_of(recipe.steps(), &Step::enabled); }
+
 bool reads_stack(const Recipe& recipe) {
     return std::ranges::any_of(recipe.steps(),
                                [](const Step& step) { return step.enabled && plan_of(step).reads_stack; });

@@ -62,6 +62,9 @@ Book book_of(const std::vector<InputPage>& pages);
 /// Whether any step that is switched on does: see Plan::reads_stack.
 bool reads_stack(const Recipe& recipe);
 
+/// Whether any is switched on.
+bool runs_a_step(const Recipe& recipe);
+
 /// For a recipe that reads a whole stack: numbers files of one picture each as the pages of one. Null for any others.
 std::shared_ptr<const Stack> join_as_stack(std::vector<InputPage>& pages, const Recipe& recipe);
 

@@ -32,9 +32,8 @@ SecondSession::SecondSession(std::function<std::unique_ptr<Session>()> open)
           [this] { session_.reset(); }) {}
 
 bool SecondSession::takes(const Document& page, const PageSession& first, double seconds_left) {
-    if (!open_ || std::thread::hardware_concurrency() < 2 ||
-        std::ranges::none_of(page.recipe.steps(), &Step::enabled) || uses_other_pages(page.recipe) ||
-        may_share_range(page)) {
+    if (!open_ || std::thread::hardware_concurrency() < 2 || !runs_a_step(page.recipe) ||
+        uses_other_pages(page.recipe) || may_share_range(page)) {
         return false;
     }
     const bool is_book = makes_book_pages(page.recipe);

@@ -5,6 +5,7 @@
 
 #include "engine/base/error.hpp"
 #include "engine/project/book.hpp"
+#include "engine/project/carry_over.hpp"
 #include "engine/project/project_file.hpp"
 
 namespace wavelens {
@@ -36,19 +37,14 @@ void check_page_values(const Arguments& arguments, const Recipe& recipe, const s
     if (std::ranges::all_of(recipe.steps(), [](const Step& step) { return step.own_values().empty(); })) return;
     const int highest = highest_page(arguments, pages);
     // A project's steps come first, and may divide.
-    bool may_have_parts = std::ranges::any_of(arguments.all("IN"), is_project_name);
-    for (const Step& step : recipe.steps()) {
-        for (const auto& [page, values] : step.own_values()) {
-            if (!step.enabled) break;
-            if (page.number > highest) {
-                throw UsageError("{} has a value for page {}, but the last page is {}. Each file's pages count from 1",
-                                 step.operation().name, to_text(page), highest);
-            }
-            if (page.part != 0 && !may_have_parts)
-                throw UsageError("{} has a value for page {}, but no step before it divides pages",
-                                 step.operation().name, to_text(page));
-        }
-        may_have_parts |= step.operation().most_parts > 1;
+    const bool divided = std::ranges::any_of(arguments.all("IN"), is_project_name);
+    for (const auto& [index, page] : stray_values(recipe, highest, divided)) {
+        if (!recipe[index].enabled) continue;
+        const std::string& name = recipe[index].operation().name;
+        if (page.number <= highest)
+            throw UsageError("{} has a value for page {}, but no step before it divides pages", name, to_text(page));
+        throw UsageError("{} has a value for page {}, but the last page is {}. Each file's pages count from 1", name,
+                         to_text(page), highest);
     }
 }
 

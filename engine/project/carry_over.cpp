@@ -23,4 +23,15 @@ Recipe without_own_values(Recipe recipe) {
     return recipe;
 }
 
+std::vector<StrayValues> stray_values(const Recipe& recipe, int last_page, bool divided) {
+    std::vector<StrayValues> strays;
+    for (int index = 0; index < recipe.size(); ++index) {
+        for (const auto& [page, values] : recipe[index].own_values()) {
+            if (page.number > last_page || (page.part != 0 && !divided)) strays.push_back({index, page});
+        }
+        divided |= recipe[index].operation().most_parts > 1;
+    }
+    return strays;
+}
+
 }  // namespace wavelens

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/batch/plan.hpp"
 #include "engine/project/book.hpp"
 #include "gui/model/qt_text.hpp"
 
@@ -14,7 +15,7 @@ constexpr int kMostUnpackedThumbnails = 150;
 /// Empty where no step would run.
 std::string result_key(const DocumentModel& document, int number) {
     Recipe recipe = document.recipe();
-    if (std::ranges::none_of(recipe.steps(), &Step::enabled)) return {};
+    if (!runs_a_step(recipe)) return {};
     std::string key;
     for (int part = 1; part <= kMostParts; ++part) {
         recipe.turn_to({number, part});

@@ -12,6 +12,7 @@
 #include "engine/batch/plan.hpp"
 #include "engine/formats/file_access.hpp"
 #include "engine/project/book.hpp"
+#include "engine/project/carry_over.hpp"
 #include "engine/project/files_read.hpp"
 #include "engine/project/project_file.hpp"
 #include "gui/model/engine_bridge.hpp"
@@ -106,15 +107,9 @@ bool holds_book(const std::filesystem::path& path, const Source& source) {
 /// seen nor removed, and the command line would refuse the saved project.
 QStringList drop_values_of_missing_pages(Recipe& recipe, int pages) {
     std::set<PageId> missing;
-    bool has_parts = false;
-    for (int index = 0; index < recipe.size(); ++index) {
-        Step& step = recipe[index];
-        for (const auto values = step.own_values(); const auto& [page, own] : values) {
-            if (page.number <= pages && (page.part == 0 || has_parts)) continue;
-            step.set_own_values(page, false);
-            missing.insert(page);
-        }
-        has_parts |= step.operation().most_parts > 1;
+    for (const auto& [step, page] : stray_values(recipe, pages)) {
+        recipe[step].set_own_values(page, false);
+        missing.insert(page);
     }
     QStringList names;
     for (const PageId page : missing) names << to_qt(to_text(page));
