@@ -182,7 +182,7 @@ bool in_natural_order(const fs::path& first, const fs::path& second) {
 }
 
 std::vector<InputPage> list_book(const Book& book, const Recipe& recipe) {
-    if (!book.dropped.empty() && gathers_pages(recipe.steps())) {
+    if (gathers_dropped_pages(recipe, book)) {
         throw UsageError("a projection takes in dropped pages too. Bring them back, and give the step without={}",
                          page_list_text({book.dropped.begin(), book.dropped.end()}));
     }

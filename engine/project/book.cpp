@@ -7,6 +7,7 @@
 #include "engine/base/error.hpp"
 #include "engine/base/text.hpp"
 #include "engine/ops/page_run.hpp"
+#include "engine/ops/region.hpp"
 
 namespace wavelens {
 namespace {
@@ -78,6 +79,21 @@ std::vector<PageId> with_parts_joined(const std::vector<PageId>& parts) {
     return joined;
 }
 
+/// The pages of the book that a step which gathers leaves out. None where it counts along an axis or for some pages
+/// only, or where it will fail and say why.
+std::optional<std::set<PageId>> pages_left_out(const Step& step, const Book& book) try {
+    if (!step.own_values().empty() || !BookStack(book).axes().empty()) return std::nullopt;
+    std::set<PageId> pages;
+    for (const std::string& word : words_in(step, "without")) {
+        const auto [first, last] = parse_page_run(word);
+        if (last.part != 0 || last.number > page_count(book)) return std::nullopt;
+        for (int number = first.number; number <= last.number; ++number) pages.insert(number);
+    }
+    return pages;
+} catch (const Error&) {
+    return std::nullopt;
+}
+
 }  // namespace
 
 int page_count(const Book& book) {
@@ -131,6 +147,27 @@ void set_dropped(Book& book, PageId page, bool dropped) {
     }
     std::erase_if(book.dropped, [&](PageId other) { return other.number == page.number; });
     for (const PageId one : with_parts_joined(parts)) book.dropped.insert(one);
+}
+
+void leave_out_dropped_pages(Recipe& recipe, const Book& book, const std::set<PageId>& dropped_before) {
+    const auto found = std::ranges::find_if(recipe.steps(), [](const Step& step) { return step.operation().gathers; });
+    if (found == recipe.steps().end() || (book.dropped.empty() && dropped_before.empty())) return;
+    Step& step = recipe[static_cast<int>(found - recipe.steps().begin())];
+    const std::optional<std::set<PageId>> named = pages_left_out(step, book);
+    if (!named) return;
+    std::set<PageId> pages = *named;
+    for (const PageId page : dropped_before) pages.erase(page);
+    std::ranges::copy_if(book.dropped, std::inserter(pages, pages.end()), [](PageId page) { return page.part == 0; });
+    if (pages == *named) return;
+    pages.empty() ? step.unset("without") : step.set("without", page_list_text({pages.begin(), pages.end()}));
+}
+
+bool gathers_dropped_pages(const Recipe& recipe, const Book& book) {
+    const auto found =
+        std::ranges::find_if(recipe.steps(), [](const Step& step) { return step.enabled && step.operation().gathers; });
+    if (found == recipe.steps().end() || book.dropped.empty()) return false;
+    const std::optional<std::set<PageId>> named = pages_left_out(*found, book);
+    return !named || !std::ranges::includes(*named, book.dropped);
 }
 
 std::vector<PageId> kept_pages(const Book& book, bool divides) {

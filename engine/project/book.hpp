@@ -31,6 +31,13 @@ void arrange_pages(Book& book, const std::vector<PageId>& pages);
 bool is_dropped(const Book& book, PageId page);
 void set_dropped(Book& book, PageId page, bool dropped);
 
+/// A projection reads the whole stack, so its `without` has to name the dropped pages. This adds them there, and takes
+/// out those of `dropped_before` that are back. It does nothing where `without` does not count the book's pages.
+void leave_out_dropped_pages(Recipe& recipe, const Book& book, const std::set<PageId>& dropped_before);
+
+/// Whether a step that is switched on would take in a dropped page.
+bool gathers_dropped_pages(const Recipe& recipe, const Book& book);
+
 /// What is to be computed, in its order, for a recipe that `divides` or not. Parts that still follow each other are
 /// given as their page, since it is not yet known whether there are two. A second part that is given alone may turn
 /// out not to exist.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/project/book.hpp"
 #include "gui/model/qt_text.hpp"
 
 namespace wavelens {
@@ -73,7 +74,9 @@ DocumentModel::DocumentModel(Document document, Origin origin, Origins attached_
     : state_{std::move(document), std::move(origin)}, attached_origins_(std::move(attached_origins)) {
     state_.document.recipe.turn_to(source().page_id());
     state_.selected_step = recipe().size() - 1;
-    if (state_.origin.book) undo_stack_.setUndoLimit(kMostUndosInBook);
+    if (!state_.origin.book) return;
+    undo_stack_.setUndoLimit(kMostUndosInBook);
+    leave_out_dropped_pages(state_.document.recipe, *state_.origin.book, {});
 }
 
 // The stack announces that it is being emptied, which must not reach listeners who would look at this model.
@@ -88,6 +91,9 @@ Origins DocumentModel::origins() const {
 void DocumentModel::commit(const QString& text, State next, const QString& merge_key) {
     drop_unused_attachments(next.document);
     next.document.recipe.turn_to(next.document.source.page_id());
+    if (const std::shared_ptr<const Book>& edited = next.origin.book)
+        leave_out_dropped_pages(next.document.recipe, *edited,
+                                origin().book ? origin().book->dropped : std::set<PageId>());
     if (same_content(next, state_)) return;
     next.selected_step = std::min(next.selected_step, next.document.recipe.size() - 1);
     const QString key = dragging_ ? QString("drag %1").arg(drag_count_) : merge_key;

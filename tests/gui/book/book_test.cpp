@@ -89,6 +89,24 @@ protected:
     QListView& strip = find<QListView>("page strip");
 };
 
+TEST_F(BookWindow, AProjectionLeavesOutTheDroppedPagesOnScreenAndInTheExport) {
+    make_folder(scans);
+    for (const int tone : {10, 20, 60}) {
+        write_picture(scans / fmt::format("{}.tif", tone), float_picture({40, 30}, [=](int, int) { return tone; }));
+    }
+    drop_files({scans});
+    const auto tone_of = [](const Picture& picture) { return std::get<Image>(picture).sample(5, 5, 0); };
+    click(1);
+    trigger("drop pages");
+    model().add_step(parse_step("project"));
+    EXPECT_FLOAT_EQ(tone_of(result()), 40);
+    trigger("drop pages");
+    EXPECT_FLOAT_EQ(tone_of(result()), 30);
+    trigger("Undo bring pages back");
+    EXPECT_THAT(exported_widths("mean.tif"), ElementsAre(40));
+    EXPECT_FLOAT_EQ(tone_of(read_picture(folder / "mean.tif").picture), 40);
+}
+
 TEST_F(BookWindow, AFolderIsOneDocumentWhosePagesAreArrangedSavedAndExported) {
     open_scans(3, {"split:fold=150"});
     ASSERT_EQ(window.documents().size(), 1);

@@ -41,6 +41,21 @@ TEST(BookProject, IsNotProjectedWithItsDroppedPages) {
     EXPECT_THAT(error_of<UsageError>([&] { list_book(book, recipe); }), HasSubstr("without=2-3"));
 }
 
+TEST(BookProject, AProjectionIsToldOfThePagesThatAreDroppedAndBroughtBack) {
+    Recipe recipe;
+    recipe.append(parse_step("project:without=5"));
+    Book book{.files = {{"a", 3}, {"b", 3}}, .dropped = {PageId(1), PageId(2)}};
+    EXPECT_TRUE(gathers_dropped_pages(recipe, book));
+    leave_out_dropped_pages(recipe, book, {});
+    EXPECT_EQ(recipe[0].text("without"), "1-2 5");
+    EXPECT_EQ(list_book(book, recipe).front().number, 3);
+
+    const std::set<PageId> before = std::exchange(book.dropped, {PageId(2), PageId(4, 1)});
+    leave_out_dropped_pages(recipe, book, before);
+    EXPECT_EQ(recipe[0].text("without"), "2 5");
+    EXPECT_TRUE(gathers_dropped_pages(recipe, book)) << "a part cannot be left out";
+}
+
 TEST(BookProject, RefusesWhatCannotBe) {
     const auto fault = [](const std::string& book) {
         const std::string text =
