@@ -3,7 +3,6 @@
 #include <QMouseEvent>
 #include <QNativeGestureEvent>
 #include <QPainter>
-#include <QPainterPath>
 #include <algorithm>
 #include <cmath>
 
@@ -15,9 +14,6 @@ constexpr double kZoomPerNotch = 1.25;
 constexpr int kFitMargin = 6;
 constexpr int kArrowKeyPixels = 60;
 constexpr int kPatienceMs = 300;
-constexpr double kLongLine = 100;
-/// The size at which a pane was last hidden. Qt tells no former size for a resize made meanwhile.
-constexpr const char* kHiddenSize = "size when hidden";
 
 /// Centred if it is smaller than the widget; otherwise either end may come as far as the middle.
 double kept_in_sight(double origin, double start, double length, double room) {
@@ -26,36 +22,6 @@ double kept_in_sight(double origin, double start, double length, double room) {
 }
 
 }  // namespace
-
-void draw_outline(QPainter& painter, const QPainterPath& path, const QColor& colour, double width) {
-    // Qt draws a long line eight times as fast on its own as within a path.
-    QPainterPath rest;
-    QList<QLineF> long_lines;
-    for (int i = 0; i < path.elementCount(); ++i) {
-        const QPainterPath::Element to = path.elementAt(i);
-        if (to.isCurveTo()) {
-            rest.cubicTo(to, path.elementAt(i + 1), path.elementAt(i + 2));
-        } else if (to.isLineTo() && QLineF(path.elementAt(i - 1), to).length() < kLongLine) {
-            rest.lineTo(to);
-        } else if (to.type != QPainterPath::CurveToDataElement) {
-            if (to.isLineTo()) long_lines << QLineF(path.elementAt(i - 1), to);
-            rest.moveTo(to);
-        }
-    }
-    painter.save();
-    for (const QPen& pen : {QPen(QColor(0, 0, 0, colour.alpha() / 2), width + 1.6), QPen(colour, width)}) {
-        painter.strokePath(rest, pen);
-        painter.setPen(pen);
-        painter.drawLines(long_lines);
-    }
-    painter.restore();
-}
-
-void draw_handle(QPainter& painter, QPointF position, const QColor& colour) {
-    painter.setPen(QPen(QColor(0, 0, 0, 200), 1));
-    painter.setBrush(colour);
-    painter.drawRoundedRect(QRectF(position - QPointF(3.5, 3.5), QSizeF(7, 7)), 1.5, 1.5);
-}
 
 Pane::Pane(QWidget* parent) : QWidget(parent) {
     setMouseTracking(true);
@@ -106,6 +72,7 @@ void Pane::place(double scale, QPointF origin) {
                               kept_in_sight(origin.y() - corner.y(), scaled.y(), scaled.height(), room().height()));
     scale_ = scale;
     placed_ratio_ = ratio;
+    placed_size_ = size();
     origin_ = QPointF((origin * ratio).toPoint()) / ratio;
     if (mouse_) mouse_->at = to_content(mouse_->position);
     request_render();
@@ -300,10 +267,9 @@ std::vector<Caption> Pane::labels() const {
     return labels;
 }
 
-void Pane::resizeEvent(QResizeEvent* event) {
+void Pane::resizeEvent(QResizeEvent* /*event*/) {
     if (fitted_) return fit();
-    const QSize before = event->oldSize().isValid() ? event->oldSize() : property(kHiddenSize).toSize();
-    const QSize growth = before.isValid() ? event->size() - before : QSize(0, 0);
+    const QSize growth = size() - placed_size_;
     place(scale_, origin_ + QPointF(growth.width(), growth.height()) / 2);
 }
 
@@ -312,7 +278,6 @@ void Pane::showEvent(QShowEvent* /*event*/) {
 }
 
 void Pane::hideEvent(QHideEvent* /*event*/) {
-    setProperty(kHiddenSize, size());
     end_grab();
     pan_grip_.reset();
 }

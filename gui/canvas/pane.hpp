@@ -143,6 +143,8 @@ private:
     bool fitted_ = true;
     /// The screen's, when the view was placed.
     double placed_ratio_ = 0;
+    /// The pane's then. Qt tells no former size for a resize made while it was hidden.
+    QSize placed_size_;
 
     std::vector<std::shared_ptr<PaneOverlay>> overlays_;
     std::shared_ptr<PaneTool> tool_;

@@ -38,6 +38,9 @@ struct PaneMouse {
     Qt::KeyboardModifiers modifiers;
 };
 
+/// Whether the mouse has gone far enough from a press to mean a drag and not a click.
+bool has_dragged(const PaneMouse& start, const PaneMouse& now);
+
 /// Something drawn over a pane, which may also answer the left mouse button. Call Pane::update() when it changes.
 class PaneOverlay {
 public:

@@ -11,7 +11,7 @@
 #include "gui/canvas/image_pane.hpp"
 #include "gui/canvas/pane_frame.hpp"
 #include "gui/features/analysis/measured_area.hpp"
-#include "gui/features/tools/mask_editor.hpp"
+#include "gui/features/tools/mask_shape.hpp"
 #include "gui/model/document_model.hpp"
 
 namespace wavelens {

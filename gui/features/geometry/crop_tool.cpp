@@ -15,7 +15,6 @@
 #include "gui/canvas/pane_frame.hpp"
 #include "gui/canvas/readout.hpp"
 #include "gui/features/book/page_edits.hpp"
-#include "gui/features/tools/mask_editor.hpp"
 #include "gui/model/document_model.hpp"
 #include "gui/model/qt_text.hpp"
 

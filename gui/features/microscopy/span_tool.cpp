@@ -9,7 +9,7 @@
 #include "gui/canvas/document_view.hpp"
 #include "gui/canvas/image_pane.hpp"
 #include "gui/canvas/pane_frame.hpp"
-#include "gui/features/tools/mask_editor.hpp"
+#include "gui/features/tools/mask_shape.hpp"
 #include "gui/model/document_model.hpp"
 #include "gui/model/qt_text.hpp"
 #include "gui/model/table_model.hpp"

@@ -14,14 +14,10 @@ namespace {
 /// In widget pixels.
 constexpr double kHandleGap = 2 * kGrabDistance;
 constexpr double kLineGrabDistance = 4;
-constexpr double kDragThreshold = 4;
+
 constexpr QColor kOtherMaskColour(255, 255, 255, 170);
 
 }  // namespace
-
-bool has_dragged(const PaneMouse& start, const PaneMouse& now) {
-    return (now.position - start.position).manhattanLength() >= kDragThreshold;
-}
 
 DocumentModel& MaskEditor::model() const { return view_.model(); }
 

@@ -67,7 +67,4 @@ private:
     std::optional<Hold> hold_;
 };
 
-/// Whether the mouse has gone far enough from a press to mean a drag and not a click.
-bool has_dragged(const PaneMouse& start, const PaneMouse& now);
-
 }  // namespace wavelens

@@ -41,6 +41,20 @@ Blob linear_grey_profile() {
     return std::make_shared<std::vector<std::uint8_t>>(bytes.begin(), bytes.end());
 }
 
+TEST_F(Panes, AZoomedPaneKeepsItsCentreThroughAResizeBehindAnotherTab) {
+    const DocumentModel& first = open(patterned_picture(kWave));
+    image().centre_on({70, 50}, 20);
+    const QSize before = image().size();
+    open(patterned_picture(kWave));
+    window.window()->resize(1100, 600);
+    settle();
+    window.show_document(first);
+    settle();
+    EXPECT_LT(image().height(), before.height() - 100);
+    EXPECT_NEAR(image().centre().x, 70, 0.1);
+    EXPECT_NEAR(image().centre().y, 50, 0.1);
+}
+
 TEST_F(Panes, ShowEachPixelExactlyAtActualSize) {
     const Image picture = noise_image({90, 70}, {.channels = 3}, 1);
     open(picture);
