@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "gui/canvas/pane.hpp"
+#include "gui/shell/keyboard.hpp"
 
 namespace wavelens {
 namespace {
@@ -32,8 +33,7 @@ bool Pane::steer_pointer(const QKeyEvent& event) {
     const bool holds = keys_point_ && grabber_;
     if (content_.isEmpty() || pan_grip_ || (grabber_ && !holds)) return false;
     const int key = event.key();
-    const QPointF way(int{key == Qt::Key_Right} - int{key == Qt::Key_Left},
-                      int{key == Qt::Key_Down} - int{key == Qt::Key_Up});
+    const QPointF way = arrow_direction(key);
     const bool fine = event.modifiers().testFlag(Qt::AltModifier);
     const bool moves = !way.isNull() && (holds || fine || event.modifiers().testFlag(Qt::ShiftModifier));
     const bool clicks = (key == Qt::Key_Return || key == Qt::Key_Enter) && (holds || !tool_ || !tool_->takes_enter());

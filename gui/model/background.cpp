@@ -1,6 +1,7 @@
 #include "gui/model/background.hpp"
 
 #include <QCoreApplication>
+#include <QEventLoop>
 #include <QThreadPool>
 
 namespace wavelens {
@@ -16,5 +17,20 @@ void post_to_gui(const QPointer<QObject>& context, std::function<void()> action)
 }
 
 void start_on_thread_pool(std::function<void()> work) { QThreadPool::globalInstance()->start(std::move(work)); }
+
+std::optional<Failure> run_and_wait(const std::function<void()>& work) {
+    QEventLoop waiting;
+    std::optional<Failure> failure;
+    const auto run = [work] {
+        work();
+        return true;
+    };
+    run_in_background(&waiting, run, [&](const Outcome<bool>& outcome) {
+        if (const auto* failed = std::get_if<Failure>(&outcome)) failure = *failed;
+        waiting.quit();
+    });
+    waiting.exec(QEventLoop::ExcludeUserInputEvents);
+    return failure;
+}
 
 }  // namespace wavelens

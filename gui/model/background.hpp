@@ -38,4 +38,8 @@ void run_in_background(QObject* context, Work work, Done done) {
     });
 }
 
+/// Runs `work` on a pool thread, and returns how it failed, if it did. The window is painted meanwhile, but input
+/// waits.
+std::optional<Failure> run_and_wait(const std::function<void()>& work);
+
 }  // namespace wavelens

@@ -82,6 +82,10 @@ DocumentModel::DocumentModel(Document document, Origin origin, Origins attached_
 // The stack announces that it is being emptied, which must not reach listeners who would look at this model.
 DocumentModel::~DocumentModel() { undo_stack_.blockSignals(true); }
 
+std::optional<Calibration> DocumentModel::corrected_calibration() const {
+    return calibration() != origin().calibration ? std::optional(calibration()) : std::nullopt;
+}
+
 Origins DocumentModel::origins() const {
     Origins all = attached_origins_;
     all[source().id()] = origin();
@@ -253,5 +257,15 @@ void DocumentModel::set_view_value(const QString& key, const QVariant& value) {
 }
 
 void DocumentModel::set_project_path(std::filesystem::path path) { project_path_ = std::move(path); }
+
+std::optional<int> step_named(const DocumentModel& model, std::string_view operation) {
+    const Recipe& recipe = model.recipe();
+    const int selected = model.selected_step();
+    if (selected >= 0 && recipe[selected].is_a(operation)) return selected;
+    for (int index = 0; index < recipe.size(); ++index) {
+        if (recipe[index].is_a(operation)) return index;
+    }
+    return std::nullopt;
+}
 
 }  // namespace wavelens

@@ -42,6 +42,8 @@ public:
     const Source& source() const { return document().source; }
     const Recipe& recipe() const { return document().recipe; }
     const Calibration& calibration() const { return metadata_of(source().picture()).calibration; }
+    /// Nothing while it is the source's own. Other pages get it in place of theirs.
+    std::optional<Calibration> corrected_calibration() const;
     const Origin& origin() const { return state_.origin; }
     /// Those of the source and of every attachment.
     Origins origins() const;
@@ -142,5 +144,8 @@ private:
     int drag_count_ = 0;
     QUndoStack undo_stack_;
 };
+
+/// The selected step if it is that operation, or else the first that is.
+std::optional<int> step_named(const DocumentModel& model, std::string_view operation);
 
 }  // namespace wavelens

@@ -18,22 +18,22 @@ constexpr int kNewsIntervalMs = 100;
 constexpr int kWarmUpPauseMs = 100;
 constexpr const char* kWarmUpChannel = "warm-up";
 
+void lend_codecs_and_worker(SessionOptions& options) {
+    options.device.worker_program = to_path(QCoreApplication::applicationDirPath()) / "wavelens-worker";
+    options.read_file = [](const std::filesystem::path& path) { return read_picture(path).picture; };
+    options.open_stack = stack_in;
+}
+
 std::string channel_name(const QObject* context, const std::string& channel) {
     return fmt::format("{} {}", static_cast<const void*>(context), channel);
 }
 
 }  // namespace
 
-std::filesystem::path worker_beside_application() {
-    return to_path(QCoreApplication::applicationDirPath()) / "wavelens-worker";
-}
-
 EngineBridge::EngineBridge(SessionOptions options, QObject* parent) : QObject(parent) {
     options.interactive = true;
-    options.device.worker_program = worker_beside_application();
+    lend_codecs_and_worker(options);
     options.device.expected_tasks = {"first-look"};
-    options.read_file = [](const std::filesystem::path& path) { return read_picture(path).picture; };
-    options.open_stack = stack_in;
     EngineListener listener;
     listener.log = [this](const LogRecord& record) {
         const std::lock_guard lock(news_mutex_);
@@ -49,6 +49,13 @@ EngineBridge::EngineBridge(SessionOptions options, QObject* parent) : QObject(pa
 }
 
 EngineBridge::~EngineBridge() { thread_.reset(); }
+
+SessionOptions EngineBridge::options_beside() const {
+    SessionOptions options{.choice =
+                               status_.device ? DeviceChoice{status_.device->index, status_.fft} : DeviceChoice()};
+    lend_codecs_and_worker(options);
+    return options;
+}
 
 std::string EngineBridge::open_channel(QObject* context, const std::string& channel) {
     const auto [entry, is_new] = channels_.try_emplace(context);

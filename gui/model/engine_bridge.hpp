@@ -11,9 +11,6 @@
 
 namespace wavelens {
 
-/// wavelens-worker beside the running program, for DeviceOptions.
-std::filesystem::path worker_beside_application();
-
 /// The GUI thread's side of the engine thread. Nothing here waits, but the destructor.
 class EngineBridge : public QObject {
     Q_OBJECT
@@ -51,6 +48,9 @@ public:
 
     /// If the choice does not work, the status says why and the old device stays.
     void switch_device(const DeviceChoice& choice);
+
+    /// For a session beside the engine's, on the same device.
+    SessionOptions options_beside() const;
 
     const EngineStatus& status() const { return status_; }
     /// Whether every job's `done` has run, and its records have been passed on.

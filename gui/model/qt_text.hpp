@@ -17,6 +17,11 @@ std::vector<std::filesystem::path> to_paths(const QStringList& names);
 /// The engine's messages start in lower case and have no full stop, to follow a program's name.
 QString as_sentence(std::string_view message);
 
+/// Ends in "…" if it was longer than `most` characters.
+inline QString shortened(const QString& text, int most = 300) {
+    return text.size() > most ? text.left(most) + "…" : text;
+}
+
 /// Tool tips guess whether their text is HTML. This one shows `text` as it is, wrapped.
 QString plain_tool_tip(const QString& text);
 

@@ -53,6 +53,10 @@ bool within_reach(const QWidget* widget) {
     return qobject_cast<const QDockWidget*>(widget) == nullptr || !widget->visibleRegion().isEmpty();
 }
 
+QPoint arrow_direction(int key) {
+    return {int{key == Qt::Key_Right} - int{key == Qt::Key_Left}, int{key == Qt::Key_Down} - int{key == Qt::Key_Up}};
+}
+
 QWidgetList tab_stops(const QWidget& parent) {
     QWidgetList stops;
     for (QWidget* child : children_in_reading_order(parent)) {

@@ -11,6 +11,9 @@ namespace wavelens {
 /// Whether it is enabled and in sight.
 bool within_reach(const QWidget* widget);
 
+/// One step right or down for an arrow, or left or up if negative. Null for any other key.
+QPoint arrow_direction(int key);
+
 /// The controls in `parent` that Tab visits, in reading order.
 QWidgetList tab_stops(const QWidget& parent);
 

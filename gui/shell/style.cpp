@@ -96,6 +96,8 @@ QColor blend(const QColor& from, const QColor& to, double amount) {
 bool dark_palette() { return palette_colour(QPalette::Window).lightness() < 128; }
 QColor accent_colour() { return palette_colour(QPalette::Highlight); }
 QColor problem_colour() { return dark_palette() ? QColor(0xFF, 0x85, 0x78) : QColor(0xC6, 0x37, 0x2B); }
+QColor flag_colour() { return dark_palette() ? QColor(0xFF, 0xBE, 0x55) : QColor(0xA0, 0x5A, 0x00); }
+
 QColor quiet_colour() { return blend(palette_colour(QPalette::WindowText), palette_colour(QPalette::Window), 0.38); }
 QColor hairline_colour() { return blend(palette_colour(QPalette::WindowText), palette_colour(QPalette::Window), 0.85); }
 

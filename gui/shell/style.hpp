@@ -20,6 +20,8 @@ QColor blend(const QColor& from, const QColor& to, double amount);
 bool dark_palette();
 QColor accent_colour();
 QColor problem_colour();
+/// For a page that asks for a look.
+QColor flag_colour();
 /// For text that matters less.
 QColor quiet_colour();
 QColor hairline_colour();

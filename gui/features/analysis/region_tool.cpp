@@ -13,6 +13,7 @@
 #include "gui/features/analysis/measured_area.hpp"
 #include "gui/features/tools/mask_shape.hpp"
 #include "gui/model/document_model.hpp"
+#include "gui/shell/keyboard.hpp"
 
 namespace wavelens {
 namespace {
@@ -93,12 +94,11 @@ public:
     }
 
     bool key(Pane& pane, int key) override {
-        const int across = int{key == Qt::Key_Right} - int{key == Qt::Key_Left};
-        const int down = int{key == Qt::Key_Down} - int{key == Qt::Key_Up};
-        if (across == 0 && down == 0) return false;
+        const QPoint way = arrow_direction(key);
+        if (way.isNull()) return false;
         Rect moved = current(pane);
-        moved.x += across * divide_up(moved.width, 8);
-        moved.y += down * divide_up(moved.height, 8);
+        moved.x += way.x() * divide_up(moved.width, 8);
+        moved.y += way.y() * divide_up(moved.height, 8);
         place(pane, moved);
         return true;
     }

@@ -226,10 +226,8 @@ void BatchPanel::add(const std::vector<std::filesystem::path>& paths) {
         if (const auto* failure = std::get_if<Failure>(&outcome)) return report_failure(workbench_, *failure);
         const auto& [listing, problems] = std::get<DroppedPages>(outcome);
         for (const std::string& problem : problems) workbench_.show_message(Severity::Problem, as_sentence(problem));
-        constexpr int kLongestNote = 300;
-        for (const std::string& note : listing.notes)
-            workbench_.show_message(Severity::Note,
-                                    to_qt(note).left(kLongestNote) + (note.size() > kLongestNote ? "…" : ""));
+
+        for (const std::string& note : listing.notes) workbench_.show_message(Severity::Note, shortened(to_qt(note)));
         if (!listing.pages.empty()) take_pages(listing.pages);
     });
 }

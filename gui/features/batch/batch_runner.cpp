@@ -8,14 +8,6 @@
 
 namespace wavelens {
 
-SessionOptions options_beside(const EngineBridge& engine) {
-    const EngineStatus& status = engine.status();
-    return {.choice = status.device ? DeviceChoice{status.device->index, status.fft} : DeviceChoice(),
-            .device = {.worker_program = worker_beside_application()},
-            .read_file = [](const std::filesystem::path& path) { return read_picture(path).picture; },
-            .open_stack = stack_in};
-}
-
 BatchRunner::BatchRunner(EngineBridge& engine, BatchPlan plan, BatchOptions options)
     : engine_(engine), plan_(std::move(plan)), batch_(plan_, std::move(options)) {
     ticker_.setInterval(150);
@@ -38,7 +30,7 @@ void BatchRunner::start() {
     }
     stop_ = false;
     ticker_.start();
-    thread_ = std::thread([this, options = options_beside(engine_), guard = QPointer<QObject>(this)] {
+    thread_ = std::thread([this, options = engine_.options_beside(), guard = QPointer<QObject>(this)] {
         QString problem;
         try {
             work(options);

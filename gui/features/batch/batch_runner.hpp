@@ -19,9 +19,6 @@ struct PageNews {
     QImage thumbnail;
 };
 
-/// For a session beside the engine's, on the same device.
-SessionOptions options_beside(const EngineBridge& engine);
-
 /// Runs a Batch on a thread and a session of its own. As jobs of the engine thread, its pages would hold up every view
 /// for seconds; this way the two take turns at each kernel.
 class BatchRunner : public QObject {

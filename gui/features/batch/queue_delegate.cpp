@@ -38,8 +38,6 @@ void draw_thumbnail(QPainter& painter, const QRect& place, const QImage& thumbna
 
 }  // namespace
 
-QColor flag_colour() { return dark_palette() ? QColor(0xFF, 0xBE, 0x55) : QColor(0xA0, 0x5A, 0x00); }
-
 QSize QueueDelegate::sizeHint(const QStyleOptionViewItem& option, const QModelIndex& /*index*/) const {
     return {1, std::max(kThumbnailSide, 3 * option.fontMetrics.height()) + 2 * kRowMargin};
 }

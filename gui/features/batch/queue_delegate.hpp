@@ -4,9 +4,6 @@
 
 namespace wavelens {
 
-/// For a page that asks for a look.
-QColor flag_colour();
-
 /// Draws a row of a QueueModel: the thumbnail, the name over the status, and a sign for the mark.
 class QueueDelegate : public QStyledItemDelegate {
 public:

@@ -15,7 +15,7 @@ TabRecipe::TabRecipe(const DocumentModel* tab, bool all_edits) {
     }
     options_.recipe = all_edits ? tab->recipe() : without_one_picture_edits(tab->recipe());
     options_.attachments = tab->document().attachments;
-    if (tab->calibration() != tab->origin().calibration) options_.calibration = tab->calibration();
+    options_.calibration = tab->corrected_calibration();
     options_.gathers_tables = !table_names(options_.recipe).empty();
     // The pages of a book of many files are numbered through all of them.
     const bool many_files = tab->origin().book && tab->origin().book->files.size() > 1;

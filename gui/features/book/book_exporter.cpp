@@ -51,7 +51,7 @@ void BookExporter::start(const DocumentModel& document, Book book, Destination d
     }
     const BatchOptions options{.recipe = document.recipe(),
                                .attachments = document.document().attachments,
-                               .calibration = corrected_calibration(document),
+                               .calibration = document.corrected_calibration(),
                                .write = write,
                                .stack = stack_of(book),
                                .keeps_pages = !document.recipe().empty(),

@@ -2,7 +2,6 @@
 
 #include <QBuffer>
 
-#include "gui/features/batch/batch_runner.hpp"
 #include "gui/features/batch/thumbnail.hpp"
 #include "gui/model/engine_bridge.hpp"
 #include "gui/model/qt_text.hpp"
@@ -53,7 +52,7 @@ void BookSurvey::start(Document document, int number, const std::optional<Calibr
                        std::function<void(std::optional<SurveyedPage>)> done) {
     busy_ = true;
     cancelled_ = false;
-    worker_.start([=, this, document = std::move(document), done = std::move(done), options = options_beside(engine_),
+    worker_.start([=, this, document = std::move(document), done = std::move(done), options = engine_.options_beside(),
                    guard = QPointer<QObject>(this)] {
         std::optional<SurveyedPage> page;
         try {

@@ -13,11 +13,11 @@
 
 #include "engine/project/book.hpp"
 #include "gui/features/book/book_exporter.hpp"
-#include "gui/features/book/page_edits.hpp"
 #include "gui/features/book/strip_model.hpp"
 #include "gui/features/book/strip_view.hpp"
 #include "gui/features/recipe/jobs.hpp"
 #include "gui/model/engine_bridge.hpp"
+#include "gui/model/page_edits.hpp"
 #include "gui/model/qt_text.hpp"
 #include "gui/shell/files/page_turner.hpp"
 #include "gui/shell/icons.hpp"
@@ -327,7 +327,7 @@ private:
         const EngineBridge& engine = workbench_.engine();
         if (document_->dragging() || engine.status().busy || !engine.status().device) return pause_.start();
         surveyed_ = {*number, model_->key_of(*number)};
-        survey_->start(document_->document(), *number, corrected_calibration(*document_),
+        survey_->start(document_->document(), *number, document_->corrected_calibration(),
                        [this, model = QPointer(model_), wanted = surveyed_](const std::optional<SurveyedPage>& page) {
                            if (model && page) model->take(wanted.first, wanted.second, *page);
                            survey_next();

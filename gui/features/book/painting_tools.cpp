@@ -12,9 +12,9 @@
 #include "gui/canvas/document_view.hpp"
 #include "gui/canvas/image_pane.hpp"
 #include "gui/canvas/pane_frame.hpp"
-#include "gui/features/book/page_edits.hpp"
 #include "gui/features/book/page_tools.hpp"
 #include "gui/model/document_model.hpp"
+#include "gui/model/page_edits.hpp"
 #include "gui/model/qt_text.hpp"
 
 namespace wavelens {

@@ -25,17 +25,12 @@ std::string result_key(const DocumentModel& document, int number) {
             key += fmt::format("{} {}\n", to_text(step.flattened()), step.code_trusted);
         }
     }
-    const Calibration scale = corrected_calibration(document).value_or(Calibration());
+    const Calibration scale = document.corrected_calibration().value_or(Calibration());
     for (const auto& pair : {scale.dpi, scale.pixel_size}) key += pair ? fmt::format("{} {};", pair->x, pair->y) : ";";
     return key;
 }
 
 }  // namespace
-
-std::optional<Calibration> corrected_calibration(const DocumentModel& document) {
-    const bool corrected = document.calibration() != document.origin().calibration;
-    return corrected ? std::optional(document.calibration()) : std::nullopt;
-}
 
 StripModel::StripModel(DocumentModel& document, QObject* parent)
     : QAbstractListModel(parent), document_(document), unpacked_(kMostUnpackedThumbnails) {

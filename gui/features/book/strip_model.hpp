@@ -83,7 +83,4 @@ private:
     mutable QCache<std::pair<int, int>, QImage> unpacked_;
 };
 
-/// The calibration that the user has given the tab's pages in place of their own.
-std::optional<Calibration> corrected_calibration(const DocumentModel& document);
-
 }  // namespace wavelens

@@ -6,7 +6,6 @@
 #include <QScrollBar>
 #include <QStyledItemDelegate>
 
-#include "gui/features/batch/queue_delegate.hpp"
 #include "gui/features/book/strip_model.hpp"
 #include "gui/shell/icons.hpp"
 #include "gui/shell/style.hpp"

@@ -23,6 +23,7 @@
 #include "gui/model/qt_text.hpp"
 #include "gui/shell/files/export.hpp"
 #include "gui/shell/files/file_dialogs.hpp"
+#include "gui/shell/keyboard.hpp"
 #include "gui/shell/notices.hpp"
 #include "gui/shell/style.hpp"
 #include "gui/shell/workbench.hpp"
@@ -101,8 +102,7 @@ protected:
     void keyPressEvent(QKeyEvent* event) override {
         constexpr double kStepsAcross = 100;
         const int key = event->key();
-        const QPointF step(int{key == Qt::Key_Right} - int{key == Qt::Key_Left},
-                           int{key == Qt::Key_Down} - int{key == Qt::Key_Up});
+        const QPointF step = arrow_direction(key);
         const auto item = chosen_item();
         if (key == Qt::Key_Space && !items_.empty()) {
             chosen_ = (items_.end() - item > 1 ? item[1] : items_.front()).name;

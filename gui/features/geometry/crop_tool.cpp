@@ -14,9 +14,10 @@
 #include "gui/canvas/image_pane.hpp"
 #include "gui/canvas/pane_frame.hpp"
 #include "gui/canvas/readout.hpp"
-#include "gui/features/book/page_edits.hpp"
 #include "gui/model/document_model.hpp"
+#include "gui/model/page_edits.hpp"
 #include "gui/model/qt_text.hpp"
+#include "gui/shell/keyboard.hpp"
 
 namespace wavelens {
 namespace {
@@ -143,8 +144,7 @@ public:
     }
 
     bool key(Pane& pane, int key) override {
-        const QPoint way(int{key == Qt::Key_Right} - int{key == Qt::Key_Left},
-                         int{key == Qt::Key_Down} - int{key == Qt::Key_Up});
+        const QPoint way = arrow_direction(key);
         if (!ready()) return false;
         if (key == Qt::Key_Return || key == Qt::Key_Enter) {
             apply();

@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "engine/ops/reference.hpp"
-#include "gui/features/book/page_edits.hpp"
 #include "gui/model/document_model.hpp"
+#include "gui/model/page_edits.hpp"
 
 namespace wavelens {
 namespace {

@@ -36,18 +36,10 @@ QTableView* make_log_table(const char* name, QAbstractItemModel* model, const st
     table->setObjectName(name);
     table->setModel(model);
     scale_font(table, 0.92);
-    table->setShowGrid(false);
-    table->setWordWrap(false);
-    table->setAlternatingRowColors(true);
-    table->setSelectionBehavior(QAbstractItemView::SelectRows);
-    table->setTabKeyNavigation(false);
-    table->setHorizontalScrollMode(QAbstractItemView::ScrollPerPixel);
+    set_up_table(*table);
+    table->setSelectionMode(QAbstractItemView::ExtendedSelection);
     table->setVerticalScrollMode(QAbstractItemView::ScrollPerItem);
     table->setMinimumHeight(50);
-    table->verticalHeader()->hide();
-    table->verticalHeader()->setMinimumSectionSize(1);
-    table->verticalHeader()->setDefaultSectionSize(table->fontMetrics().height() + 4);
-    table->horizontalHeader()->setHighlightSections(false);
     for (int column = 0; column < std::ssize(widths); ++column) {
         table->setColumnWidth(column, widths[column] * table->fontMetrics().horizontalAdvance('0') + 8);
     }

@@ -19,7 +19,6 @@
 #include "gui/canvas/spectrum_pane.hpp"
 #include "gui/features/analysis/peak_picking.hpp"
 #include "gui/features/microscopy/span_tool.hpp"
-#include "gui/features/patterns/descreen_edits.hpp"
 #include "gui/features/tools/mask_editor.hpp"
 #include "gui/model/document_model.hpp"
 #include "gui/shell/icons.hpp"

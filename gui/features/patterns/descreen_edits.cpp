@@ -24,16 +24,6 @@ bool goes_unasked(const DocumentModel& model, const PatternSet& found, int patte
 
 }  // namespace
 
-std::optional<int> step_named(const DocumentModel& model, std::string_view operation) {
-    const Recipe& recipe = model.recipe();
-    const int selected = model.selected_step();
-    if (selected >= 0 && recipe[selected].is_a(operation)) return selected;
-    for (int index = 0; index < recipe.size(); ++index) {
-        if (recipe[index].is_a(operation)) return index;
-    }
-    return std::nullopt;
-}
-
 std::vector<Point> listed_frequencies(const Step& step, std::string_view parameter) {
     try {
         return step.is_set(parameter) ? parse_frequencies(step.text(parameter)) : std::vector<Point>{};

@@ -6,14 +6,11 @@
 #include "engine/algorithms/patterns/pattern.hpp"
 #include "engine/pipeline/recipe.hpp"
 #include "engine/queries/pattern_survey.hpp"
+#include "gui/model/document_model.hpp"
 
 // What the pattern panel, the tools and the step's form do to a recipe's `descreen` step.
 namespace wavelens {
 
-class DocumentModel;
-
-/// The selected step if it is that operation, or else the first that is.
-std::optional<int> step_named(const DocumentModel& model, std::string_view operation);
 inline std::optional<int> descreen_step(const DocumentModel& model) { return step_named(model, "descreen"); }
 
 /// The frequencies in `keep`, `remove` or `add`. Text that the step will refuse gives none.

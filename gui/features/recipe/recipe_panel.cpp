@@ -259,7 +259,7 @@ private:
             document_ == nullptr || in_code_panel ? QString() : as_sentence(document_->outcome().failure);
         // A compiler's log can run to pages, and the kernel log has the whole of it.
         constexpr int kLongestFailure = 420;
-        const QString brief = failure.size() > kLongestFailure ? failure.left(kLongestFailure) + "…" : failure;
+        const QString brief = shortened(failure, kLongestFailure);
         const bool unseen = !failure.isEmpty() && brief != failure_->text() && visibleRegion().isEmpty();
         if (unseen) workbench_.show_message(Severity::Problem, brief);
         failure_->set_text(brief);

@@ -4,7 +4,6 @@
 #include <QCheckBox>
 #include <QComboBox>
 #include <QDialogButtonBox>
-#include <QEventLoop>
 #include <QFileDialog>
 #include <QFormLayout>
 #include <QLabel>
@@ -42,18 +41,8 @@ QString suggested_suffix(const DocumentModel& document, const ExportRequest& req
 
 /// Empty where one picture may replace the file. That may take decoding it, so the window is painted meanwhile.
 QString refusal_to_replace(const std::filesystem::path& path, bool from_its_raw_bytes) {
-    QEventLoop waiting;
-    QString refusal;
-    const auto work = [=] {
-        check_replacing(path, {.from_its_raw_bytes = from_its_raw_bytes});
-        return true;
-    };
-    run_in_background(&waiting, work, [&](const Outcome<bool>& outcome) {
-        if (const auto* failure = std::get_if<Failure>(&outcome)) refusal = as_sentence(failure->message);
-        waiting.quit();
-    });
-    waiting.exec(QEventLoop::ExcludeUserInputEvents);
-    return refusal;
+    const auto failure = run_and_wait([=] { check_replacing(path, {.from_its_raw_bytes = from_its_raw_bytes}); });
+    return failure ? as_sentence(failure->message) : QString();
 }
 
 class ExportDialog : public QDialog {

@@ -244,10 +244,7 @@ void Opener::open_book(const std::vector<std::filesystem::path>& paths) {
         if (paths.size() == 1) remember_recent_file(absolute_path(paths.front()));
     };
     const auto then = [this, adopt](const Listed& listed) {
-        constexpr int kLongestNote = 300;
-        for (const std::string& note : listed.second)
-            workbench_.show_message(Severity::Note,
-                                    to_qt(note).left(kLongestNote) + (note.size() > kLongestNote ? "…" : ""));
+        for (const std::string& note : listed.second) workbench_.show_message(Severity::Note, shortened(to_qt(note)));
         read_sources({.project = listed.first, .adopt = adopt});
     };
     enqueue(name_of_file(paths.front()), [=, this] { run_in_background(this, list, stage<Listed>(then)); });

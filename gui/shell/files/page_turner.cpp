@@ -46,8 +46,8 @@ void PageTurner::read_wanted() {
 
 void PageTurner::show(DocumentModel& document, const Source& source, const std::vector<std::string>& notes) {
     Origin origin = document.origin();
-    const bool corrected = document.calibration() != origin.calibration;
-    const Source shown = corrected ? source.calibrated(document.calibration()) : source;
+    const std::optional<Calibration> corrected = document.corrected_calibration();
+    const Source shown = corrected ? source.calibrated(corrected) : source;
     origin.calibration = metadata_of(source.picture()).calibration;
     if (const std::shared_ptr<const Book> book = document.book()) {
         const SourceFile file = file_of_page(*book, source.page());

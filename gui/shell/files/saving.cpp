@@ -1,6 +1,5 @@
 #include "gui/shell/files/saving.hpp"
 
-#include <QEventLoop>
 #include <QMessageBox>
 #include <QPushButton>
 
@@ -16,23 +15,13 @@
 namespace wavelens {
 namespace {
 
-/// The window is painted meanwhile, but input waits, so the document stays as it was written.
+/// Input waits, so the document stays as it was written.
 bool write_and_wait(Workbench& workbench, const std::filesystem::path& path, const std::function<void()>& write) {
     const std::shared_ptr<void> progress =
         workbench.show_progress(QObject::tr("Saving %1").arg(path_text(path.filename())));
-    QEventLoop waiting;
-    bool written = false;
-    const auto work = [write] {
-        write();
-        return true;
-    };
-    run_in_background(&waiting, work, [&](const Outcome<bool>& outcome) {
-        written = std::holds_alternative<bool>(outcome);
-        if (!written) report_failure(workbench, std::get<Failure>(outcome));
-        waiting.quit();
-    });
-    waiting.exec(QEventLoop::ExcludeUserInputEvents);
-    return written;
+    const std::optional<Failure> failure = run_and_wait(write);
+    if (failure) report_failure(workbench, *failure);
+    return !failure;
 }
 
 bool save_project_at(Workbench& workbench, DocumentModel& document, const std::filesystem::path& path) {

@@ -1,4 +1,4 @@
-#include "gui/features/book/page_edits.hpp"
+#include "gui/model/page_edits.hpp"
 
 #include <algorithm>
 #include <cmath>
