@@ -1,5 +1,6 @@
 #include "gui/shell/style.hpp"
 
+#include <QAction>
 #include <QEvent>
 #include <QGuiApplication>
 #include <QHeaderView>
@@ -12,6 +13,7 @@
 #include <QToolTip>
 
 #include "gui/model/qt_text.hpp"
+#include "gui/shell/icons.hpp"
 
 namespace wavelens {
 namespace {
@@ -143,6 +145,14 @@ void scale_font(QWidget* widget, double factor, bool bold) {
     widget->setFont(font);
 }
 
+QAction* make_action(QObject* parent, const char* icon_name, const QString& text, const QString& tip,
+                     const std::function<void()>& run) {
+    auto* action = new QAction(icon(icon_name), text, parent);
+    action->setToolTip(tip);
+    QObject::connect(action, &QAction::triggered, parent, run);
+    return action;
+}
+
 QToolButton* flat_button(QAction* action) {
     auto* button = new QToolButton;
     button->setDefaultAction(action);
@@ -157,6 +167,12 @@ QToolButton* text_button(QAction* action) {
     button->setIconSize({16, 16});
     button->setPopupMode(QToolButton::InstantPopup);
     return button;
+}
+
+void name_control(QWidget* control, const char* object_name, const QString& name, const QString& tip) {
+    control->setObjectName(object_name);
+    control->setAccessibleName(name);
+    control->setToolTip(tip);
 }
 
 void make_prominent(QWidget* button) {

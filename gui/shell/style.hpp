@@ -41,10 +41,17 @@ QLabel* quietened(QLabel* label);
 
 void scale_font(QWidget* widget, double factor, bool bold = false);
 
+/// One of a panel's own commands.
+QAction* make_action(QObject* parent, const char* icon_name, const QString& text, const QString& tip,
+                     const std::function<void()>& run);
+
 /// A flat button for `action`, with its icon alone.
 QToolButton* flat_button(QAction* action);
 /// The same with its text, for a row of a panel's commands.
 QToolButton* text_button(QAction* action);
+/// `object_name` is for tests, and `name` for screen readers.
+void name_control(QWidget* control, const char* object_name, const QString& name, const QString& tip);
+
 /// Fills a button with the accent colour.
 void make_prominent(QWidget* button);
 

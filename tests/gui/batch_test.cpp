@@ -14,7 +14,7 @@
 
 #include "engine/formats/file_access.hpp"
 #include "engine/formats/picture_file.hpp"
-#include "gui/features/batch/batch_panel.hpp"
+#include "gui/features/batch/queue_editor.hpp"
 #include "gui/features/batch/queue_model.hpp"
 #include "gui/features/batch/thumbnail.hpp"
 #include "gui/model/qt_text.hpp"
@@ -54,7 +54,7 @@ protected:
     }
 
     void add_to_batch(const std::vector<std::filesystem::path>& paths) {
-        dynamic_cast<BatchPanel&>(*list.parentWidget()).add(paths);
+        dynamic_cast<QueueEditor&>(*list.parentWidget()).add(paths);
         settle();
     }
 

@@ -4,6 +4,7 @@
 #include <QMimeData>
 
 #include "gui/features/batch/batch_panel.hpp"
+#include "gui/features/batch/queue_editor.hpp"
 #include "gui/model/qt_text.hpp"
 #include "gui/shell/files/opener.hpp"
 #include "gui/shell/workbench.hpp"
@@ -34,7 +35,7 @@ protected:
         // Never the proposed action: after a move, a file manager would delete the files.
         drop->setDropAction(Qt::CopyAction);
         drop->accept();
-        if (event->type() == QEvent::Drop) panel_.add(paths);
+        if (event->type() == QEvent::Drop) panel_.editor().add(paths);
         return true;
     }
 
@@ -57,11 +58,12 @@ void install_batch(Workbench& workbench) {
     auto* panel = new BatchPanel(workbench);
     QDockWidget* dock =
         workbench.add_panel("batch panel", BatchPanel::tr("Batch"), panel, Qt::RightDockWidgetArea, PanelRole::Batch);
-    workbench.add_action(Menu::Recipe, panel->add_folder_action());
-    workbench.add_action(Menu::Recipe, panel->add_files_action());
+    workbench.add_action(Menu::Recipe, panel->editor().add_folder_action());
+    workbench.add_action(Menu::Recipe, panel->editor().add_files_action());
     new PageDrops(workbench, *panel, *dock);
     new PageDrops(workbench, *panel, workbench.panel(PanelRole::Recipe));
-    workbench.opener().hand_batches_to([panel](const std::vector<std::filesystem::path>& paths) { panel->add(paths); });
+    workbench.opener().hand_batches_to(
+        [panel](const std::vector<std::filesystem::path>& paths) { panel->editor().add(paths); });
 }
 
 const Registered<Extension> kBatch([] { return Extension{.order = 85, .install = install_batch}; });

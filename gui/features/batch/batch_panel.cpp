@@ -4,21 +4,18 @@
 #include <QBoxLayout>
 #include <QCheckBox>
 #include <QDockWidget>
-#include <QFileDialog>
 #include <QGuiApplication>
 #include <QLabel>
-#include <QListView>
 #include <QMenu>
 #include <QMessageBox>
 #include <QProgressBar>
 #include <QPushButton>
-#include <QSortFilterProxyModel>
 #include <QToolButton>
 
 #include "engine/project/carry_over.hpp"
 #include "engine/usercode/code.hpp"
 #include "gui/features/batch/output_form.hpp"
-#include "gui/features/batch/queue_delegate.hpp"
+#include "gui/features/batch/queue_editor.hpp"
 #include "gui/features/batch/queue_model.hpp"
 #include "gui/model/background.hpp"
 #include "gui/model/qt_text.hpp"
@@ -32,26 +29,6 @@
 namespace wavelens {
 namespace {
 
-struct DroppedPages {
-    Listing listing;
-    std::vector<std::string> problems;
-};
-
-/// An empty folder does not keep the others out.
-DroppedPages list_each(const std::vector<std::filesystem::path>& paths) {
-    DroppedPages dropped;
-    for (const std::filesystem::path& path : paths) {
-        try {
-            const Listing listing = list_inputs({path});
-            std::ranges::copy(listing.pages, std::back_inserter(dropped.listing.pages));
-            std::ranges::copy(listing.notes, std::back_inserter(dropped.listing.notes));
-        } catch (const FileError& error) {
-            dropped.problems.emplace_back(error.what());
-        }
-    }
-    return dropped;
-}
-
 bool confirm_replacing_originals(QWidget* parent, int count) {
     QMessageBox box(QMessageBox::Warning, BatchPanel::tr("Replace the originals?"),
                     BatchPanel::tr("The results would take the place of their originals, which cannot be undone. "
@@ -63,23 +40,14 @@ bool confirm_replacing_originals(QWidget* parent, int count) {
     return box.exec() != QMessageBox::Cancel;
 }
 
-void name_control(QWidget* control, const char* object_name, const QString& name, const QString& tip) {
-    control->setObjectName(object_name);
-    control->setAccessibleName(name);
-    control->setToolTip(tip);
-}
-
 }  // namespace
 
 BatchPanel::BatchPanel(Workbench& workbench)
     : workbench_(workbench),
       queue_(new QueueModel(this)),
-      shown_(new QSortFilterProxyModel(this)),
-      list_(new QListView),
-      hint_(quiet_label(tr("Drop a folder, many files or a many-page TIFF here, or on the recipe.\n\nThe current tab's "
-                           "steps are then applied to every page."))),
+
+      editor_(new QueueEditor(workbench, *queue_)),
       controls_(new QWidget),
-      only_marked_(new QCheckBox),
       recipe_text_(quiet_label()),
       all_edits_(new QCheckBox(tr("Use added peaks and protection too"))),
       output_(new OutputForm),
@@ -87,10 +55,6 @@ BatchPanel::BatchPanel(Workbench& workbench)
       bar_(new QProgressBar),
       status_(plain_label()),
       go_(new QPushButton) {
-    hint_->setAlignment(Qt::AlignHCenter | Qt::AlignTop);
-    hint_->setMargin(14);
-    name_control(only_marked_, "batch only marked", tr("Only pages to look at"),
-                 tr("Show only the pages that failed, or that differ from the rest"));
     name_control(all_edits_, "batch all edits", all_edits_->text(),
                  tr("The peaks that you added and the areas that you protected were made for one picture. Tick this if "
                     "they suit every page"));
@@ -108,18 +72,19 @@ BatchPanel::BatchPanel(Workbench& workbench)
 
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins(4, 2, 4, 4);
-    column->addLayout(make_queue_buttons());
-    column->addWidget(hint_, 1);
-    column->addWidget(list_, 1);
+    column->addWidget(editor_, 1);
     column->addWidget(controls_);
     auto* lower = new QVBoxLayout(controls_);
     lower->setContentsMargins(0, 0, 0, 0);
-    for (QWidget* part :
-         std::initializer_list<QWidget*>{only_marked_, recipe_text_, all_edits_, output_, problem_, bar_, status_})
+    for (QWidget* part : std::initializer_list<QWidget*>{recipe_text_, all_edits_, output_, problem_, bar_, status_})
         lower->addWidget(part);
     lower->addLayout(make_run_buttons());
-    set_up_list();
 
+    connect(editor_, &QueueEditor::pages_offered, this, &BatchPanel::take_pages);
+    connect(editor_, &QueueEditor::pages_removed, this, &BatchPanel::refresh);
+    connect(editor_, &QueueEditor::clearing_wanted, this, &BatchPanel::clear);
+    connect(editor_, &QueueEditor::opening_wanted, this,
+            [this](const InputPage& page) { recipe().open_with(workbench_, page); });
     connect(all_edits_, &QCheckBox::toggled, this, &BatchPanel::refresh);
     connect(&workbench, &Workbench::current_document_changed, this, &BatchPanel::follow_tab);
     connect(&workbench, &Workbench::listing_losses_on_quit, this, [this](QStringList& losses) {
@@ -130,50 +95,18 @@ BatchPanel::BatchPanel(Workbench& workbench)
 
 BatchPanel::~BatchPanel() = default;
 
-QAction* BatchPanel::make_action(const char* icon_name, const QString& text, const QString& tip,
-                                 void (BatchPanel::*run)()) {
-    auto* action = new QAction(icon(icon_name), text, this);
-    action->setToolTip(tip);
-    connect(action, &QAction::triggered, this, run);
-    return action;
-}
-
-QLayout* BatchPanel::make_queue_buttons() {
-    add_folder_ = make_action("batch", tr("Run on a &folder…"), tr("Add the images in a folder to the batch"),
-                              &BatchPanel::choose_folder);
-    add_folder_->setIconText(tr("Folder"));
-    add_folder_->setShortcut(tr("Ctrl+Shift+B"));
-    add_files_ = make_action("add", tr("Run on f&iles…"), tr("Add images or many-page files to the batch"),
-                             &BatchPanel::choose_files);
-    add_files_->setIconText(tr("Files"));
-    open_ = make_action("image", tr("Open the page"), tr("Open the page in a tab, with the recipe (Enter)"),
-                        &BatchPanel::open_current);
-    remove_ = make_action("close", tr("Take out of the batch"),
-                          tr("Take the selected pages out of the batch (Backspace)"), &BatchPanel::remove_selected);
-    remove_->setShortcut(Qt::Key_Backspace);
-    remove_->setShortcutContext(Qt::WidgetShortcut);
-    clear_ = make_action("delete", tr("Empty the batch"), tr("Take all pages out of the batch. No file is deleted"),
-                         &BatchPanel::clear);
-    auto* row = new QHBoxLayout;
-    row->setSpacing(0);
-    for (QAction* action : {add_folder_, add_files_}) row->addWidget(text_button(action));
-    row->addStretch();
-    for (QAction* action : {open_, remove_, clear_}) row->addWidget(flat_button(action));
-    return row;
-}
-
 QLayout* BatchPanel::make_run_buttons() {
     make_prominent(go_);
     connect(go_, &QPushButton::clicked, this, &BatchPanel::start_or_stop);
-    again_ = make_action("reset", tr("Set up again"),
+    again_ = make_action(this, "reset", tr("Set up again"),
                          tr("Keep the pages, to run them with other steps or settings. Finished files stay, and a book "
                             "that is not whole is given up"),
-                         &BatchPanel::set_up_again);
-    report_ = make_action("table", tr("Save the batch's report…"), tr("Save a CSV file with a row for each page"),
-                          &BatchPanel::save_report);
+                         [this] { set_up_again(); });
+    report_ = make_action(this, "table", tr("Save the batch's report…"), tr("Save a CSV file with a row for each page"),
+                          [this] { save_report(); });
     table_ =
-        make_action("export", tr("Save the table of all pages…"),
-                    tr("Save what the steps measured, with a file and a page in each row"), &BatchPanel::save_table);
+        make_action(this, "export", tr("Save the table of all pages…"),
+                    tr("Save what the steps measured, with a file and a page in each row"), [this] { save_table(); });
     auto* row = new QHBoxLayout;
     row->setSpacing(0);
     row->addWidget(go_);
@@ -184,52 +117,10 @@ QLayout* BatchPanel::make_run_buttons() {
     return row;
 }
 
-void BatchPanel::set_up_list() {
-    shown_->setSourceModel(queue_);
-    shown_->setFilterRole(QueueModel::kNeedsLookRole);
-    name_control(list_, "batch queue", tr("Pages of the batch"), tr("Double-click a page to open it with the recipe"));
-    list_->setModel(shown_);
-    list_->setItemDelegate(new QueueDelegate(list_));
-    list_->setUniformItemSizes(true);
-    list_->setSelectionMode(QAbstractItemView::ExtendedSelection);
-    list_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-    list_->setContextMenuPolicy(Qt::ActionsContextMenu);
-    list_->addActions({open_, remove_});
-    connect(list_, &QListView::activated, this, &BatchPanel::open_current);
-    connect(list_->selectionModel(), &QItemSelectionModel::selectionChanged, this, &BatchPanel::refresh);
-    connect(only_marked_, &QCheckBox::toggled, this,
-            [this](bool only) { shown_->setFilterFixedString(only ? "true" : ""); });
-}
-
 void BatchPanel::follow_tab(DocumentModel* tab) {
     disconnect(tab_changes_);
     if (tab != nullptr) tab_changes_ = connect(tab, &DocumentModel::changed, this, &BatchPanel::refresh);
     refresh();
-}
-
-void BatchPanel::choose_files() {
-    const QStringList names =
-        QFileDialog::getOpenFileNames(this, tr("Add files to the batch"), last_folder(), image_name_filters(), nullptr,
-                                      QFileDialog::HideNameFilterDetails);
-    if (!names.empty()) add(to_paths(names));
-}
-
-void BatchPanel::choose_folder() {
-    const QString name = QFileDialog::getExistingDirectory(this, tr("Add a folder to the batch"), last_folder());
-    if (!name.isEmpty()) add({to_path(name)});
-}
-
-void BatchPanel::add(const std::vector<std::filesystem::path>& paths) {
-    const std::shared_ptr<void> task = workbench_.show_progress(tr("Listing the pages"));
-    const auto work = [paths] { return list_each(paths); };
-    run_in_background(this, work, [this, task](const Outcome<DroppedPages>& outcome) {
-        if (const auto* failure = std::get_if<Failure>(&outcome)) return report_failure(workbench_, *failure);
-        const auto& [listing, problems] = std::get<DroppedPages>(outcome);
-        for (const std::string& problem : problems) workbench_.show_message(Severity::Problem, as_sentence(problem));
-
-        for (const std::string& note : listing.notes) workbench_.show_message(Severity::Note, shortened(to_qt(note)));
-        if (!listing.pages.empty()) take_pages(listing.pages);
-    });
 }
 
 void BatchPanel::take_pages(const std::vector<InputPage>& pages) {
@@ -245,20 +136,6 @@ void BatchPanel::take_pages(const std::vector<InputPage>& pages) {
     // A recipe needs a picture to be built on.
     const auto readable = std::ranges::find(pages, std::string(), &InputPage::problem);
     if (workbench_.current_document() == nullptr && readable != pages.end()) recipe().open_with(workbench_, *readable);
-    refresh();
-}
-
-void BatchPanel::open_current() {
-    const QModelIndex current = shown_->mapToSource(list_->currentIndex());
-    if (current.isValid()) recipe().open_with(workbench_, queue_->pages()[current.row()]);
-}
-
-void BatchPanel::remove_selected() {
-    std::vector<int> rows;
-    for (const QModelIndex& row : list_->selectionModel()->selectedRows())
-        rows.push_back(shown_->mapToSource(row).row());
-    list_->clearSelection();
-    queue_->remove(rows);
     refresh();
 }
 
@@ -315,36 +192,23 @@ void BatchPanel::begin(const BatchPlan& plan, const TabRecipe& recipe, const Bat
         return problem_->set_text(tr("The results would have the names of their originals. Choose another folder."));
     if (originals > 0 && !confirm_replacing_originals(this, originals)) return;
     started_with_ = recipe;
-    runner_ = std::make_unique<BatchRunner>(workbench_.engine(), plan, options);
+    runner_ = std::make_unique<BatchRunner>(workbench_, plan, options);
     connect(runner_.get(), &BatchRunner::progressed, this, &BatchPanel::take_news);
     connect(runner_.get(), &BatchRunner::ended, this, &BatchPanel::conclude);
     resume();
 }
 
 void BatchPanel::resume() {
-    time_left_ = {};
-    clock_.start();
-    task_ = workbench_.show_progress(tr("Running the batch"), [guard = QPointer(runner_.get())] {
-        if (guard) guard->stop();
-    });
-    runner_->start();
+    runner_->start(tr("Running the batch"));
     queue_->set_running(true);
 }
 
 void BatchPanel::take_news(const std::vector<PageNews>& news) {
-    const auto shown_row = [this](int row) { return shown_->mapFromSource(queue_->index(row)); };
-    // The list follows the work only while the user has not scrolled away from it, nor is pointing at a page.
-    const bool following = list_->viewport()->rect().intersects(list_->visualRect(shown_row(queue_->working_row())));
-    for (const PageNews& page : news) {
-        if (!page.thumbnail.isNull()) time_left_.page_finished(static_cast<double>(clock_.elapsed()) / 1000);
-    }
-    queue_->take(news);
-    if (following && !news.empty() && !list_->underMouse()) list_->scrollTo(shown_row(queue_->working_row()));
+    editor_->take(news);
     show_progress();
 }
 
 void BatchPanel::conclude(const QString& problem) {
-    task_.reset();
     queue_->set_running(false);
     problem_->set_text(problem);
     refresh();
@@ -360,14 +224,14 @@ void BatchPanel::conclude(const QString& problem) {
     if (!failed && queue_->flagged_count() == 0) return workbench_.show_message(Severity::Note, text);
     workbench_.show_message(failed ? Severity::Problem : Severity::Note, text, tr("Show them"), [this] {
         bring_up();
-        only_marked_->setChecked(only_marked_->isVisibleTo(this));
+        editor_->show_only_marked(true);
     });
 }
 
 void BatchPanel::set_up_again() {
     runner_.reset();
     started_with_.reset();
-    only_marked_->setChecked(false);
+    editor_->show_only_marked(false);
     problem_->set_text({});
     queue_->forget_results();
     refresh();
@@ -419,16 +283,12 @@ void BatchPanel::refresh() {
     const bool empty = queue_->pages().empty();
     const bool editable = !runner_ && !planning_;
     const DocumentModel* tab = workbench_.current_document();
-    hint_->setVisible(empty);
-    list_->setVisible(!empty);
+
     controls_->setVisible(!empty);
     recipe_text_->setText(recipe().description());
     all_edits_->setVisible(editable && tab != nullptr && has_one_picture_edits(tab->recipe()));
     output_->setEnabled(editable);
-    for (QAction* action : {add_files_, add_folder_}) action->setEnabled(!unfinished());
-    open_->setEnabled(list_->selectionModel()->hasSelection());
-    remove_->setEnabled(editable && list_->selectionModel()->hasSelection());
-    clear_->setEnabled(!empty && !planning_ && !running());
+    editor_->allow({.adding = !unfinished(), .removing = editable, .clearing = !planning_ && !running()});
     again_->setEnabled(runner_ && !running());
     report_->setEnabled(runner_ != nullptr);
     table_->setEnabled(!unfinished() && std::ranges::any_of(queue_->results(), [](const PageResult& page) {
@@ -467,13 +327,10 @@ void BatchPanel::show_progress() {
         text = left > 0 ? tr("Stopped after %1").arg(text) : summary();
     } else if (runner_->stopping()) {
         text = tr("%1, stopping…").arg(text);
-    } else if (const auto seconds = time_left_.seconds(left, static_cast<double>(clock_.elapsed()) / 1000)) {
-        text = tr("%1, about %2 left").arg(text, to_qt(duration_text(*seconds)));
+    } else {
+        text = runner_->with_time_left(text, left);
     }
     status_->setText(text);
-    const int marked = queue_->flagged_count() + queue_->count(PageState::Failed);
-    only_marked_->setText(tr("Only pages to look at (%1)").arg(marked));
-    only_marked_->setVisible(marked > 0 || only_marked_->isChecked());
 }
 
 }  // namespace wavelens

@@ -1,27 +1,24 @@
 #pragma once
 
 #include <QCoreApplication>
-#include <QElapsedTimer>
 #include <QWidget>
 
-#include "engine/batch/time_left.hpp"
 #include "gui/features/batch/batch_runner.hpp"
 #include "gui/features/batch/tab_recipe.hpp"
 
 class QCheckBox;
 class QLabel;
-class QListView;
 class QProgressBar;
 class QPushButton;
-class QSortFilterProxyModel;
 
 namespace wavelens {
 
 class Notice;
 class OutputForm;
+class QueueEditor;
 class QueueModel;
 
-/// The queue, and all that sets up and runs it. Until Start, the queue can be edited and the recipe is the current
+/// Sets up and runs a batch. Until Start, the queue can be edited and the recipe is the current
 /// tab's. From then on both are fixed, until the batch is set up again.
 class BatchPanel : public QWidget {
     Q_DECLARE_TR_FUNCTIONS(BatchPanel)
@@ -30,25 +27,14 @@ public:
     explicit BatchPanel(Workbench& workbench);
     ~BatchPanel() override;
 
-    /// Files and folders. They join a queue that has not started, and replace one that has finished.
-    void add(const std::vector<std::filesystem::path>& paths);
-
-    /// For the menu.
-    QAction* add_files_action() const { return add_files_; }
-    QAction* add_folder_action() const { return add_folder_; }
+    /// The pages that it offers join a queue that has not started, and replace one that has finished.
+    QueueEditor& editor() const { return *editor_; }
 
 private:
-    QAction* make_action(const char* icon_name, const QString& text, const QString& tip, void (BatchPanel::*run)());
-    QLayout* make_queue_buttons();
     QLayout* make_run_buttons();
-    void set_up_list();
     void follow_tab(DocumentModel* tab);
 
-    void choose_files();
-    void choose_folder();
     void take_pages(const std::vector<InputPage>& pages);
-    void open_current();
-    void remove_selected();
     void clear();
 
     void start_or_stop();
@@ -75,17 +61,11 @@ private:
     std::unique_ptr<BatchRunner> runner_;
     std::optional<TabRecipe> started_with_;
     bool planning_ = false;
-    TimeLeft time_left_;
-    QElapsedTimer clock_;
-    std::shared_ptr<void> task_;
     QMetaObject::Connection tab_changes_;
 
     QueueModel* queue_;
-    QSortFilterProxyModel* shown_;
-    QListView* list_;
-    QLabel* hint_;
+    QueueEditor* editor_;
     QWidget* controls_;
-    QCheckBox* only_marked_;
     QLabel* recipe_text_;
     QCheckBox* all_edits_;
     OutputForm* output_;
@@ -93,11 +73,6 @@ private:
     QProgressBar* bar_;
     QLabel* status_;
     QPushButton* go_;
-    QAction* add_files_ = nullptr;
-    QAction* add_folder_ = nullptr;
-    QAction* open_ = nullptr;
-    QAction* remove_ = nullptr;
-    QAction* clear_ = nullptr;
     QAction* again_ = nullptr;
     QAction* report_ = nullptr;
     QAction* table_ = nullptr;

@@ -1,15 +1,15 @@
 #include "gui/features/batch/batch_runner.hpp"
 
 #include "engine/formats/file_access.hpp"
-#include "engine/project/file_stack.hpp"
 #include "gui/features/batch/thumbnail.hpp"
 #include "gui/model/engine_bridge.hpp"
 #include "gui/model/qt_text.hpp"
+#include "gui/shell/workbench.hpp"
 
 namespace wavelens {
 
-BatchRunner::BatchRunner(EngineBridge& engine, BatchPlan plan, BatchOptions options)
-    : engine_(engine), plan_(std::move(plan)), batch_(plan_, std::move(options)) {
+BatchRunner::BatchRunner(Workbench& workbench, BatchPlan plan, BatchOptions options)
+    : workbench_(workbench), plan_(std::move(plan)), batch_(plan_, std::move(options)) {
     ticker_.setInterval(150);
     connect(&ticker_, &QTimer::timeout, this, &BatchRunner::publish);
 }
@@ -19,7 +19,7 @@ BatchRunner::~BatchRunner() {
     if (running()) thread_.join();
 }
 
-void BatchRunner::start() {
+void BatchRunner::start(const QString& activity) {
     if (running()) return;
     if (count_in_state(batch_.results(), PageState::Waiting) == 0) {
         batch_.retry_failures();
@@ -29,8 +29,13 @@ void BatchRunner::start() {
         publish();
     }
     stop_ = false;
+    time_left_ = {};
+    clock_.start();
+    task_ = workbench_.show_progress(activity, [guard = QPointer(this)] {
+        if (guard) guard->stop();
+    });
     ticker_.start();
-    thread_ = std::thread([this, options = engine_.options_beside(), guard = QPointer<QObject>(this)] {
+    thread_ = std::thread([this, options = workbench_.engine().options_beside(), guard = QPointer<QObject>(this)] {
         QString problem;
         try {
             work(options);
@@ -40,6 +45,7 @@ void BatchRunner::start() {
         post_to_gui(guard, [this, problem] {
             thread_.join();
             ticker_.stop();
+            task_.reset();
             publish();
             emit ended(problem);
         });
@@ -80,8 +86,16 @@ void BatchRunner::publish() {
     const std::vector<PageNews> news = std::exchange(news_, {});
     const std::vector<LogRecord> records = std::exchange(records_, {});
     lock.unlock();
-    if (!records.empty()) emit engine_.logged(records);
+    if (!records.empty()) emit workbench_.engine().logged(records);
+    for (const PageNews& page : news) {
+        if (!page.thumbnail.isNull()) time_left_.page_finished(seconds());
+    }
     emit progressed(news);
+}
+
+QString BatchRunner::with_time_left(const QString& text, int pages) const {
+    const std::optional<double> left = time_left_.seconds(pages, seconds());
+    return left ? tr("%1, about %2 left").arg(text, to_qt(duration_text(*left))) : text;
 }
 
 }  // namespace wavelens

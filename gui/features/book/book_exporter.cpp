@@ -18,7 +18,7 @@
 namespace wavelens {
 
 void BookExporter::ask_and_start(const StripModel& strip, const std::vector<PageId>& selected) {
-    if (task_)
+    if (planning_ || running())
         return workbench_.show_message(Severity::Note, tr("An export is under way. Let it finish, or cancel it."));
     DocumentModel& document = strip.document();
     if (std::ranges::any_of(document.recipe().steps(), awaits_trust))
@@ -60,14 +60,14 @@ void BookExporter::start(const DocumentModel& document, Book book, Destination d
         if (unfiled) write_picture(book.files.front().path, *unfiled);
         return plan_outputs(list_book(book, options.recipe), destination, options.write, options.recipe);
     };
-    task_ = workbench_.show_progress(tr("Checking the pages' names"));
+    planning_ = workbench_.show_progress(tr("Checking the pages' names"));
     run_in_background(this, work, [this, options](const Outcome<BatchPlan>& outcome) {
-        task_.reset();
+        planning_.reset();
         if (const auto* failure = std::get_if<Failure>(&outcome)) {
             return workbench_.show_message(Severity::Problem,
                                            tr("Nothing was exported. %1").arg(as_sentence(failure->message)));
         }
-        runner_ = std::make_unique<BatchRunner>(workbench_.engine(), std::get<BatchPlan>(outcome), options);
+        runner_ = std::make_unique<BatchRunner>(workbench_, std::get<BatchPlan>(outcome), options);
         results_.assign(runner_->plan().size(), {});
         connect(runner_.get(), &BatchRunner::progressed, this, &BookExporter::take_news);
         connect(runner_.get(), &BatchRunner::ended, this, &BookExporter::conclude);
@@ -76,39 +76,27 @@ void BookExporter::start(const DocumentModel& document, Book book, Destination d
 }
 
 void BookExporter::resume() {
-    time_left_ = {};
-    clock_.start();
-    task_ = workbench_.show_progress(tr("Exporting %1").arg(path_text(target_.filename())),
-                                     [guard = QPointer(runner_.get())] {
-                                         if (guard) guard->stop();
-                                     });
-    runner_->start();
+    runner_->start(tr("Exporting %1").arg(path_text(target_.filename())));
     progressed();
 }
 
 void BookExporter::take_news(const std::vector<PageNews>& news) {
-    for (const PageNews& page : news) {
-        results_[page.index] = page.result;
-        if (!page.thumbnail.isNull()) time_left_.page_finished(static_cast<double>(clock_.elapsed()) / 1000);
-    }
+    for (const PageNews& page : news) results_[page.index] = page.result;
     if (!news.empty()) progressed();
 }
 
 std::optional<ExportProgress> BookExporter::progress() const {
-    if (!runner_ || !task_) return std::nullopt;
+    if (!running()) return std::nullopt;
     const int total = static_cast<int>(results_.size());
     const int left = count_in_state(results_, PageState::Waiting);
-    QString text = tr("Exporting: %1%").arg(100 * (total - left) / total);
-    if (const auto seconds = time_left_.seconds(left, static_cast<double>(clock_.elapsed()) / 1000))
-        text = tr("%1, about %2 left").arg(text, to_qt(duration_text(*seconds)));
-    return ExportProgress{total - left, total, text};
+    const QString share = tr("Exporting: %1%").arg(100 * (total - left) / total);
+    return ExportProgress{total - left, total, runner_->with_time_left(share, left)};
 }
 
 void BookExporter::conclude(const QString& problem) {
-    task_.reset();
     progressed();
     const auto go_on = [this, runner = QPointer(runner_.get())] {
-        if (runner && !task_) resume();
+        if (runner && !running()) resume();
     };
     const auto failed = std::ranges::find(results_, PageState::Failed, &PageResult::state);
     if (!problem.isEmpty()) {

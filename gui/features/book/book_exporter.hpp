@@ -1,10 +1,8 @@
 #pragma once
 
 #include <QCoreApplication>
-#include <QElapsedTimer>
 #include <QTemporaryDir>
 
-#include "engine/batch/time_left.hpp"
 #include "gui/features/batch/batch_runner.hpp"
 
 namespace wavelens {
@@ -39,6 +37,7 @@ private:
     void take_news(const std::vector<PageNews>& news);
     void conclude(const QString& problem);
     void report_success();
+    bool running() const { return runner_ && runner_->running(); }
 
     Workbench& workbench_;
     std::filesystem::path target_;
@@ -46,9 +45,8 @@ private:
     std::shared_ptr<QTemporaryDir> scratch_;
     std::unique_ptr<BatchRunner> runner_;
     std::vector<PageResult> results_;
-    std::shared_ptr<void> task_;
-    QElapsedTimer clock_;
-    TimeLeft time_left_;
+    /// Held while the pages' names are checked.
+    std::shared_ptr<void> planning_;
 };
 
 }  // namespace wavelens

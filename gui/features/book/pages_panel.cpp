@@ -109,10 +109,8 @@ private:
         row->setSpacing(0);
         const auto add = [&](const char* name, const char* icon_name, const QString& text, const QString& tip,
                              const std::function<void()>& run) {
-            auto* action = new QAction(icon(icon_name), text, this);
+            QAction* action = make_action(this, icon_name, text, tip, [this, run] { edit(run); });
             action->setObjectName(name);
-            action->setToolTip(tip);
-            connect(action, &QAction::triggered, this, [this, run] { edit(run); });
             strip_->addAction(action);
             row->addWidget(flat_button(action));
             return action;

@@ -7,8 +7,6 @@
 #include <QDialogButtonBox>
 #include <QFormLayout>
 #include <QLabel>
-#include <QMouseEvent>
-#include <QPainter>
 #include <QPushButton>
 #include <QSpinBox>
 
@@ -18,12 +16,12 @@
 #include "gui/canvas/image_pane.hpp"
 #include "gui/canvas/spectrum_pane.hpp"
 #include "gui/features/figure/figure.hpp"
+#include "gui/features/figure/figure_preview.hpp"
 #include "gui/model/document_model.hpp"
 #include "gui/model/engine_bridge.hpp"
 #include "gui/model/qt_text.hpp"
 #include "gui/shell/files/export.hpp"
 #include "gui/shell/files/file_dialogs.hpp"
-#include "gui/shell/keyboard.hpp"
 #include "gui/shell/notices.hpp"
 #include "gui/shell/style.hpp"
 #include "gui/shell/workbench.hpp"
@@ -31,7 +29,6 @@
 namespace wavelens {
 namespace {
 
-constexpr QSize kFigurePreviewSize(600, 480);
 constexpr int kMostLabelledPeaks = 12;
 constexpr const char* kPlacesKey = "figure-places";
 /// An exported spectrum has a pixel for each bin, between these sides.
@@ -39,125 +36,6 @@ constexpr int kSmallestSpectrum = 512;
 constexpr int kLargestSpectrum = 4096;
 
 enum class FigureFormat { Pixels, Svg, Pdf };
-
-/// The figure at a reduced size, in which its items are moved.
-class FigurePreview : public QWidget {
-    Q_DECLARE_TR_FUNCTIONS(FigurePreview)
-
-public:
-    FigurePreview() {
-        setObjectName("figure-preview");
-        setAccessibleName(tr("Preview"));
-        setAccessibleDescription(tr("Space chooses the next bar, label or inset, and the arrows move it."));
-        setFixedSize(kFigurePreviewSize);
-        setFocusPolicy(Qt::StrongFocus);
-        setMouseTracking(true);
-    }
-
-    void show_figure(QSize size, FigureParts parts, FigureOptions options) {
-        size_ = size;
-        parts_ = std::move(parts);
-        options_ = std::move(options);
-        problem_.clear();
-        update();
-    }
-
-    void show_problem(const QString& problem) {
-        problem_ = problem;
-        items_.clear();
-        update();
-    }
-
-    std::map<QString, QPointF> places;
-
-protected:
-    void paintEvent(QPaintEvent* /*event*/) override {
-        QPainter painter(this);
-        painter.fillRect(rect(), blend(palette().window().color(), palette().text().color(), 0.1));
-        if (!problem_.isEmpty())
-            return painter.drawText(rect().adjusted(20, 0, -20, 0), int(Qt::AlignCenter) | Qt::TextWordWrap, problem_);
-        options_.places = places;
-        painter.setTransform(to_widget());
-        painter.setRenderHint(QPainter::SmoothPixmapTransform);
-        items_ = draw_figure(painter, size_, parts_, options_);
-        painter.resetTransform();
-        painter.setPen(QPen(kChosenColour, 1, Qt::DashLine));
-        painter.setBrush(Qt::NoBrush);
-        if (const auto item = chosen_item(); item != items_.end() && hasFocus())
-            painter.drawRect(to_widget().mapRect(item->box).adjusted(-2, -2, 2, 2));
-    }
-
-    void mousePressEvent(QMouseEvent* event) override {
-        const FigureItem* item = item_at(event->position());
-        chosen_ = item != nullptr ? item->name : QString();
-        if (item != nullptr) grip_ = item->box.center() - to_widget().inverted().map(event->position());
-        update();
-    }
-
-    void mouseMoveEvent(QMouseEvent* event) override {
-        if (event->buttons() != Qt::NoButton) return move_chosen(to_widget().inverted().map(event->position()) + grip_);
-        setCursor(item_at(event->position()) != nullptr ? Qt::SizeAllCursor : Qt::ArrowCursor);
-    }
-
-    void keyPressEvent(QKeyEvent* event) override {
-        constexpr double kStepsAcross = 100;
-        const int key = event->key();
-        const QPointF step = arrow_direction(key);
-        const auto item = chosen_item();
-        if (key == Qt::Key_Space && !items_.empty()) {
-            chosen_ = (items_.end() - item > 1 ? item[1] : items_.front()).name;
-            update();
-        } else if (!step.isNull() && item != items_.end()) {
-            move_chosen(item->box.center() + step * size_.width() / kStepsAcross);
-        } else {
-            QWidget::keyPressEvent(event);
-        }
-    }
-
-private:
-    QTransform to_widget() const {
-        const double scale = std::min(double(width()) / size_.width(), double(height()) / size_.height());
-        return {scale,
-                0,
-                0,
-                scale,
-                std::floor((width() - scale * size_.width()) / 2),
-                std::floor((height() - scale * size_.height()) / 2)};
-    }
-
-    std::vector<FigureItem>::const_iterator chosen_item() const {
-        return std::ranges::find(items_, chosen_, &FigureItem::name);
-    }
-
-    const FigureItem* item_at(QPointF position) const {
-        const auto found = std::find_if(items_.rbegin(), items_.rend(), [&](const FigureItem& item) {
-            return to_widget().mapRect(item.box).contains(position);
-        });
-        return found != items_.rend() ? &*found : nullptr;
-    }
-
-    void move_chosen(QPointF centre) {
-        const auto item = chosen_item();
-        if (item == items_.end()) return;
-        const QPointF shift = centre - item->box.center();
-        const auto as_shares = [this](QPointF at) { return QPointF(at.x() / size_.width(), at.y() / size_.height()); };
-        // What has been placed on the inset goes with it.
-        for (auto& [name, place] : places) {
-            if (chosen_ == "inset" && name != "scale bar" && name != "colour bar") place += as_shares(shift);
-        }
-        places[chosen_] = as_shares(centre);
-        repaint();
-    }
-
-    QSize size_{1, 1};
-    FigureParts parts_;
-    FigureOptions options_;
-    QString problem_ = tr("Drawing…");
-    std::vector<FigureItem> items_;
-    QString chosen_;
-    /// From the mouse to the centre of what it holds.
-    QPointF grip_;
-};
 
 class FigureDialog : public QDialog {
     Q_DECLARE_TR_FUNCTIONS(FigureDialog)
@@ -301,7 +179,7 @@ private:
         const int ticket = ++newest_;
         if (!size.isValid()) return;
         const double detail =
-            QSizeF(size).scaled(kFigurePreviewSize * devicePixelRatioF(), Qt::KeepAspectRatio).width() / size.width();
+            QSizeF(size).scaled(preview_->size() * devicePixelRatioF(), Qt::KeepAspectRatio).width() / size.width();
         view_.engine().submit(this, "preview", Succession::Wait, figure_parts_maker(view_, wanted, detail),
                               [this, size, wanted, ticket](Outcome<FigureParts> outcome) {
                                   if (ticket != newest_) return;

@@ -269,10 +269,7 @@ QWidget* make_strain_editor(Workbench& workbench, DocumentModel& document, int /
     column->addLayout(row);
     const auto add_button = [&](const char* icon_name, const QString& text, const QString& help,
                                 const std::function<void()>& run) {
-        auto* action = new QAction(icon(icon_name), text, editor);
-        action->setToolTip(help);
-        QObject::connect(action, &QAction::triggered, editor, run);
-        row->addWidget(text_button(action));
+        row->addWidget(text_button(make_action(editor, icon_name, text, help, run)));
     };
     add_button("strain", Workbench::tr("Show the marks"),
                Workbench::tr("Bring the reflections and the reference back after another tool"),

@@ -14,6 +14,7 @@
 #include "gui/features/samples/samples.hpp"
 #include "gui/model/background.hpp"
 #include "gui/model/qt_text.hpp"
+#include "gui/shell/files/file_dialogs.hpp"
 #include "gui/shell/files/opener.hpp"
 #include "gui/shell/icons.hpp"
 #include "gui/shell/style.hpp"

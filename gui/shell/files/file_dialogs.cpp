@@ -84,4 +84,17 @@ bool confirm_replacing(QWidget* parent, const QString& path, const QString& warn
     return box.exec() != QMessageBox::Cancel;
 }
 
+QStringList recent_files() { return QSettings().value("files/recent").toStringList(); }
+
+void forget_recent_files() { QSettings().remove("files/recent"); }
+
+void remember_recent_file(const std::filesystem::path& path) {
+    constexpr int kMostRecentFiles = 12;
+    QStringList files = recent_files();
+    files.removeAll(path_text(path));
+    files.prepend(path_text(path));
+    QSettings().setValue("files/recent", files.mid(0, kMostRecentFiles));
+    remember_folder_of(path);
+}
+
 }  // namespace wavelens

@@ -2,6 +2,7 @@
 
 #include <QDir>
 #include <QString>
+#include <QStringList>
 #include <filesystem>
 #include <optional>
 
@@ -37,5 +38,10 @@ std::optional<std::filesystem::path> ask_file_to_save(QWidget* parent, const QSt
 
 /// Whether the user agrees to replace the file. `warning` may be empty.
 bool confirm_replacing(QWidget* parent, const QString& path, const QString& warning = {});
+
+/// Newest first.
+QStringList recent_files();
+void remember_recent_file(const std::filesystem::path& path);
+void forget_recent_files();
 
 }  // namespace wavelens

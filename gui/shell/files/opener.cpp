@@ -1,11 +1,7 @@
 #include "gui/shell/files/opener.hpp"
 
 #include <QFileDialog>
-#include <QImageReader>
 #include <QMessageBox>
-#include <QMimeData>
-#include <QSettings>
-#include <cstring>
 #include <set>
 
 #include "engine/base/text.hpp"
@@ -18,13 +14,13 @@
 #include "gui/model/engine_bridge.hpp"
 #include "gui/model/qt_text.hpp"
 #include "gui/shell/files/file_dialogs.hpp"
+#include "gui/shell/files/mime_data.hpp"
 #include "gui/shell/notices.hpp"
 #include "gui/shell/workbench.hpp"
 
 namespace wavelens {
 namespace {
 
-constexpr int kMostRecentFiles = 12;
 constexpr std::size_t kMostTabsAtOnce = 20;
 
 QString name_of_file(const std::filesystem::path& path) { return QDir(path_text(path)).dirName(); }
@@ -32,53 +28,6 @@ QString name_of_file(const std::filesystem::path& path) { return QDir(path_text(
 std::filesystem::path absolute_path(const std::filesystem::path& path) {
     std::error_code empty;
     return std::filesystem::absolute(path, empty);
-}
-
-/// The type that our own codecs should read, the lossless ones first.
-QString encoded_image_type(const QMimeData& data) {
-    for (const char* type :
-         {kExactPictureType, "image/png", "image/tiff", "image/bmp", "image/webp", "image/jpeg", "image/gif"}) {
-        if (data.hasFormat(type)) return type;
-    }
-    return {};
-}
-
-/// A type that only Qt reads, such as XPM. QMimeData::imageData() would decode it on the GUI thread.
-QString rare_image_type(const QMimeData& data) {
-    for (const QByteArray& type : QImageReader::supportedMimeTypes()) {
-        if (data.hasFormat(type)) return type;
-    }
-    return {};
-}
-
-/// Text counts where each line is a link or an absolute path, as a terminal or an address bar gives them.
-QList<QUrl> links_in(const QMimeData& data) {
-    if (data.hasUrls()) return data.urls();
-    QList<QUrl> links;
-    for (const QString& line : data.text().split('\n', Qt::SkipEmptyParts)) {
-        if (!line.startsWith('/') && !line.contains("://")) return {};
-        links << (line.startsWith('/') ? QUrl::fromLocalFile(line.trimmed()) : QUrl(line.trimmed()));
-    }
-    return links;
-}
-
-/// Qt gives every image a resolution, so none is taken from it.
-Image image_from_qt(const QImage& given) {
-    const bool alpha = given.hasAlphaChannel();
-    const bool grey = !alpha && given.isGrayscale();
-    const bool deep = given.depth() == 64 || given.format() == QImage::Format_Grayscale16;
-    const PixelFormat format{.type = deep ? SampleType::U16 : SampleType::U8, .channels = grey ? 1 : 3, .alpha = alpha};
-    Image image(checked_size(given.width(), given.height()), format);
-    const QImage four = given.convertToFormat(deep ? QImage::Format_RGBA64 : QImage::Format_RGBA8888);
-    if (four.isNull()) throw std::bad_alloc();
-    const std::size_t pixel_bytes = image.row_bytes() / four.width();
-    for (int y = 0; y < four.height(); ++y) {
-        for (int x = 0; x < four.width(); ++x) {
-            std::memcpy(image.row<uchar>(y) + x * pixel_bytes, four.constScanLine(y) + x * four.depth() / 8,
-                        pixel_bytes);
-        }
-    }
-    return image;
 }
 
 /// Follows sources that have moved to within reach of `folder`, and returns one that is still missing.
@@ -406,28 +355,9 @@ void Opener::apply_recipe(const std::filesystem::path& path) {
     enqueue(name_of_file(path), [=, this] { run_in_background(this, read, stage<Read>(apply)); });
 }
 
-bool Opener::may_hold_images(const QMimeData& data) {
-    return data.hasUrls() || data.hasImage() || !encoded_image_type(data).isEmpty() || data.hasText();
-}
-
 bool Opener::open_image_data(const QMimeData& data, const QString& title) {
-    std::function<LoadedPicture()> decode;
-    if (const QString type = encoded_image_type(data); !type.isEmpty()) {
-        decode = [content = data.data(type), title] {
-            return decode_picture(std::as_bytes(std::span(content.data(), content.size())), title.toStdString());
-        };
-    } else if (const QString rare = rare_image_type(data); !rare.isEmpty()) {
-        decode = [content = data.data(rare), rare] {
-            const QImage image = QImage::fromData(content);
-            if (image.isNull()) throw FileError("the {} data is damaged, and cannot be read", rare.toStdString());
-            return LoadedPicture{image_from_qt(image)};
-        };
-    } else if (data.hasImage()) {
-        // It comes from this process, and is decoded already.
-        decode = [image = data.imageData().value<QImage>()] { return LoadedPicture{image_from_qt(image)}; };
-    } else {
-        return false;
-    }
+    const std::function<LoadedPicture()> decode = decoder_of(data, title);
+    if (!decode) return false;
     const auto then = [this, title](LoadedPicture loaded) {
         if (!loaded.notes.empty())
             workbench_.show_message(Severity::Note, title + ": " + to_qt(join(loaded.notes, " ")));
@@ -472,18 +402,6 @@ void choose_and_open_book(Workbench& workbench) {
     const QString name =
         QFileDialog::getExistingDirectory(workbench.window(), Opener::tr("Open a folder of scans"), last_folder());
     if (!name.isEmpty()) workbench.opener().open_book({to_path(name)});
-}
-
-QStringList recent_files() { return QSettings().value("files/recent").toStringList(); }
-
-void forget_recent_files() { QSettings().remove("files/recent"); }
-
-void remember_recent_file(const std::filesystem::path& path) {
-    QStringList files = recent_files();
-    files.removeAll(path_text(path));
-    files.prepend(path_text(path));
-    QSettings().setValue("files/recent", files.mid(0, kMostRecentFiles));
-    remember_folder_of(path);
 }
 
 }  // namespace wavelens

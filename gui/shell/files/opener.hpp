@@ -48,9 +48,6 @@ public:
     /// Tells the user what reading a page of `origin` converted or left out, but not what an earlier page said already.
     void tell_notes(const Origin& origin, const QStringList& notes);
 
-    /// Whether a drop should be taken, if only to say why it cannot be opened.
-    static bool may_hold_images(const QMimeData& data);
-
 private:
     struct ProjectRequest;
 
@@ -79,18 +76,10 @@ private:
     std::shared_ptr<void> progress_;
 };
 
-/// On the clipboard: a TIFF of ours, which holds more than the PNG beside it.
-constexpr const char* kExactPictureType = "application/x-wavelens-picture";
-
 bool is_recipe_or_project_name(const std::filesystem::path& path);
 
 /// File > Open.
 void choose_and_open(Workbench& workbench);
 void choose_and_open_book(Workbench& workbench);
-
-/// Newest first.
-QStringList recent_files();
-void remember_recent_file(const std::filesystem::path& path);
-void forget_recent_files();
 
 }  // namespace wavelens

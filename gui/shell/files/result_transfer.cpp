@@ -17,7 +17,7 @@
 #include "gui/model/qt_text.hpp"
 #include "gui/shell/files/export.hpp"
 #include "gui/shell/files/file_dialogs.hpp"
-#include "gui/shell/files/opener.hpp"
+#include "gui/shell/files/mime_data.hpp"
 #include "gui/shell/icons.hpp"
 #include "gui/shell/keyboard.hpp"
 #include "gui/shell/notices.hpp"

@@ -8,7 +8,6 @@
 #include "gui/model/background.hpp"
 #include "gui/model/qt_text.hpp"
 #include "gui/shell/files/file_dialogs.hpp"
-#include "gui/shell/files/opener.hpp"
 #include "gui/shell/notices.hpp"
 #include "gui/shell/workbench.hpp"
 

@@ -18,6 +18,7 @@
 #include "gui/canvas/image_pane.hpp"
 #include "gui/model/document_model.hpp"
 #include "gui/model/qt_text.hpp"
+#include "gui/shell/files/mime_data.hpp"
 #include "gui/shell/files/opener.hpp"
 #include "gui/shell/files/saving.hpp"
 #include "gui/shell/icons.hpp"
@@ -297,7 +298,7 @@ bool MainWindow::eventFilter(QObject* /*watched*/, QEvent* event) {
             auto* drop = static_cast<QDropEvent*>(event);
             // A result that is dragged out passes over the window, and letting go there means "never mind".
             if (drop->source() != nullptr) return false;
-            if (!Opener::may_hold_images(*drop->mimeData())) return false;
+            if (!may_hold_images(*drop->mimeData())) return false;
             // Never the proposed action: after a move, a file manager would delete the file.
             drop->setDropAction(Qt::CopyAction);
             drop->accept();

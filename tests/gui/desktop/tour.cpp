@@ -12,6 +12,7 @@
 #include "gui/features/lab/lab.hpp"
 #include "gui/features/tools/calibration_dialog.hpp"
 #include "gui/model/qt_text.hpp"
+#include "gui/shell/files/file_dialogs.hpp"
 #include "gui/shell/files/opener.hpp"
 #include "gui/shell/panels.hpp"
 #include "tests/support/images.hpp"
