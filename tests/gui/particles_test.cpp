@@ -1,10 +1,12 @@
 #include <QAction>
 #include <QCheckBox>
 #include <QClipboard>
+#include <QDialog>
 #include <QDockWidget>
 #include <QGuiApplication>
 #include <QHeaderView>
 #include <QLabel>
+#include <QLineEdit>
 #include <QPushButton>
 #include <QTableView>
 
@@ -13,6 +15,7 @@
 #include "engine/queries/particle_listing.hpp"
 #include "gui/canvas/document_view.hpp"
 #include "gui/canvas/image_pane.hpp"
+#include "gui/model/qt_text.hpp"
 #include "gui/model/table_model.hpp"
 #include "gui/shell/notices.hpp"
 #include "tests/gui/harness.hpp"
@@ -129,6 +132,19 @@ TEST_F(ParticlePanelTest, FiltersAndMovesTheFilterIntoTheRecipe) {
     trigger("keep particles");
     EXPECT_EQ(document.recipe()[1], parse_step("keep-particles:max-area=500,min-solidity=0.5,edges=exclude"));
     EXPECT_EQ(count(), "1 particle");
+}
+
+TEST_F(ParticlePanelTest, ExportsWhatWasListedThoughTheListChangesBehindTheDialog) {
+    DocumentModel& document = open_squares();
+    const TemporaryFolder folder;
+    on_next_dialog([&](QDialog& dialog) {
+        document.set_value(0, "level", 175.0);
+        EXPECT_THAT(areas(), ElementsAre(400));
+        dialog.findChild<QLineEdit*>("fileNameEdit")->setText(path_text(folder / "squares.csv"));
+        dialog.accept();
+    });
+    trigger("export particles");
+    EXPECT_THAT(messages(), HasSubstr("Wrote 3 rows"));
 }
 
 TEST_F(ParticlePanelTest, ExportsAndCopiesWhatIsListedInItsUnit) {

@@ -176,9 +176,8 @@ private:
     }
 
     void save(const Table& shown, const QString& ending) {
-        // A copy, since the panel goes on working behind the file dialog.
         export_table(workbench_, tr("Export the table"), path_named_after(*workbench_.current_document(), ending),
-                     Table(shown));
+                     shown);
     }
 
     Workbench& workbench_;

@@ -104,12 +104,12 @@ public:
         follow_current_document();
     }
 
-    /// Nothing is measured for a panel that is closed or behind another.
     void export_if_measured() {
         if (export_->isEnabled()) return export_->trigger();
         workbench_.show_message(Severity::Note, tr("Export the table once it lists the particles."));
     }
 
+    /// Nothing is measured for a panel that is closed or behind another.
     void set_in_sight(bool in_sight) {
         if (std::exchange(in_sight_, in_sight) != in_sight) follow_current_document();
     }

@@ -42,7 +42,7 @@ QWidget* make_step_table(Workbench& workbench, DocumentModel& document, int step
                      [&workbench, model] { copy_table(workbench, model->table()); });
     QObject::connect(save, &QAction::triggered, content, [&workbench, &document, model, name] {
         export_table(workbench, Workbench::tr("Export the table"),
-                     path_named_after(document, "-" + to_qt(name.text) + ".csv"), Table(model->table()));
+                     path_named_after(document, "-" + to_qt(name.text) + ".csv"), model->table());
     });
     QLabel* count = plain_label();
     auto* heading = new QHBoxLayout;

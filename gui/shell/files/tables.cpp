@@ -13,12 +13,12 @@
 
 namespace wavelens {
 
-void export_table(Workbench& workbench, const QString& title, const QString& suggestion, const Table& table) {
+void export_table(Workbench& workbench, const QString& title, const QString& suggestion, Table table) {
     const std::optional<std::filesystem::path> path =
         ask_file_to_save(workbench.window(), title, Workbench::tr("CSV tables (*.csv)"), suggestion);
     if (!path) return;
     const auto cancelled = std::make_shared<std::atomic<bool>>(false);
-    const auto work = [table, path, cancelled] {
+    const auto work = [table = std::move(table), path, cancelled] {
         write_table(*path, table, true, cancelled.get());
         return table.rows;
     };
