@@ -20,7 +20,7 @@ QStringList files_to_open() {
     parser.addHelpOption();
     parser.addVersionOption();
     parser.addPositionalArgument(
-        "file", QObject::tr("Images or projects to open, a tab each. Many files or a folder go to the batch."),
+        "file", QObject::tr("Images or projects to open, a tab each. A folder or many files make one book."),
         "[file...]");
     parser.process(QCoreApplication::arguments());
     return parser.positionalArguments();

@@ -1,16 +1,13 @@
-// Undo and redo, the status bar's description of the document, and Help.
+// Undo and redo, and Help.
 #include <QAction>
 #include <QCoreApplication>
-#include <QLabel>
 #include <QMessageBox>
-#include <QStatusBar>
 #include <QUndoGroup>
 
 #include "engine/base/version.hpp"
 #include "gui/model/document_model.hpp"
 #include "gui/model/qt_text.hpp"
 #include "gui/shell/keyboard.hpp"
-#include "gui/shell/style.hpp"
 #include "gui/shell/workbench.hpp"
 
 namespace wavelens {
@@ -48,55 +45,6 @@ public:
         refresh();
     }
 
-    static QString describe_calibration(const Calibration& calibration) {
-        const auto pair = [](PerAxis value, double scale) {
-            const QString x = QString::number(value.x * scale, 'g', 4);
-            const QString y = QString::number(value.y * scale, 'g', 4);
-            return x == y ? x : x + " × " + y;
-        };
-        if (calibration.reciprocal_pixel) return tr("%1 nm⁻¹ a pixel").arg(pair(*calibration.reciprocal_pixel, 1e-9));
-        if (const std::optional<PerAxis> pixel = calibration.pixel_size) {
-            if (pixel->x < 1e-6) return tr("%1 nm a pixel").arg(pair(*pixel, 1e9));
-            return pixel->x < 1e-3 ? tr("%1 µm a pixel").arg(pair(*pixel, 1e6))
-                                   : tr("%1 mm a pixel").arg(pair(*pixel, 1e3));
-        }
-        return calibration.dpi ? tr("%1 dpi").arg(pair(*calibration.dpi, 1)) : tr("not calibrated");
-    }
-
-    static QString describe_source(const DocumentModel& document) {
-        const Picture& picture = document.source().picture();
-        const Size size = size_of(picture);
-        const QStringList parts = {tr("%1 × %2 px").arg(size.width).arg(size.height), to_qt(describe(picture)),
-                                   describe_calibration(document.calibration())};
-        const std::vector<Plan> plans = settled_plans(document.document(), document.outcome().reports);
-        if (plans.empty() ||
-            (plans.back().output.size == size && plans.back().output.calibration == document.calibration()))
-            return parts.join("  ·  ");
-        const Layout& result = plans.back().output;
-        return tr("%1  →  %2 × %3 px  ·  %4")
-            .arg(parts.join("  ·  "))
-            .arg(result.size.width)
-            .arg(result.size.height)
-            .arg(describe_calibration(result.calibration));
-    }
-
-    static void install_description(Workbench& workbench) {
-        QLabel* label = plain_label();
-        label->setObjectName("description");
-        label->setIndent(4);
-        label->setMinimumWidth(1);
-        workbench.status_bar().addWidget(label);
-        const auto refresh = [&workbench, label] {
-            const DocumentModel* document = workbench.current_document();
-            label->setText(document == nullptr ? QString() : describe_source(*document));
-        };
-        QObject::connect(&workbench, &Workbench::current_document_changed, label, refresh);
-        QObject::connect(&workbench, &Workbench::document_opened, label, [=](DocumentModel* document) {
-            QObject::connect(document, &DocumentModel::source_changed, label, refresh);
-            QObject::connect(document, &DocumentModel::outcome_changed, label, refresh);
-        });
-    }
-
     static void install_help(Workbench& workbench) {
         QWidget* window = workbench.window();
         const auto add_page = [&](const QString& entry, const QString& title, const QString& html) {
@@ -108,9 +56,8 @@ public:
         add_page(tr("&First steps"), tr("First steps"),
                  tr("<h3>What you see</h3>"
                     "<p>Beside the image is its <b>spectrum</b>, which the button of that name shows or puts away. "
-                    "It sorts the image "
-                    "by fineness: broad shapes in the middle, fine detail further out. Anything that repeats, such as "
-                    "a print screen or a paper's texture, gathers into <b>bright spots</b>.</p>"
+                    "It sorts the image by fineness: broad shapes in the middle, fine detail further out. Anything "
+                    "that repeats, such as a print screen or a paper's texture, gathers into <b>bright spots</b>.</p>"
                     "<h3>What to do</h3>"
                     "<ol><li>Drop a scan on the window.</li>"
                     "<li>Press <b>Remove pattern</b>, or take the notch tool and click the bright spots yourself. For "
@@ -127,9 +74,6 @@ public:
     }
 };
 
-const Registered<Extension> kDescription([] {
-    return Extension{.order = 5, .install = CoreCommands::install_description};
-});
 const Registered<Extension> kUndo([] { return Extension{.order = 2, .install = CoreCommands::install_undo}; });
 const Registered<Extension> kHelp([] { return Extension{.order = 5, .install = CoreCommands::install_help}; });
 

@@ -96,9 +96,7 @@ void OutputForm::suggest_for(const std::filesystem::path& input) {
 }
 
 Destination OutputForm::destination() const {
-    const QString typed =
-        folder_->text().startsWith("~/") ? QDir::homePath() + folder_->text().mid(1) : folder_->text();
-    const std::filesystem::path folder = to_path(typed);
+    const std::filesystem::path folder = to_path(typed_folder(folder_->text()));
     if (!folder.is_absolute())
         throw UsageError(tr("Choose a folder for the results, or give its whole path").toStdString());
     const QString format = format_->currentData().toString();

@@ -195,9 +195,7 @@ const FileFormat& BookExportDialog::format() const { return *format_with_suffix(
 bool BookExportDialog::only_selected() const { return pages_->currentIndex() == 1; }
 
 QString BookExportDialog::path() const {
-    const QString folder =
-        folder_->text().startsWith("~/") ? QDir::homePath() + folder_->text().mid(1) : folder_->text();
-    const QString name = QDir(folder).absoluteFilePath(name_->text().trimmed());
+    const QString name = QDir(typed_folder(folder_->text())).absoluteFilePath(name_->text().trimmed());
     return writes_folder() || format_with_suffix(to_path(name)) == &format() ? name : name + suffix();
 }
 

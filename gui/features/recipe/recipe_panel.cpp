@@ -232,8 +232,7 @@ private:
         } else if (count == 0) {
             hint_->setText(
                 tr("No steps yet.\n\nChoose one of the Presets for your job, or add a step. To take out a bright spot "
-                   "of the "
-                   "spectrum, choose Notch and click it."));
+                   "of the spectrum, press N and click it."));
         } else {
             hint_->setText(tr("Select a step to change it."));
         }

@@ -97,7 +97,7 @@ public:
     }
 
     QString path() const {
-        const QString name = QDir(folder_->text()).absoluteFilePath(name_->text().trimmed());
+        const QString name = QDir(typed_folder(folder_->text())).absoluteFilePath(name_->text().trimmed());
         // "scan v1.2" has no suffix, but "scan.pdf" asks for a format, and is refused by name.
         const QString suffix = QFileInfo(name).suffix();
         return !suffix.isEmpty() && suffix.front().isLetter() ? name : name + format_->currentData().toString();

@@ -31,6 +31,10 @@ void remember_folder_of(const std::filesystem::path& path) {
     QSettings().setValue("files/folder", QFileInfo(path_text(path)).absolutePath());
 }
 
+QString typed_folder(const QString& text) {
+    return text == "~" || text.startsWith("~/") ? QDir::homePath() + text.mid(1) : text;
+}
+
 QDir writable_or_home(const QString& folder) { return QFileInfo(folder).isWritable() ? QDir(folder) : QDir::home(); }
 
 QString path_named_after(const DocumentModel& document, const QString& ending, Naming naming) {

@@ -19,6 +19,8 @@ QString image_name_filters(bool with_projects = false);
 QString last_folder();
 void remember_folder_of(const std::filesystem::path& path);
 
+/// As a user types it, where "~" is the home folder.
+QString typed_folder(const QString& text);
 /// Where to suggest saving: scans often come on a disc, or in an archive that is read-only.
 QDir writable_or_home(const QString& folder);
 

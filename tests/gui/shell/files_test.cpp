@@ -7,6 +7,7 @@
 #include <QClipboard>
 #include <QComboBox>
 #include <QDialog>
+#include <QDir>
 #include <QDirIterator>
 #include <QLabel>
 #include <QLineEdit>
@@ -242,6 +243,18 @@ TEST_F(Files, TheMetadataPanelListsAndSearchesTheCurrentTabsSettings) {
     EXPECT_TRUE(row("Pixel size")->isHidden());
     open(image);
     EXPECT_EQ(row("Beam.HV"), nullptr);
+}
+
+TEST_F(Files, ExportTakesATildeForTheHomeFolder) {
+    open(noise_image({8, 8}, {}, 1));
+    on_next_dialog([&](QDialog& dialog) {
+        dialog.findChild<QLineEdit*>("folder")->setText("~/" + QDir::home().relativeFilePath(path_text(folder / ".")));
+        dialog.findChild<QLineEdit*>("name")->setText("home.png");
+        dialog.accept();
+        if (dialog.isVisible()) dialog.reject();
+    });
+    trigger("Export the result");
+    EXPECT_TRUE(std::filesystem::exists(folder / "home.png"));
 }
 
 TEST_F(Files, ExportReplacesAFileOnlyWhenTold) {

@@ -3,6 +3,7 @@
 #include <QApplication>
 #include <QClipboard>
 #include <QComboBox>
+#include <QLabel>
 #include <QLineEdit>
 #include <QListView>
 #include <QMenu>
@@ -142,6 +143,24 @@ TEST_F(Window, TheFormHidesWhatDoesNotApplyAndShowsNotes) {
     EXPECT_EQ(find("method").findChild<QComboBox*>()->currentText(), "otsu");
     document.set_outcome({.reports = {{0, {.notes = {"<b>A note</b>"}}}}});
     EXPECT_EQ(form_notices(), "<b>A note</b>");
+}
+
+TEST_F(Window, AnEmptyBoundSaysWhetherItIsFoundOrAbsent) {
+    const auto placeholder = [&](const char* name) { return find(name).findChild<QLineEdit*>()->placeholderText(); };
+    open(noise_image({64, 48}, {}, 1), {"destripe"});
+    EXPECT_EQ(placeholder("max-period"), "automatic");
+    open(noise_image({64, 48}, {}, 1), {"threshold", "fill-holes"});
+    EXPECT_EQ(placeholder("max-area"), "no limit");
+}
+
+TEST_F(Window, TheStatusBarGivesTheScaleInAUnitThatSuitsAndAgainOnlyIfItChanges) {
+    DocumentModel& document = open(noise_image({64, 48}, {}, 1), {"crop:width=32"});
+    document.set_calibration({.pixel_size = PerAxis{30, 30}});
+    settle();
+    EXPECT_EQ(find<QLabel>("description").text(), "64 × 48 px  ·  8-bit grey  ·  30 m a pixel  →  32 × 48 px");
+    document.add_step(parse_step("resize:scale=0.5"));
+    settle();
+    EXPECT_THAT(find<QLabel>("description").text().toStdString(), testing::EndsWith("16 × 24 px  ·  60 m a pixel"));
 }
 
 TEST_F(Window, EveryOperationGetsAFormThatFitsTheDock) {
