@@ -11,8 +11,13 @@
 namespace wavelens {
 namespace {
 
+/// A complex stage is a spectrum already, so the last picture before it is shown, to compare it with.
 Stage shown_stage(Session& session, const Document& document, const SpectrumRequest& request) {
-    return session.evaluate(document, request.after ? request.span.last : request.span.first);
+    for (int steps = request.after ? request.span.last : request.span.first;; --steps) {
+        Stage stage = session.evaluate(document, steps);
+        const auto* image = std::get_if<DeviceImage>(&stage.picture);
+        if (steps == 0 || image == nullptr || !image->format.complex) return stage;
+    }
 }
 
 /// The frequencies of a picture that is too large for the device are shown by those of its middle.

@@ -176,6 +176,16 @@ TEST(SpectrumView, IsAboutTheChosenMasksOrElseTheLastOnesBeforeTheBitmap) {
     EXPECT_EQ(span({"lowpass", "transpose", "threshold"}, {}), (StepSpan{2, 2}));
 }
 
+TEST(SpectrumView, OfAComplexStageIsThatOfThePictureBeforeIt) {
+    SKIP_IF_SIMULATED();
+    const Image image = noise_image({19, 12}, {}, 1);
+    const auto shown = [&](int steps) {
+        const SpectrumRequest request{.span = {steps, steps}, .viewport = {{20, 20}, {-0.5, -0.5}, {0.05, 0.05}}};
+        return render_spectrum(test_session(), document_of(image, {"lowpass", "spectrum:kind=complex"}), request);
+    };
+    EXPECT_EQ(shown(2).picture.rgba, shown(1).picture.rgba);
+}
+
 std::optional<SnappedPeak> snapped(const Image& image, Point near, double reach) {
     return snap_to_peak(test_device(), stage_plot(test_session(), document_of(image, {}), {}), near, reach);
 }
