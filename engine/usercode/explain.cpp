@@ -31,6 +31,19 @@ bool follows_from(const Suspect& suspect, const CompilerMessage& message, const 
                                                     stands_on(tokens, suspect.lines, quoted_name(message.text)));
 }
 
+/// For an undeclared name a compiler may guess another, such as cos for oops, and then blames the code for its type.
+void drop_errors_of_guesses(std::vector<CompilerMessage>& messages, const Tokens& tokens) {
+    std::vector<std::string> guessed_for;
+    for (const CompilerMessage& message : messages) {
+        if (mentions(message.text, "undeclared identifier") && mentions(message.text, "did you mean"))
+            guessed_for.push_back(quoted_name(message.text));
+    }
+    std::erase_if(messages, [&](const CompilerMessage& message) {
+        const auto is_on_its_line = [&](const std::string& name) { return stands_on(tokens, {message.line}, name); };
+        return !mentions(message.text, "undeclared identifier") && std::ranges::any_of(guessed_for, is_on_its_line);
+    });
+}
+
 std::string place_with_includer(const UserSource& source, int line) {
     const Place from = source.included_from(line);
     return to_text(source.place(line)) + (from.line == 0 ? "" : fmt::format(" (included from {})", to_text(from)));
@@ -125,6 +138,7 @@ std::vector<Diagnosis> explain_build(const UserSource& source, std::string_view 
         std::tie(message.line, message.column) = source.written_at(message.line, message.column);
         if (source.built_text() != source.text()) message.text = with_written_names(message.text);
     }
+    drop_errors_of_guesses(messages, source.tokens());
     std::vector<Diagnosis> diagnoses;
     const auto add = [&](Diagnosis diagnosis) {
         // One slip is reported for each use of a name, and for each place on its line.

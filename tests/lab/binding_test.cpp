@@ -188,8 +188,8 @@ TEST(PlainFunctions, AreMappedOverThePixels) {
 TEST(Cuda, HasItsErrorsAtTheUsersLineAndColumn) {
     const std::string start = "#include <cstdio>\n__device__ float f(const float* p) {\n";
     const std::string end = "\n}\n__global__ void k(float* data) { data[threadIdx.x] = f(data); }";
-    EXPECT_EQ(said_about(kernel_step(start + "return sqrtf(p[threadIdx.x]) + oops + oops;" + end)),
-              "code:3:32: error: use of undeclared identifier 'oops'\n");
+    EXPECT_EQ(said_about(kernel_step(start + "return sqrtf(p[threadIdx.x]) + unknown + unknown;" + end)),
+              "code:3:32: error: use of undeclared identifier 'unknown'\n");
     EXPECT_THAT(said_about(kernel_step(start + "return (p[0];" + end)),
                 HasSubstr("code:3:8: error: this ( is never closed"));
     for (const auto& [body, named] : {std::pair{"return __shfl_down_sync(~0, p[0], 1);", "__shfl_down_sync (warps)"},

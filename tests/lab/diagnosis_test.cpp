@@ -79,6 +79,15 @@ TEST(Diagnoses, ShowOneErrorOnceAndKeepTheRawLog) {
     EXPECT_THAT(try_code(test_session(), document, 0).report.raw_log, HasSubstr("oops"));
 }
 
+TEST(Diagnoses, LeaveOutWhatFollowsFromTheCompilersGuess) {
+    const std::string log =
+        "<kernel>:5:13: error: use of undeclared identifier 'widht'; did you mean 'width'?\n"
+        "<kernel>:5:11: error: invalid operands to binary expression\n"
+        "<kernel>:4:5: error: another slip\n";
+    EXPECT_THAT(all_text(explain_build(UserSource({source_path("tests/lab/cases/undeclared.cl")}), log)),
+                AllOf(HasSubstr("did you mean"), HasSubstr("another slip"), testing::Not(HasSubstr("operands"))));
+}
+
 TEST(Diagnoses, ListTheKernelsWhenTheNameDiffers) {
     const std::string code =
         "kernel void other(global int* out) {}\nkernel void proces(global int* out) {}\nvoid plain() {}";

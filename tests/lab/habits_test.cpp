@@ -336,9 +336,9 @@ TEST_F(Habits, HostCodeStaysInTheFile) {
              "import pyopencl  # it's short\nprogram = Program(context, \"\"\"\n" + kernel + "\n\"\"\").build()",
              "__global__ void f(unsigned char* p) { p[threadIdx.x] /= 2'000 / 1'000; }\nint main() { return 1'000; }"})
         expect(code, "", grey, kSize, 1, [&](int x, int y, int) { return std::floor(grey.sample(x, y) / 2); });
-    EXPECT_EQ(
-        said_about(kernel_step("int main() {\n  run(\"kernel void f(global int* p) {\"\n      \"p[0] = oops; }\"); }")),
-        "code:3:15: error: use of undeclared identifier 'oops'\n");
+    EXPECT_EQ(said_about(kernel_step(
+                  "int main() {\n  run(\"kernel void f(global int* p) {\"\n      \"p[0] = unknown; }\"); }")),
+              "code:3:15: error: use of undeclared identifier 'unknown'\n");
 }
 
 }  // namespace
