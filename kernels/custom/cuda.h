@@ -20,9 +20,15 @@
 #define cuda_UINT16_MAX USHRT_MAX
 #define cuda_UINT32_MAX UINT_MAX
 
-// Both arguments in the type that their sum has, and as real numbers.
+// Both arguments in the type that their sum has.
 #define CUDA_COMMON(f, a, b) f((__typeof__((a) + (b)))(a), (__typeof__((a) + (b)))(b))
+
+// As a real number. C++ makes a double of an integer, whose class of type is 1, and (int)pow(2, n) relies on that.
+#ifdef cl_khr_fp64
+#define CUDA_REAL(a) ((a) * __builtin_choose_expr(__builtin_classify_type(a) == 1, 1.0, 1.0f))
+#else
 #define CUDA_REAL(a) ((a)*1.0f)
+#endif
 #define cuda_min(a, b) CUDA_COMMON(min, a, b)
 #define cuda_max(a, b) CUDA_COMMON(max, a, b)
 #define cuda_umin(a, b) min((uint)(a), (uint)(b))
