@@ -49,7 +49,7 @@ struct Parameter {
     bool required = false;
     /// What a form starts the parameter at, where it has no default.
     std::string suggestion;
-    /// What the field of a Text says while it is empty.
+    /// What its field says while it is empty.
     std::string placeholder;
     /// "cycles/px", "°". A Length carries its own.
     std::string unit;

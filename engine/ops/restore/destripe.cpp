@@ -240,6 +240,7 @@ Operation declare_destripe() {
                        {.name = "max-period",
                         .type = ParameterType::Length,
                         .help = "Slower changes across the stripes belong to the scene. Found if left out.",
+                        .placeholder = "automatic",
                         .minimum = 4,
                         .maximum = 100000,
                         .logarithmic = true},

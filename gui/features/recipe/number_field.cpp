@@ -107,12 +107,11 @@ public:
         ignore_wheel_unless_focused(box_);
         pass_undo_to_window(box_, box_->lineEdit());
         box_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
-        // A bound that the step works out for itself says so in its help.
-        const bool is_limit = (parameter.name.starts_with("min-") || parameter.name.starts_with("max-")) &&
-                              !parameter.help.ends_with("if left out.");
-        box_->lineEdit()->setPlaceholderText(parameter.required ? QObject::tr("needed")
-                                             : is_limit         ? QObject::tr("no limit")
-                                                                : QObject::tr("automatic"));
+        const bool is_limit = parameter.name.starts_with("min-") || parameter.name.starts_with("max-");
+        box_->lineEdit()->setPlaceholderText(!parameter.placeholder.empty() ? to_qt(parameter.placeholder)
+                                             : parameter.required           ? QObject::tr("needed")
+                                             : is_limit                     ? QObject::tr("no limit")
+                                                                            : QObject::tr("automatic"));
         connect(box_->lineEdit(), &QLineEdit::textEdited, this, [this] { typing_ = true; });
         connect(box_, &QAbstractSpinBox::editingFinished, this, &NumberField::take_typed_text);
         if (scale_) make_slider();
