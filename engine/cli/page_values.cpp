@@ -40,11 +40,10 @@ void check_page_values(const Arguments& arguments, const Recipe& recipe, const s
     const bool divided = std::ranges::any_of(arguments.all("IN"), is_project_name);
     for (const auto& [index, page] : stray_values(recipe, highest, divided)) {
         if (!recipe[index].enabled) continue;
-        const std::string& name = recipe[index].operation().name;
-        if (page.number <= highest)
-            throw UsageError("{} has a value for page {}, but no step before it divides pages", name, to_text(page));
-        throw UsageError("{} has a value for page {}, but the last page is {}. Each file's pages count from 1", name,
-                         to_text(page), highest);
+        throw UsageError("{} has a value for page {}, but {}", recipe[index].operation().name, to_text(page),
+                         page.number <= highest
+                             ? "no step before it divides pages"
+                             : fmt::format("the last page is {}. Each file's pages count from 1", highest));
     }
 }
 

@@ -73,12 +73,11 @@ TEST_F(Layering, EachFolderUsesOnlyThoseBeforeIt) {
     EXPECT_GT(includes, 1000);
 }
 
-TEST_F(Layering, NoTwoFoldersOfTheEngineUseEachOther) {
+TEST_F(Layering, NoTwoFoldersUseEachOther) {
     std::set<std::pair<std::string, std::string>> uses;
     for_each_line([&](const std::string& file, const std::string& line) {
         const auto folder = [](const std::string& path) { return path.substr(0, path.rfind('/') + 1); };
-        if (file.starts_with("engine/") && line.starts_with("#include \""))
-            uses.emplace(folder(file), folder(line.substr(line.find('"') + 1)));
+        if (line.starts_with("#include \"")) uses.emplace(folder(file), folder(line.substr(line.find('"') + 1)));
     });
     for (const auto& [user, used] : uses) {
         // A folder and its own subfolders are one part.
