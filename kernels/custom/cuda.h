@@ -92,6 +92,20 @@ CUDA_FUNCTION uint cuda___brev(uint a) {
     return turned;
 }
 
+// CUDA gives a whole power of a whole number exactly, and (int)powf(10, 2) relies on that. OpenCL may fall just short.
+#define CUDA_POWER_OF(type)                                                  \
+    CUDA_FUNCTION type CUDA_POWER(type a, type b) {                          \
+        const type power = pow(a, b);                                        \
+        return a == rint(a) && b == rint(b) && b >= 0 ? rint(power) : power; \
+    }
+CUDA_POWER_OF(float)
+#ifdef cl_khr_fp64
+CUDA_POWER_OF(double)
+#endif
+#define cuda_pow(a, b) CUDA_COMMON(CUDA_POWER, CUDA_REAL(a), b)
+#define cuda_powf(a, b) CUDA_POWER((float)(a), (float)(b))
+#define cuda___powf(a, b) pow((float)(a), (float)(b))
+
 // OpenCL's takes no float, and gives an unsigned result.
 CUDA_FUNCTION int cuda_abs(int a) { return a < 0 ? -a : a; }
 CUDA_FUNCTION int cuda_abs(uint a) { return cuda_abs((int)a); }

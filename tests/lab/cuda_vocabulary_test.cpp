@@ -64,6 +64,8 @@ std::vector<CudaCall> cuda_calls() {
             {"(int)pow(10 * n, 2)", 100},
             {"(int)powf(2, 10 * n)", 1024},
             {"(int)powf(10 * n, 2)", 100},
+            {"(int)pow(10 * one, 3 * one)", 1000},
+            {"powf(2, -n) + pow(2.5f * one, 2) + powf(-2 * one, 3) + __powf(4, one / 2)", 0.75},
             {"(int)fabs(-16777217 * n) - 16777216", 1},
             {"fmodf(-7 * n, 4) + atan2f(n, -1)", -3 + 0.75 * kPi},
             {"cuCrealf(cuCmulf(z, w)) + 10 * cuCimagf(cuCmulf(z, w))", 11 + 10 * -2},

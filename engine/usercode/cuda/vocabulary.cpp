@@ -30,7 +30,7 @@ std::string maths_stand_ins() {
         "sqrt rsqrt cbrt exp exp2 exp10 expm1 log log2 log10 log1p sin cos tan asin acos atan sinh cosh tanh asinh "
         "acosh atanh sinpi cospi erf erfc tgamma lgamma fabs floor ceil round trunc rint",
         "a", "{}(CUDA_REAL(a))", "(float)(a)");
-    define("pow atan2 hypot fmod fmin fmax fdim copysign remainder", "a, b", "CUDA_COMMON({}, CUDA_REAL(a), b)",
+    define("atan2 hypot fmod fmin fmax fdim copysign remainder", "a, b", "CUDA_COMMON({}, CUDA_REAL(a), b)",
            "(float)(a), (float)(b)");
     return text;
 }
