@@ -129,8 +129,12 @@ DeviceImage float_image(Planes planes, const Calibration& calibration) {
     return {std::move(planes), {}, format, {.calibration = calibration}};
 }
 
-Planes luminance(Device& device, const DeviceImage& image) {
+void require_picture(const DeviceImage& image) {
     if (image.format.complex) throw StepError("this needs a picture, and its input is a complex spectrum");
+}
+
+Planes luminance(Device& device, const DeviceImage& image) {
+    require_picture(image);
     if (image.planes.count == 1) return image.planes;
     return map_pixels(device, image.planes, 1, [&device, colour = image.format.is_colour()](const Planes& planes) {
         Planes grey = device.allocate_planes(planes.size, 1);

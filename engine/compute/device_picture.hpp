@@ -55,6 +55,9 @@ DeviceImage as_image(Device& device, const DevicePicture& picture);
 /// Float planes that are no longer a picture in the file's units, such as a correlation. Only `calibration` is kept.
 DeviceImage float_image(Planes planes, const Calibration& calibration = {});
 
+/// Throws StepError for a complex spectrum.
+void require_picture(const DeviceImage& image);
+
 /// One plane: grey as it is, colour by the Rec. 601 weights, and else the mean. Throws StepError for complex values.
 Planes luminance(Device& device, const DeviceImage& image);
 

@@ -24,7 +24,7 @@ Size reduced_size(Size size, const Calibration& calibration, double most_pixels)
 
 std::vector<cv::Mat> reduced_values(Device& device, const DevicePicture& picture, double most_pixels) {
     const DeviceImage image = as_it_looks(device, as_image(device, picture));
-    if (image.format.complex) throw StepError("this needs a page, and its input is a complex spectrum");
+    require_picture(image);
     if (image.planes.count > CV_CN_MAX) throw StepError("this takes at most {} channels", CV_CN_MAX);
     const Size size = reduced_size(image.size(), image.metadata.calibration, most_pixels);
     const Planes planes = on_device(

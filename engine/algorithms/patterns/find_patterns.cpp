@@ -181,7 +181,7 @@ Tone tone_of(StageContext& context, const DeviceImage& image) {
 }
 
 PatternSet find_patterns(StageContext& context, const DeviceImage& image, const std::vector<Point>& added) {
-    if (image.format.complex) throw StepError("patterns are found in a picture, and this is a complex spectrum");
+    require_picture(image);
     std::string what = "patterns";
     for (const Point pointed : added) what += fmt::format(" {} {}", pointed.x, pointed.y);
     return context.cached(what, [&] { return search(context, image, added); });

@@ -7,7 +7,7 @@
 namespace wavelens {
 
 FinitePlanes finite_planes(StageContext& context, const DeviceImage& image) {
-    if (image.format.complex) throw StepError("this needs a picture, and its input is a complex spectrum");
+    require_picture(image);
     if (image.format.type != SampleType::F32) return {image.planes};
     return context.cached("finite planes", [&] {
         FinitePlanes finite{image.planes};

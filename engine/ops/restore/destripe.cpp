@@ -186,7 +186,7 @@ void add_difference(Device& device, const Planes& planes, const Planes& whole, c
 DevicePicture run_destripe(StepContext& context, const DevicePicture& input) {
     Device& device = context.device;
     const DeviceImage whole = as_image(device, input);
-    if (whole.format.complex) throw StepError("this needs a picture, and its input is a complex spectrum");
+    require_picture(whole);
     const bool keeps_fringes = context.step.text("fringes") == "keep";
     const DeviceImage image =
         keeps_fringes ? whole.with(context.cached("without fringes", [&] { return without_fringes(context, whole); }))

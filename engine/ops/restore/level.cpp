@@ -38,7 +38,7 @@ void dither(std::vector<float>& heights) {
 DevicePicture run_level(StepContext& context, const DevicePicture& input) {
     Device& device = context.device;
     DeviceImage image = as_image(device, input);
-    if (image.format.complex) throw StepError("this needs a picture, and its input is a complex spectrum");
+    require_picture(image);
     const auto [width, height] = image.size();
     // An odd step has a pixel at its middle.
     const int step = divide_up(width, kMostLevelledColumns) | 1;

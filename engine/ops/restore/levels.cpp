@@ -82,7 +82,7 @@ bool has_no_range(const Step& step, const LevelsFinding& found) {
 
 DevicePicture run_levels(StepContext& context, const DevicePicture& input) {
     DeviceImage image = as_image(context.device, input);
-    if (image.format.complex) throw StepError("this needs a picture, and its input is a complex spectrum");
+    require_picture(image);
     const LevelsFinding found = choose_levels(context.step, channel_histograms(context, image));
     context.report.results.set(kLevelsFinding, found);
     if (has_no_range(context.step, found)) {
