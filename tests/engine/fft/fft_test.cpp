@@ -264,7 +264,8 @@ TEST_F(GpuFftTest, KeepsToASmallDevicesLimits) {
 
 TEST_F(GpuFftTest, TunedProgramsAgreeWithTheReference) {
     SKIP_IF_SIMULATED();
-    open(kTuneAtOnce);
+    // The longest lines need more local memory than WAVELENS_SMALL_GPU leaves.
+    open(kTuneAtOnce, {.local_memory_bytes = list_devices().at(0).local_memory_bytes});
     std::vector<Size> sizes = {{257, 31 * 9}};
     // Between them, every radix.
     if (!compiles_slowly()) {
