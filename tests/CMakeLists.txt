@@ -6,6 +6,11 @@ target_link_libraries(test-support PUBLIC wavelens-process GTest::gmock GTest::g
 # An object of its own, which programs with another main() leave out.
 set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
+set(test_seconds 1200)
+if(WAVELENS_SANITIZE)
+    set(test_seconds 3600)
+endif()
+
 # A test program made of the current folder's sources. It runs as SHARDS processes, not one for each case, since a
 # process pays for opening the device and loading kernels.
 function(add_test_program name)
@@ -19,7 +24,7 @@ function(add_test_program name)
     foreach(number RANGE 1 ${ARG_SHARDS})
         math(EXPR index "${number} - 1")
         add_test(NAME ${name}-${number} COMMAND ${name} --gtest_brief=1)
-        set_tests_properties(${name}-${number} PROPERTIES TIMEOUT 1200
+        set_tests_properties(${name}-${number} PROPERTIES TIMEOUT ${test_seconds}
             ENVIRONMENT "GTEST_TOTAL_SHARDS=${ARG_SHARDS};GTEST_SHARD_INDEX=${index}")
     endforeach()
 endfunction()

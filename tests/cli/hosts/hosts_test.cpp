@@ -27,6 +27,14 @@ int free_loopback_port() {
     return ntohs(address.sin_port);
 }
 
+/// For sshd's SetEnv: what the program needs of our environment to find its driver, and to run under a sanitizer.
+std::string inherited_settings() {
+    std::string settings;
+    for (const char* name : {"OCL_ICD_VENDORS", "LD_LIBRARY_PATH", "ASAN_OPTIONS", "LSAN_OPTIONS"})
+        if (const char* value = std::getenv(name)) settings += fmt::format(R"( "{}={}")", name, value);
+    return settings;
+}
+
 class OverSsh : public Cli {
 protected:
     void SetUp() override {
@@ -67,9 +75,9 @@ private:
             PermitUserRC no
             PidFile none
             StrictModes no
-            SetEnv "HOME={0}/there"
+            SetEnv "HOME={0}/there" {2}
             )",
-                                                     folder.path().string(), port));
+                                                     folder.path().string(), port, inherited_settings()));
         put_file(folder / "client.conf", fmt::format(R"(HostName 127.0.0.1
             Port {1}
             HostKeyAlias there
