@@ -59,6 +59,16 @@ constexpr double kFollowerOverGrain = 4;
 /// Each round reaches a tile further.
 constexpr int kMostFollowingRounds = 64;
 
+/// A page has no show-through if the strokes that are left over have less than these shares of the ink's rim.
+constexpr double kMostLeftAmongInk = 0.02;
+constexpr double kMostLeftPlainToSee = 0.1;
+/// On such a page a stroke needs no leader if it has this share of the main ink's depth, and rises so far over the
+/// grain. A fainter mark follows as if it were sharp.
+constexpr double kPlainToSeeDepth = 0.3;
+constexpr double kPlainToSeeOverGrain = 12;
+constexpr double kFaintestBlurredInk = 0.2;
+constexpr double kLongestBlurredWord = 60;
+
 /// What a faint mark must have. Its sharpness is its rim's rise over its rim's depth, as a share of the main ink's:
 /// light that has come through the paper is blurred, and pencil or pale type is not.
 struct FaintInk {
@@ -131,26 +141,30 @@ public:
     /// Which marks are plain ink or follow it, be that among them or in an earlier call.
     std::vector<bool> plain_and_following(const std::vector<Mark>& marks) {
         std::vector<bool> ink(marks.size());
-        std::vector<int> fresh;
-        std::vector<int> waiting;
         for (int index = 0; index < std::ssize(marks); ++index) {
-            if (is_plain(marks[index])) {
-                fresh.push_back(index);
-            } else if (may_follow(marks[index])) {
-                waiting.push_back(index);
-            }
+            ink[index] = is_plain(marks[index]);
+            if (ink[index]) lead_with(marks[index]);
         }
-        for (int round = 0; round < kMostFollowingRounds && (round == 0 || !fresh.empty()); ++round) {
-            for (const int index : fresh) {
-                ink[index] = true;
-                lead_with(marks[index]);
-            }
-            const auto followers =
-                std::ranges::stable_partition(waiting, [&](int index) { return !follows(marks[index]); });
-            fresh.assign(followers.begin(), followers.end());
-            waiting.erase(followers.begin(), followers.end());
-        }
+        add_followers(marks, ink, &StrokeJudge::follows);
         return ink;
+    }
+
+    /// Where few marks are left over, nothing shows through the page, and they are its blurred parts.
+    void add_blurred_ink(const std::vector<Mark>& marks, std::vector<bool>& ink) {
+        double kept = 0;
+        double among_ink = 0;
+        double plain_to_see = 0;
+        for (int index = 0; index < std::ssize(marks); ++index) {
+            const Mark& mark = marks[index];
+            if (ink[index]) {
+                kept += mark.rim;
+            } else if (is_stroke(mark) && may_follow(mark)) {
+                if (is_led(mark.centre)) among_ink += mark.rim;
+                if (is_plain_to_see(mark)) plain_to_see += mark.rim;
+            }
+        }
+        if (among_ink < kMostLeftAmongInk * kept && plain_to_see < kMostLeftPlainToSee * kept)
+            add_followers(marks, ink, &StrokeJudge::is_blurred_ink);
     }
 
     /// Such marks lead no others, since one sharp piece of show-through would bring in the rest.
@@ -203,11 +217,52 @@ private:
         leading_rises_.at(mark.centre) += rim * mark.rise;
     }
 
+    bool is_led(Point place) const { return leading_rims_.around(place) > pixels(kLeastLeadingRim); }
+
+    bool rises_like_leaders(const Mark& mark, Point place, double share) const {
+        return is_led(place) &&
+               mark.rise > std::min(share * leading_rises_.around(place) / leading_rims_.around(place), edges_.steep);
+    }
+
     bool follows(const Mark& mark) const {
-        const double rim = leading_rims_.around(mark.centre);
-        const double share = is_stroke(mark) && is_sharp(mark, kSharpnessOfInk) ? kSharpFollowerRise : kFollowerRise;
-        return rim > pixels(kLeastLeadingRim) &&
-               mark.rise > std::min(share * leading_rises_.around(mark.centre) / rim, edges_.steep);
+        const bool sharp = is_stroke(mark) && is_sharp(mark, kSharpnessOfInk);
+        return rises_like_leaders(mark, mark.centre, sharp ? kSharpFollowerRise : kFollowerRise);
+    }
+
+    bool is_plain_to_see(const Mark& mark) const {
+        return is_stroke(mark) && depth_of(mark) > kPlainToSeeDepth * depth_of(main_ink_) &&
+               rises_over_grain(mark, kPlainToSeeOverGrain);
+    }
+
+    /// Blur runs a word into one mark, of which only an end may lie near other ink.
+    bool is_blurred_ink(const Mark& mark) const {
+        if (is_plain_to_see(mark)) return true;
+        const auto [left, top] = mark.least;
+        const auto [right, bottom] = mark.greatest;
+        if (std::max(right - left, bottom - top) > pixels(kLongestBlurredWord) ||
+            depth_of(mark) < kFaintestBlurredInk * depth_of(main_ink_))
+            return false;
+        const auto [x, y] = mark.centre;
+        return std::ranges::any_of(std::array<Point, 5>{{{x, y}, {left, y}, {right - 1, y}, {x, top}, {x, bottom - 1}}},
+                                   [&](Point place) { return rises_like_leaders(mark, place, kSharpFollowerRise); });
+    }
+
+    void add_followers(const std::vector<Mark>& marks, std::vector<bool>& ink,
+                       bool (StrokeJudge::*rule)(const Mark&) const) {
+        std::vector<int> waiting;
+        for (int index = 0; index < std::ssize(marks); ++index) {
+            if (!ink[index] && may_follow(marks[index])) waiting.push_back(index);
+        }
+        for (int round = 0; round < kMostFollowingRounds; ++round) {
+            const auto followers =
+                std::ranges::stable_partition(waiting, [&](int index) { return !(this->*rule)(marks[index]); });
+            if (followers.empty()) return;
+            for (const int index : followers) {
+                ink[index] = true;
+                lead_with(marks[index]);
+            }
+            waiting.erase(followers.begin(), followers.end());
+        }
     }
 
     bool counts_as(const Mark& mark, const FaintInk& kind) const {
@@ -241,7 +296,8 @@ DeviceBitmap find_strokes(Device& device, const PageEdges& edges, const DeviceBi
     const Outlines outlines = outline_marks(device, edges, model);
     const Marks marks(device, outlines.all, edges.tones, edges.steep);
     StrokeJudge judge(device, edges, outlines.all, marks.all());
-    const std::vector<bool> ink = judge.plain_and_following(marks.all());
+    std::vector<bool> ink = judge.plain_and_following(marks.all());
+    judge.add_blurred_ink(marks.all(), ink);
     const DeviceBitmap whole =
         marks.kept([&](int index) { return ink[index] || judge.is_faint_ink(marks.all()[index]); });
 

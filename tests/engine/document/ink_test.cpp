@@ -186,6 +186,15 @@ TEST_F(DocumentInkTest, TypeThatFadesAndBlursAcrossThePageStays) {
     EXPECT_GT(share_kept(ink_of(scan_of({faded})), type), 0.95);
 }
 
+TEST_F(DocumentInkTest, ABlurredWordStaysOnAPageWithoutShowThrough) {
+    const Cover type = type_between(10, 300);
+    Cover word = no_cover();
+    cv::putText(word, "0,403", {400, 360}, cv::FONT_HERSHEY_SIMPLEX, 0.75, 1, 2);
+    const cv::Mat ink = ink_of(scan_of({kPrint * type, 0.5 * blurred(word, 1.6)}, 1));
+    EXPECT_GT(share_kept(ink, word), 0.9);
+    EXPECT_LT(stray_pixels(ink, type + 4 * blurred(word, 1.6)), 20);
+}
+
 TEST_F(DocumentInkTest, APaleCloseSetCaptionStaysBetweenPrint) {
     const Cover print = type_between(10, 150, 1, 0.4, 1) + type_between(200, 380, 2, 0.4, 1);
     const Cover caption = type_between(146, 200, 3, 0.35, 1);
