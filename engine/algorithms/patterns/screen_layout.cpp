@@ -17,6 +17,8 @@ constexpr double kFaintGrain = 0.15;
 /// Shares of what is usual in the screen: of the carriers' part in all detail, and of the power of all detail.
 constexpr double kLeastPurity = 0.1;
 constexpr double kQuiet = 0.1;
+/// No chance makes a square of four pools this pure.
+constexpr double kPlainPurity = 0.5;
 /// Staves beside a screen are steady and quiet too, but only leak into its carriers.
 constexpr double kLeastQuietPurity = 0.03;
 /// In pools. Detail in the picture breaks the phase over gaps of up to twice this.
@@ -31,10 +33,14 @@ std::vector<char> morphed(std::vector<char> marks, Size size, cv::MorphTypes ope
 
 std::vector<char> eroded(const std::vector<char>& marks, Size size) { return morphed(marks, size, cv::MORPH_ERODE, 1); }
 
+cv::Rect box_round(std::vector<char>& marks, Size size) {
+    return cv::boundingRect(cv::Mat(size.height, size.width, CV_8U, marks.data()));
+}
+
 /// Fills the gaps that detail in the picture leaves. Where the marks stay clear of an edge all along it, that is no gap
 /// but a margin, which may hold a caption.
 std::vector<char> closed(std::vector<char> marks, Size size) {
-    const cv::Rect box = cv::boundingRect(cv::Mat(size.height, size.width, CV_8U, marks.data()));
+    const cv::Rect box = box_round(marks, size);
     // The outermost pools are often partial, and so unsteady.
     const auto in_margin = [](int place, int first, int end, int length) {
         return (place < first && first > 1) || (place >= end && end < length - 1);
@@ -102,7 +108,17 @@ std::vector<char> mark_screen(const std::vector<Pool>& pools, Size size) {
     const auto certain = for_each_pool(pools, [&](const Pool& p) -> char {
         return steady(p) && purity(p, p.dot_power) > kLeastPurity && p.dot_power > kFaintScreen * kFaintScreen * usual;
     });
-    const std::vector<char> body = closed(flood(eroded(certain, size), certain, size), size);
+    std::vector<char> cores = eroded(certain, size);
+    // A strip that a white band cuts off, or that a scan's dropped rows break up, is too narrow to have a core.
+    const cv::Rect box = box_round(cores, size);
+    const auto plain = [&](int i) { return certain[i] && purity(pools[i], pools[i].dot_power) > kPlainPurity; };
+    for (int y = std::max(box.y - 1, 0); y < std::min(box.br().y, size.height - 1); ++y) {
+        for (int x = std::max(box.x - 1, 0); x < std::min(box.br().x, size.width - 1); ++x) {
+            const int i = y * size.width + x;
+            if (plain(i) && plain(i + 1) && plain(i + size.width) && plain(i + size.width + 1)) cores[i] = 1;
+        }
+    }
+    const std::vector<char> body = closed(flood(cores, certain, size), size);
     // Beside an inset, one wave alone is a rule. At the edge of a whole picture, perspective has detuned the other.
     const bool inset = 2 * std::ranges::count(body, 1) < std::ssize(body);
     auto possible = for_each_pool(pools, [&](const Pool& p) -> char {

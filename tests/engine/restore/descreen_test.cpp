@@ -160,6 +160,19 @@ TEST(Descreen, TextBesideAHalftoneIsUntouched) {
     EXPECT_EQ(rms_difference(result, text, {240, 0, 160, 256}), 0);
 }
 
+TEST(Descreen, CleansAStripThatABandCutsOffAndDroppedRowsBreakUp) {
+    SKIP_IF_SIMULATED();
+    constexpr Size kSize{320, 320};
+    const Image truth = float_picture(kSize, [](int x, int y) { return 90 + 0.1 * x + 0.1 * y; });
+    const Image dots = halftone_of(truth, 4.3, 45);
+    const Image scan = float_picture(kSize, [&](int x, int y) {
+        if (x < 160 || y >= 256) return dots.sample(x, y);
+        return x < 264 || y >= 144 ? 255 : dots.sample(x, y + 3 * ((y + 40) / 64));
+    });
+    const Rect strip{280, 8, 32, 120};
+    EXPECT_LT(rms_difference(descreened(scan), truth, strip), 0.2 * rms_difference(scan, truth, strip));
+}
+
 TEST(Descreen, RemovesASecondScreenThatLiesOnTheFirstOnesHarmonicsOrIsMuchSmaller) {
     SKIP_IF_SIMULATED();
     struct Page {
