@@ -1,5 +1,7 @@
 #include "gui/features/lab/lab.hpp"
 
+#include <QApplication>
+#include <QClipboard>
 #include <QComboBox>
 #include <QDialog>
 #include <QLabel>
@@ -7,6 +9,7 @@
 #include <QListWidget>
 #include <QPlainTextEdit>
 #include <QSlider>
+#include <QTest>
 #include <QTextBlock>
 #include <QTreeWidget>
 
@@ -41,6 +44,15 @@ protected:
 
     bool status_becomes(const QString& part) {
         return wait_until([&] { return find<QLabel>("code status").text().contains(part); });
+    }
+    void paste(const std::string& code) {
+        QApplication::clipboard()->setText(QString::fromStdString(code));
+        trigger("Paste a kernel");
+    }
+    void focus(QWidget& widget) {
+        widget.window()->activateWindow();
+        widget.setFocus();
+        ASSERT_TRUE(wait_until([&] { return widget.hasFocus(); }));
     }
     QPlainTextEdit& editor() { return find<QPlainTextEdit>("code editor"); }
     float pixel() { return std::get<Image>(result()).sample(3, 0); }
@@ -141,6 +153,29 @@ TEST_F(LabWindow, KeepsTheChoiceOfKernelsThoughItsFieldIsReplaced) {
     ASSERT_TRUE(status_becomes("ran in"));
     EXPECT_EQ(document.recipe()[0].text("passes"), "more twice");
     EXPECT_EQ(pixel(), 8);
+}
+
+TEST_F(LabWindow, UndoBringsBackADraftWhoseStepWasPastedOverOrRemoved) {
+    DocumentModel& document = open_with_code("kernel:code=\"" + kernel_writing("1") + "\"");
+    const QString draft = QString::fromStdString(kernel_writing("unfinished"));
+    editor().setPlainText(draft);
+    ASSERT_TRUE(status_becomes("last good result"));
+    paste(kernel_writing("2"));
+    ASSERT_TRUE(status_becomes("ran in"));
+    EXPECT_THAT(messages(), HasSubstr("Undo brings back the kernel"));
+    focus(editor());
+    QTest::keyClick(&editor(), Qt::Key_Z, Qt::ControlModifier);
+    ASSERT_EQ(editor().toPlainText(), draft);
+    ASSERT_TRUE(status_becomes("does not run"));
+    EXPECT_EQ(pixel(), 1);
+
+    document.remove_step(0);
+    document.undo_stack().undo();
+    ASSERT_EQ(editor().toPlainText(), draft);
+
+    paste(kernel_writing("2"));
+    paste(kernel_writing("1"));
+    EXPECT_EQ(editor().toPlainText().toStdString(), kernel_writing("1"));
 }
 
 TEST_F(LabWindow, RunsADroppedRecipesCodeOnlyAfterAgreement) {

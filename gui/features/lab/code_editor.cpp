@@ -127,6 +127,15 @@ void CodeEditor::go_to(int line, int column) {
     centerCursor();
 }
 
+bool CodeEditor::event(QEvent* event) {
+    // Until something is typed here, Undo and Redo are the document's.
+    if (event->type() == QEvent::ShortcutOverride && !document()->isUndoAvailable() && !document()->isRedoAvailable()) {
+        const auto* key = static_cast<QKeyEvent*>(event);
+        if (key->matches(QKeySequence::Undo) || key->matches(QKeySequence::Redo)) return false;
+    }
+    return QPlainTextEdit::event(event);
+}
+
 void CodeEditor::resizeEvent(QResizeEvent* event) {
     QPlainTextEdit::resizeEvent(event);
     place_gutter();

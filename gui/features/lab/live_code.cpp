@@ -84,6 +84,7 @@ void LiveCode::watch(DocumentModel* document) {
     if (document == document_) return;
     if (document_) {
         document_->disconnect(this);
+        document_->undo_stack().disconnect(this);
         // A draft that does not run yet must not be lost.
         if (step_ && loaded_) commit(with_text(draft_));
     }
@@ -93,6 +94,8 @@ void LiveCode::watch(DocumentModel* document) {
     if (document == nullptr) return load();
     connect(document, &DocumentModel::changed, this, &LiveCode::follow_recipe);
     connect(document, &DocumentModel::selection_changed, this, &LiveCode::follow_recipe);
+    connect(document, &DocumentModel::selection_changed, this, &LiveCode::take_back_draft);
+    connect(&document->undo_stack(), &QUndoStack::indexChanged, this, &LiveCode::take_back_draft);
     connect(document, &DocumentModel::dragging_changed, this, &LiveCode::try_draft);
     follow_recipe();
     if (!step_) load();
@@ -128,10 +131,25 @@ void LiveCode::follow_recipe() {
             if (former < document->recipe().size() && document->recipe()[former] == before)
                 document->replace_step(former, after);
         });
+    } else if (loaded_ && with_text(draft_) != *step_) {
+        // The stack's index moves only after the change has been announced.
+        set_aside_.push_back({document_, document_->undo_stack().index(), *step_, draft_});
     }
     index_ = next;
     step_ = next >= 0 ? std::optional(steps[next]) : std::nullopt;
     load();
+}
+
+void LiveCode::take_back_draft() {
+    std::erase_if(set_aside_, [](const SetAside& each) { return !each.document; });
+    if (document() == nullptr) return;
+    const auto found = std::ranges::find_if(set_aside_, [&](const SetAside& each) {
+        return each.document == document_ && each.undo_index == document_->undo_stack().index() && each.step == *step_;
+    });
+    if (found == set_aside_.end()) return;
+    set_draft(found->draft);
+    set_aside_.erase(found);
+    emit text_changed();
 }
 
 void LiveCode::load() {

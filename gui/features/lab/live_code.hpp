@@ -63,8 +63,17 @@ signals:
     void state_changed();
 
 private:
+    /// A draft that had not entered the recipe when its step was replaced or removed.
+    struct SetAside {
+        QPointer<DocumentModel> document;
+        int undo_index;
+        Step step;
+        QString draft;
+    };
+
     void watch(DocumentModel* document);
     void follow_recipe();
+    void take_back_draft();
     void load();
     void read_files();
     void take_files(std::vector<File> files);
@@ -84,6 +93,7 @@ private:
     int generation_ = 0;
 
     QString draft_;
+    std::vector<SetAside> set_aside_;
     std::optional<QString> on_disk_;
     std::optional<QString> last_good_;
     std::vector<File> others_;

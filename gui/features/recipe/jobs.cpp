@@ -54,8 +54,12 @@ void paste_kernel(Workbench& workbench, DocumentModel& document) {
     Step step = own_code_step("kernel");
     step.set("code", code.toStdString());
     const int selected = document.selected_step();
-    if (selected >= 0 && document.recipe()[selected].is_a("kernel")) return document.replace_step(selected, step);
-    document.add_step(step);
+    if (selected < 0 || !document.recipe()[selected].is_a("kernel")) {
+        document.add_step(step);
+    } else if (document.recipe()[selected] != step) {
+        document.replace_step(selected, step);
+        workbench.show_message(Severity::Note, Workbench::tr("Undo brings back the kernel that this one replaced."));
+    }
 }
 
 void install_kernel_pasting(Workbench& workbench) {
