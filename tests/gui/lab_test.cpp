@@ -31,6 +31,22 @@ std::string kernel_writing(const std::string& value) {
            value + ";\n}\n";
 }
 
+/// Off screen, Qt's fields do not claim Ctrl+E as they do on X11.
+class X11Field : public QLineEdit {
+public:
+    using QLineEdit::QLineEdit;
+
+    bool event(QEvent* event) override {
+        if (event->type() != QEvent::ShortcutOverride) return QLineEdit::event(event);
+        event->accept();
+        return true;
+    }
+};
+
+constexpr const char* kGainKernel =
+    "kernel void scale(global const float* src, global float* dst, float gain) {\n"
+    "dst[get_global_id(0)] = gain * src[get_global_id(0)]; }";
+
 class LabWindow : public WindowTest {
 protected:
     DocumentModel& open_with_code(const std::string& text) {
@@ -176,6 +192,31 @@ TEST_F(LabWindow, UndoBringsBackADraftWhoseStepWasPastedOverOrRemoved) {
     paste(kernel_writing("2"));
     paste(kernel_writing("1"));
     EXPECT_EQ(editor().toPlainText().toStdString(), kernel_writing("1"));
+}
+
+TEST_F(LabWindow, LeavesTheWindowItsKeysWhileAFieldHasTheFocus) {
+    const DocumentModel& document = open(float_picture({12, 12}, [](int x, int) { return x; }));
+    paste(kGainKernel);
+    ASSERT_TRUE(status_becomes("say Needed"));
+    auto& gain = find<QComboBox>("binding of gain");
+    focus(gain);
+    type_into(gain, "2");
+    ASSERT_TRUE(status_becomes("ran in"));
+    QTest::keyClick(&gain, Qt::Key_Z, Qt::ControlModifier);
+    EXPECT_FALSE(document.recipe()[0].is_set("bind"));
+
+    X11Field field(window.window());
+    field.show();
+    focus(field);
+    std::vector<Qt::Key> commands;
+    for (const Qt::Key key : {Qt::Key_U, Qt::Key_A}) {
+        QAction command;
+        command.setShortcut(Qt::CTRL | key);
+        QObject::connect(&command, &QAction::triggered, [&] { commands.push_back(key); });
+        window.window()->addAction(&command);
+        QTest::keyClick(&field, key, Qt::ControlModifier);
+    }
+    EXPECT_THAT(commands, testing::ElementsAre(Qt::Key_U));
 }
 
 TEST_F(LabWindow, RunsADroppedRecipesCodeOnlyAfterAgreement) {

@@ -107,6 +107,7 @@ void ArgumentTable::build(const std::vector<Row>& rows) {
         cells.field->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
         cells.field->setMinimumContentsLength(kFieldLetters);
         ignore_wheel_unless_focused(cells.field);
+        pass_undo_to_window(cells.field, cells.field->lineEdit());
         connect(cells.field, &QComboBox::activated, this, [this, index] { take(index); });
         connect(cells.field->lineEdit(), &QLineEdit::editingFinished, this, [this, index] { take(index); });
         grid->addWidget(cells.name, line, 0);

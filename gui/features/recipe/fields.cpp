@@ -1,9 +1,9 @@
 #include "gui/features/recipe/fields.hpp"
 
+#include <QApplication>
 #include <QBoxLayout>
 #include <QCheckBox>
 #include <QComboBox>
-#include <QCoreApplication>
 #include <QGridLayout>
 #include <QInputDialog>
 #include <QKeyEvent>
@@ -13,6 +13,8 @@
 #include <QPointer>
 #include <QPushButton>
 #include <QToolButton>
+#include <algorithm>
+#include <array>
 
 #include "gui/model/document_model.hpp"
 #include "gui/model/qt_text.hpp"
@@ -52,6 +54,22 @@ public:
 private:
     std::function<bool(QEvent&)> rejects_;
 };
+
+/// On X11, text fields claim Emacs's keys too, such as Ctrl+E. They still get those that the window has no use for.
+void put_commands_before_field_keys(Workbench& workbench) {
+    qApp->installEventFilter(new EventGuard(workbench.window(), [](const QEvent& event) {
+        if (event.type() != QEvent::ShortcutOverride) return false;
+        const QWidget* field = QApplication::focusWidget();
+        if (field == nullptr || !field->testAttribute(Qt::WA_InputMethodEnabled)) return false;
+        const auto& key = static_cast<const QKeyEvent&>(event);
+        constexpr std::array kEditingKeys{QKeySequence::Cut,  QKeySequence::Copy, QKeySequence::Paste,
+                                          QKeySequence::Undo, QKeySequence::Redo, QKeySequence::SelectAll};
+        return key.modifiers() == Qt::ControlModifier && key.key() >= Qt::Key_A && key.key() <= Qt::Key_Z &&
+               std::ranges::none_of(kEditingKeys, [&](QKeySequence::StandardKey each) { return key.matches(each); });
+    }));
+}
+
+const Registered<Extension> kFieldKeys([] { return Extension{.install = put_commands_before_field_keys}; });
 
 class FlagField : public Field {
 public:
