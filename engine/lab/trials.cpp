@@ -161,7 +161,7 @@ bool oclgrind_installed() {
     });
 }
 
-CodeReport check_memory_and_races(Session& session, const Document& document, int index) {
+MemoryCheck check_memory_and_races(Session& session, const Document& document, int index) {
     const Code code = code_of(document.recipe[index]);
     Worker simulator(session.device(), oclgrind_command(session.device().info()));
     const TrialInputs given = cropped_inputs(session, document, index);
@@ -174,8 +174,10 @@ CodeReport check_memory_and_races(Session& session, const Document& document, in
     }
     CodeReport report{.diagnoses = explain_oclgrind_log(code.source, simulator.printed()),
                       .raw_log = simulator.printed()};
+    using enum MemoryCheck::Verdict;
+    const MemoryCheck::Verdict verdict = !report.diagnoses.empty() ? Faulty : obstacles.empty() ? Clean : NotRun;
     report.diagnoses.insert(report.diagnoses.end(), obstacles.begin(), obstacles.end());
-    return report;
+    return {verdict, given.size, std::move(report)};
 }
 
 Difference compare_with_oclgrind(Session& session, const Document& document, int index) {

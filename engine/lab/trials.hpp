@@ -53,9 +53,18 @@ bool oclgrind_installed();
 /// Oclgrind runs the top-left corner of this size: odd, so that it ends inside a tile. Of a square it runs a square.
 constexpr Size kSimulatedSize{45, 37};
 
-/// Runs the code on a crop under Oclgrind. The diagnoses are invalid accesses, races and divergent barriers, and the
-/// raw log is Oclgrind's. Throws StepError if it is not installed.
-CodeReport check_memory_and_races(Session& session, const Document& document, int index);
+struct MemoryCheck {
+    enum class Verdict { Clean, Faulty, NotRun };
+
+    Verdict verdict = Verdict::NotRun;
+    /// Of the crop.
+    Size size;
+    /// Invalid accesses, races and divergent barriers, then whatever stopped the code. The raw log is Oclgrind's.
+    CodeReport report;
+};
+
+/// Runs the code on a crop under Oclgrind. Throws StepError if it is not installed.
+MemoryCheck check_memory_and_races(Session& session, const Document& document, int index);
 
 /// Between the device's result on that crop and Oclgrind's.
 Difference compare_with_oclgrind(Session& session, const Document& document, int index);

@@ -13,6 +13,7 @@
 #include <QTextBlock>
 #include <QTreeWidget>
 
+#include "engine/lab/trials.hpp"
 #include "engine/usercode/code.hpp"
 #include "gui/features/lab/plane_view.hpp"
 #include "gui/shell/notices.hpp"
@@ -217,6 +218,21 @@ TEST_F(LabWindow, LeavesTheWindowItsKeysWhileAFieldHasTheFocus) {
         QTest::keyClick(&field, key, Qt::ControlModifier);
     }
     EXPECT_THAT(commands, testing::ElementsAre(Qt::Key_U));
+}
+
+TEST_F(LabWindow, DoesNotBlameMemoryForABadArgument) {
+    if (!oclgrind_installed()) GTEST_SKIP() << "Oclgrind is not installed";
+    open(float_picture({12, 12}, [](int x, int) { return x; }));
+    paste(kGainKernel);
+    ASSERT_TRUE(status_becomes("say Needed"));
+    type_into(find("binding of gain"), "2.2gain");
+    ASSERT_TRUE(status_becomes("does not run"));
+    trigger("Check memory and races");
+    EXPECT_TRUE(status_becomes("Not checked"));
+    type_into(find("binding of gain"), "2.2");
+    ASSERT_TRUE(status_becomes("ran in"));
+    trigger("Check memory and races");
+    EXPECT_TRUE(status_becomes("no race in the top-left 12 × 12"));
 }
 
 TEST_F(LabWindow, RunsADroppedRecipesCodeOnlyAfterAgreement) {

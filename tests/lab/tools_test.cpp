@@ -33,10 +33,21 @@ TEST(Compare, TimesTileSizesAndFindsAVersionThatDisagrees) {
     EXPECT_THAT(describe(results.at(3).difference), HasSubstr("differs in 1 value: by at most 40, at x = 1, y = 3"));
 }
 
+TEST(Oclgrind, TellsCodeThatDidNotRunFromCodeWithFaults) {
+    SKIP_WITHOUT_OCLGRIND();
+    const auto verdict = [](const std::string& body) {
+        return check_memory_and_races(test_session(), typed(ramp_image(), {kernel_step(kernel_with(body))}), 0).verdict;
+    };
+    EXPECT_EQ(verdict("out[i] = a[i];"), MemoryCheck::Verdict::Clean);
+    EXPECT_EQ(verdict("out[i + 1] = a[i];"), MemoryCheck::Verdict::Faulty);
+    EXPECT_EQ(verdict("out[i] = oops;"), MemoryCheck::Verdict::NotRun);
+}
+
 TEST(Oclgrind, MarksARaceAndABadReadAndPassesTheTiledTranspose) {
     SKIP_WITHOUT_OCLGRIND();
     const auto check = [](const std::string& step) {
-        return all_text(check_memory_and_races(test_session(), typed(ramp_image({64, 64}), {step}), 0).diagnoses);
+        return all_text(
+            check_memory_and_races(test_session(), typed(ramp_image({64, 64}), {step}), 0).report.diagnoses);
     };
     EXPECT_EQ(check(template_step("tiled-transpose")), "");
     EXPECT_EQ(check("kernel:file=" + source_path("tests/lab/kernels/atomic-sum.cu").string()), "");

@@ -214,7 +214,7 @@ ShownLaunch describe(const LaunchDraft& draft, bool is_whole) {
         if (const auto told = draft.call.bindings.find(shown.name);
             draft.notes[index].is_rejected && told != draft.call.bindings.end()) {
             shown.choice = told->second.text;
-            shown.detail = "not accepted";
+            shown.detail = "refused";
         }
     }
     if (!is_whole) return launch;

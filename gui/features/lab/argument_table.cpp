@@ -83,8 +83,8 @@ void ArgumentTable::build(const std::vector<Row>& rows) {
     for (const Row& row : rows) {
         const std::size_t index = cells_.size();
         const int line = grid->rowCount();
-        const Cells& cells =
-            cells_.emplace_back(Cells{plain_label(), row.take ? new QComboBox : nullptr, quiet_label()});
+        const Cells& cells = cells_.emplace_back(Cells{plain_label(), row.take ? new QComboBox : nullptr,
+                                                       row.take ? quietened(eliding_label()) : quiet_label()});
         cells.name->setText(row.name);
         cells.name->setWordWrap(false);
         if (cells.field == nullptr) {

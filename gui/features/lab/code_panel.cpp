@@ -187,28 +187,31 @@ private:
         if (path) live_->save(*path);
     }
 
+    static QString verdict_text(const MemoryCheck& found) {
+        if (found.verdict == MemoryCheck::Verdict::NotRun) return tr("Not checked: Oclgrind could not run this code");
+        return (found.verdict == MemoryCheck::Verdict::Clean
+                    ? tr("Oclgrind found no bad access and no race in the top-left %1 × %2 pixels")
+                    : tr("Oclgrind found faults in the top-left %1 × %2 pixels"))
+            .arg(found.size.width)
+            .arg(found.size.height);
+    }
+
     void check() {
         status_->setText(tr("Running under Oclgrind…"));
         const auto work = [document = live_->drafted_document(), index = live_->index()](Session& session) {
             return check_memory_and_races(session, document, index);
         };
-        workbench_.engine().submit(
-            this, "check", Succession::Interrupt, work,
-            [this, checked = live_->draft()](const Outcome<CodeReport>& outcome) {
-                show_state();
-                if (const auto* failure = std::get_if<Failure>(&outcome)) {
-                    report_failure(workbench_, *failure);
-                } else if (checked == live_->draft()) {
-                    const auto& report = std::get<CodeReport>(outcome);
-                    show_report(report);
-                    status_->setText(
-                        (report.diagnoses.empty()
-                             ? tr("Oclgrind found no bad access and no race in the top-left %1 × %2 pixels")
-                             : tr("Oclgrind found faults in the top-left %1 × %2 pixels"))
-                            .arg(kSimulatedSize.width)
-                            .arg(kSimulatedSize.height));
-                }
-            });
+        workbench_.engine().submit(this, "check", Succession::Interrupt, work,
+                                   [this, checked = live_->draft()](const Outcome<MemoryCheck>& outcome) {
+                                       show_state();
+                                       if (const auto* failure = std::get_if<Failure>(&outcome)) {
+                                           report_failure(workbench_, *failure);
+                                       } else if (checked == live_->draft()) {
+                                           const auto& found = std::get<MemoryCheck>(outcome);
+                                           show_report(found.report);
+                                           status_->setText(verdict_text(found));
+                                       }
+                                   });
     }
 
     void show_text() {
