@@ -11,6 +11,7 @@
 #include "engine/usercode/explain.hpp"
 #include "engine/usercode/mapping.hpp"
 #include "engine/usercode/reading/preprocessor.hpp"
+#include "engine/usercode/reading/wording.hpp"
 #include "engine/usercode/transforms.hpp"
 
 namespace wavelens {
@@ -243,12 +244,13 @@ Settings Code::bindings() const {
 std::string choose_kernel(const UserSource& source, const std::vector<std::string>& kernels) {
     if (kernels.size() == 1) return kernels.front();
     if (kernels.empty() || std::ranges::count(kernels, "process") > 0) return "process";
-    throw CodeError(
-        CodeReport{.diagnoses = {{true, place_of_kernel(source, kernels.front()),
-                                  "there are several kernels: " + join(kernels, ", "),
-                                  fmt::format("Give the step name={} for one, or passes=\"{} {}\" to run them in turn.",
-                                              kernels[0], kernels[0], kernels[1])}},
-                   .kernels = kernels});
+    throw CodeError(CodeReport{
+        .diagnoses = {{true, place_of_kernel(source, kernels.front()),
+                       "there are several kernels: " + join(kernels, ", "),
+                       worded(fmt::format("Give the step name={} for one, or passes=\"{} {}\" to run them in turn.",
+                                          kernels[0], kernels[0], kernels[1]),
+                              "Choose one in the Run field, or several to run in turn.")}},
+        .kernels = kernels});
 }
 
 Code code_of(const Step& step) {

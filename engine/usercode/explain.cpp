@@ -6,6 +6,7 @@
 #include "engine/base/text.hpp"
 #include "engine/usercode/compiler_log.hpp"
 #include "engine/usercode/cuda/vocabulary.hpp"
+#include "engine/usercode/reading/wording.hpp"
 #include "engine/usercode/suspects.hpp"
 
 namespace wavelens {
@@ -91,7 +92,8 @@ std::string expression_advice(std::string_view text) {
     if (!mentions(text, "undeclared identifier")) return {};
     if (name == "fx" || name == "fy") return "A formula over frequencies belongs in the step gain: gain:code=...";
     if (name.size() == 1 && name >= "b" && name <= "w") {
-        return fmt::format("To use a further picture in expr, give it to the step: {}=FILE", name);
+        return worded(fmt::format("To use a further picture in expr, give it to the step: {}=FILE", name),
+                      fmt::format("To use a further picture, choose it as Input {}.", name));
     }
     return {};
 }
@@ -123,9 +125,8 @@ Diagnosis explain_message(const UserSource& source, const CompilerMessage& messa
     } else if (const std::string name = quoted_name(text);
                mentions(text, "undeclared identifier") && !mentions(text, "did you mean") &&
                name.find_first_of("abcdefghijklmnopqrstuvwxyz") == std::string::npos) {
-        diagnosis.advice = fmt::format(
-            "If the host program defined it with -D, give the step values={0}=16, or declare it: // @define {0} = 16",
-            name);
+        diagnosis.advice = fmt::format("If the host program defined it with -D, {}declare it: // @define {} = 16",
+                                       worded("give the step values=" + name + "=16, or ", ""), name);
     }
     return diagnosis;
 }

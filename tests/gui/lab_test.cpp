@@ -235,6 +235,22 @@ TEST_F(LabWindow, DoesNotBlameMemoryForABadArgument) {
     EXPECT_TRUE(status_becomes("no race in the top-left 12 × 12"));
 }
 
+TEST_F(LabWindow, FlagsANeededFieldAndPointsToIt) {
+    open(float_picture({12, 12}, [](int x, int) { return x; }));
+    paste(kGainKernel);
+    ASSERT_TRUE(status_becomes("say Needed"));
+    const auto ground = [&](const QString& name) {
+        const QImage shown = find("binding of " + name).grab().toImage();
+        return shown.pixelColor(shown.width() * 2 / 3, shown.height() / 5);
+    };
+    EXPECT_NE(ground("gain"), ground("src"));
+    EXPECT_THAT(find<QListWidget>("code findings").item(0)->text().toStdString(),
+                testing::AllOf(HasSubstr("Type one in its field"), testing::Not(HasSubstr("values="))));
+    type_into(find("binding of gain"), "2");
+    ASSERT_TRUE(status_becomes("ran in"));
+    EXPECT_EQ(ground("gain"), ground("src"));
+}
+
 TEST_F(LabWindow, RunsADroppedRecipesCodeOnlyAfterAgreement) {
     const TemporaryFolder folder;
     put_file(folder / "r.json", R"({"wavelens": "recipe", "version": 1, "steps": ["expr:code=a+2"]})");

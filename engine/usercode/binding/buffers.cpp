@@ -4,6 +4,7 @@
 
 #include "engine/base/text.hpp"
 #include "engine/usercode/binding/draft.hpp"
+#include "engine/usercode/reading/wording.hpp"
 
 namespace wavelens {
 namespace {
@@ -54,7 +55,9 @@ bool obey_binding(LaunchDraft& draft, int index) {
         } else if (input != draft.call.inputs.end()) {
             argument.input = &*input;
         } else if (word.size() == 1) {
-            draft.reject_binding(index, "has no input", fmt::format("Give the step the picture: {}=FILE.", word));
+            draft.reject_binding(index, "has no input",
+                                 worded(fmt::format("Give the step the picture: {}=FILE.", word),
+                                        fmt::format("Choose the picture as Input {}.", word)));
             return true;
         } else if (word == "result") {
             draft.plan.result = index;
@@ -67,11 +70,16 @@ void ask_for_input(LaunchDraft& draft, int index, char letter) {
     const std::string& name = draft.plan.arguments[index].shown.name;
     const ArgumentNotes& noted = draft.notes[index];
     if (noted.is_rejected) return;
-    const std::string or_else = noted.is_written ? fmt::format(" To start it at 0: bind=\"{}=result scratch\".", name)
-                                : rank_as_input(draft, index) > 2
-                                    ? fmt::format(" Or list its numbers: bind=\"{}=1 2 1\".", name)
-                                    : fmt::format(" Or use the same one: bind={}=a.", name);
-    draft.ask_for(index, "has no input", fmt::format("Give the step another picture: {}=FILE.{}", letter, or_else));
+    const std::string or_else =
+        noted.is_written                  ? worded(fmt::format(" To start it at 0: bind=\"{}=result scratch\".", name),
+                                                   " To start it at 0, type \"result scratch\" in its field.")
+        : rank_as_input(draft, index) > 2 ? worded(fmt::format(" Or list its numbers: bind=\"{}=1 2 1\".", name),
+                                                   " Or type its numbers in its field: 1 2 1.")
+                                          : worded(fmt::format(" Or use the same one: bind={}=a.", name),
+                                                   " To use the same one, choose a in its field.");
+    draft.ask_for(index, "has no input",
+                  worded(fmt::format("Give the step another picture: {}=FILE.{}", letter, or_else),
+                         fmt::format("Choose another picture as Input {}.{}", letter, or_else)));
 }
 
 /// The buffers that are named for red, green and blue, in that order. Empty unless there is one for each.
@@ -137,7 +145,8 @@ void choose_result(LaunchDraft& draft) {
     }
     if (draft.plan.result < 0 && written.empty()) {
         draft.refuse(draft.call.name + " writes to none of its arguments",
-                     "Assign to the output. If it is written in a way that was not seen, name it: bind=NAME=result.");
+                     "Assign to the output. If it is written in a way that was not seen, " +
+                         worded("name it: bind=NAME=result.", "choose result in its field."));
     }
     const auto merit = [&](int index) {
         const ArgumentNotes& noted = draft.notes[index];

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "engine/usercode/binding/draft.hpp"
+#include "engine/usercode/reading/wording.hpp"
 
 namespace wavelens {
 namespace {
@@ -115,8 +116,10 @@ void bind_by_convention(LaunchDraft& draft) {
                            .bits = depth};
         if (index == 0) continue;
         if (taken >= call.inputs.size()) {
+            const char letter = char('a' + taken++);
             draft.ask_for(index, "has no input",
-                          fmt::format("Give the step another picture: {:c}=FILE.", char('a' + taken++)));
+                          worded(fmt::format("Give the step another picture: {}=FILE.", letter),
+                                 fmt::format("Choose another picture as Input {}.", letter)));
             continue;
         }
         argument.input = &call.inputs[taken++];

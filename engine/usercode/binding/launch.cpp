@@ -7,6 +7,7 @@
 
 #include "engine/base/text.hpp"
 #include "engine/usercode/binding/draft.hpp"
+#include "engine/usercode/reading/wording.hpp"
 
 namespace wavelens {
 namespace {
@@ -26,6 +27,26 @@ void check_types(const LaunchDraft& draft) {
     }
 }
 
+std::string advice_for_number(const LaunchDraft& draft, int index) {
+    const BoundArgument& argument = draft.plan.arguments[index];
+    const std::string& name = argument.shown.name;
+    if (draft.call.is_mapping) {
+        const char letter = char('a' + draft.call.inputs.size());
+        return worded(
+            fmt::format("If it is a picture, give the step {}=FILE. If it is a number, values={}=1.", letter, name),
+            fmt::format("If it is a picture, choose it as Input {}. If it is a number, type it in its field.", letter));
+    }
+    if (const int lanes = argument.element.lanes; lanes > 1) {
+        return worded(fmt::format("Give the step its {} numbers: bind=\"{}=1 0 ...\".", lanes, name),
+                      fmt::format("Type its {} numbers in its field, with spaces between.", lanes));
+    }
+    const std::string give = worded(fmt::format("Give it one, as values={}=1 does.", name), "Type one in its field.");
+    if (draft.notes[index].sense.says(NameSense::Measure::Count))
+        return give + " If it counts the pixels, " + worded("bind=" + name + "=pixels.", "choose pixels.");
+    return fmt::format("{} Or declare it, for a slider: // @parameter {} {} = 1 from 0 to 10", give,
+                       is_real(argument.element.scalar) ? "float" : "int", name);
+}
+
 void ask_for_numbers(LaunchDraft& draft) {
     for (int index = 0; index < draft.count(); ++index) {
         const BoundArgument& argument = draft.plan.arguments[index];
@@ -36,18 +57,7 @@ void ask_for_numbers(LaunchDraft& draft) {
         if (argument.type != BoundArgument::Type::Number || !argument.numbers.empty() || follows_table ||
             draft.notes[index].is_rejected)
             continue;
-        draft.ask_for(
-            index, "has no value",
-            draft.call.is_mapping
-                ? fmt::format("If it is a picture, give the step {:c}=FILE. If it is a number, values={}=1.",
-                              char('a' + draft.call.inputs.size()), name)
-            : draft.notes[index].sense.says(NameSense::Measure::Count) && argument.element.lanes == 1
-                ? fmt::format("Give it one, as values={0}=1 does. If it counts the pixels, bind={0}=pixels.", name)
-            : argument.element.lanes > 1
-                ? fmt::format("Give the step its {} numbers: bind=\"{}=1 0 ...\".", argument.element.lanes, name)
-                : fmt::format("Give it one, as values={1}=1 does. Or declare it, for a slider: // @parameter {0} {1} = "
-                              "1 from 0 to 10",
-                              is_real(argument.element.scalar) ? "float" : "int", name));
+        draft.ask_for(index, "has no value", advice_for_number(draft, index));
     }
     if (!draft.questions.empty()) draft.refuse({}, {});
 }
@@ -252,7 +262,8 @@ void work_out(LaunchDraft& draft) {
         const SampleLayout& red = draft.plan.output().layout;
         if (own.size != red.size || own.arrangement != Arrangement::Plane || red.arrangement != Arrangement::Plane)
             draft.refuse_argument(index, "is named for a colour, and is not a plane like red's",
-                                  "Say which buffer is the result: bind=NAME=result.");
+                                  worded("Say which buffer is the result: bind=NAME=result.",
+                                         "Choose result in the field of the buffer that is the result."));
     }
     const BoundArgument& output = draft.plan.output();
     const ArgumentNotes& noted = draft.notes[draft.plan.result];

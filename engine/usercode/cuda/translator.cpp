@@ -4,6 +4,7 @@
 
 #include "engine/base/text.hpp"
 #include "engine/usercode/cuda/program.hpp"
+#include "engine/usercode/reading/wording.hpp"
 
 namespace wavelens {
 namespace {
@@ -45,8 +46,10 @@ TemplateArguments arguments_of_kernel(CudaProgram& program, const Definition& ke
             argument = CudaScope(program, found).phrase(in_launch ? in_file[index] : by_default);
         }
         if (argument.empty() && !is_type) {
-            throw SourceFault(name, fmt::format("the template's {} has no value", name.text),
-                              fmt::format("Give the step values={}=16, or whatever it should be.", name.text));
+            throw SourceFault(
+                name, fmt::format("the template's {} has no value", name.text),
+                worded(fmt::format("Give the step values={}=16, or whatever it should be.", name.text),
+                       fmt::format("Give it a default in the code: {} = 16, or whatever it should be.", name.text)));
         }
         if (argument.empty()) append(argument, "float", name);
         if (!is_type) {

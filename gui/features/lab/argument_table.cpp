@@ -7,6 +7,7 @@
 #include <set>
 
 #include "engine/base/text.hpp"
+#include "engine/usercode/reading/wording.hpp"
 #include "gui/features/lab/live_code.hpp"
 #include "gui/features/recipe/fields.hpp"
 #include "gui/model/qt_text.hpp"
@@ -17,10 +18,25 @@
 namespace wavelens {
 namespace {
 
+const Registered<FieldWording> kFieldWording([] { return FieldWording{}; });
+
 QStringList string_list(const std::vector<std::string>& texts) {
     QStringList list;
     for (const std::string& text : texts) list << to_qt(text);
     return list;
+}
+
+void flag_field(QComboBox& field, bool is_flagged) {
+    QPalette colours;
+    if (is_flagged) {
+        colours.setColor(QPalette::Base, blend(colours.color(QPalette::Base), problem_colour(), 0.2));
+        colours.setColor(QPalette::PlaceholderText, blend(problem_colour(), colours.color(QPalette::Text), 0.2));
+    }
+    field.setPalette(colours);
+    field.lineEdit()->setPalette(colours);
+    QFont font;
+    if (is_flagged) font.setBold(true);
+    field.lineEdit()->setFont(font);
 }
 
 }  // namespace
@@ -46,7 +62,7 @@ std::vector<ArgumentTable::Row> ArgumentTable::rows_of(const CodeReport& report)
                         {},
                         string_list(report.kernels) << to_qt(join(report.kernels, " ")),
                         [this](const std::string& text) { live_.choose_kernel(text); },
-                        true});
+                        chosen.empty()});
     }
     // A kernel that runs twice has one set of bindings.
     std::set<std::string> shown;
@@ -134,6 +150,7 @@ void ArgumentTable::show_report(const CodeReport& report) {
         field->setToolTip(plain_tool_tip(
             tr("%1. Choose or type what it gets. An empty field goes back to what the code suggests.").arg(row.tip)));
         field->lineEdit()->setPlaceholderText(row.is_needed ? tr("Needed") : QString());
+        flag_field(*field, row.is_needed);
         if (!is_new && field->lineEdit()->isModified()) continue;
         field->clear();
         field->addItems(row.choices);
