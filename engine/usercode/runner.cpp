@@ -8,6 +8,7 @@
 #include "engine/fft/transpose.hpp"
 #include "engine/usercode/cuda/vocabulary.hpp"
 #include "engine/usercode/explain.hpp"
+#include "engine/usercode/reading/host_code.hpp"
 #include "engine/usercode/result.hpp"
 
 namespace wavelens {
@@ -135,6 +136,7 @@ KernelCall CodeRunner::call_of(const std::string& kernel, const std::vector<Code
                     .size = size,
                     .values = code_.values,
                     .macros = number_macros(code_.source.tokens()),
+                    .launch_literals = launch_literals(code_.source.tokens(), kernel),
                     .settings = code_.settings_for(kernel, is_last),
                     .bindings = code_.bindings()};
     for (const std::string& name : facts->parameter_names) call.parameter_names.push_back(written_name(code_, name));

@@ -48,6 +48,22 @@ TEST(Bindings, GoByNameAndAskForWhatIsLeftWhateverTheKernelIsCalled) {
     EXPECT_THAT(bindings_of(kernel_step(shifting_kernel("shift"))), HasSubstr("radius = ?"));
 }
 
+TEST(Bindings, TakeAFloatFromTheHostsLaunchAndOfferAWholeNumber) {
+    const auto launched = [](const std::string& type, const std::string& launches, const std::string& more = "") {
+        return kernel_step("__global__ void k(float* p, " + type +
+                               " gain) { p[blockIdx.x * blockDim.x + threadIdx.x] *= gain; }\n"
+                               "void host(float* p, float g) { " +
+                               launches + " }",
+                           more);
+    };
+    const std::string once = "k<<<dim3(2, 1), 16>>>(p, -2.5f);";
+    EXPECT_EQ(result_of(typed(ramp_image(), {launched("float", once)})).sample(2, 0), -5);
+    EXPECT_THAT(bindings_of(launched("float", once, ",values=gain=3")), HasSubstr("gain = 3"));
+    for (const char* other : {"k<<<2, 16>>>(p, 2.5f);", "k<<<2, 16>>>(p, g);", "k<<<2, 16>>>(p, -2.5f * g);"})
+        EXPECT_THAT(said_about(launched("float", once + other)), HasSubstr("gain, has no value")) << other;
+    EXPECT_THAT(said_about(launched("int", "k<<<2, 16>>>(p, 7);")), HasSubstr("The host code passes 7."));
+}
+
 TEST(Bindings, GiveWayToTheUsers) {
     const std::string step = kernel_step(shifting_kernel("shift"), ",bind=radius=width / 4; src=b,b=other");
     const Image other = float_picture({8, 4}, [](int x, int) { return 100 * x; });

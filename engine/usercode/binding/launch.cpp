@@ -49,15 +49,23 @@ std::string advice_for_number(const LaunchDraft& draft, int index) {
 
 void ask_for_numbers(LaunchDraft& draft) {
     for (int index = 0; index < draft.count(); ++index) {
-        const BoundArgument& argument = draft.plan.arguments[index];
-        const std::string& name = argument.shown.name;
+        BoundArgument& argument = draft.plan.arguments[index];
         // A table's size comes with the table.
         const bool follows_table =
             draft.notes[index].sense.subject == NameSense::Subject::Table && !draft.questions.empty();
         if (argument.type != BoundArgument::Type::Number || !argument.numbers.empty() || follows_table ||
             draft.notes[index].is_rejected)
             continue;
-        draft.ask_for(index, "has no value", advice_for_number(draft, index));
+        const auto literal = draft.call.launch_literals.find(index);
+        const bool is_launched = literal != draft.call.launch_literals.end() && argument.element.lanes == 1;
+        // A whole number may count something of the host's own data, so it is only offered.
+        if (is_launched && is_real(argument.element.scalar)) {
+            argument.numbers = {literal->second};
+            argument.shown.detail = "as launched";
+            continue;
+        }
+        const std::string offer = is_launched ? fmt::format("The host code passes {}. ", literal->second) : "";
+        draft.ask_for(index, "has no value", offer + advice_for_number(draft, index));
     }
     if (!draft.questions.empty()) draft.refuse({}, {});
 }

@@ -45,6 +45,8 @@ struct KernelCall {
     NamedNumbers values;
     /// Macros that are a plain number.
     NamedNumbers macros;
+    /// What the host code passes, by the argument's index.
+    std::map<int, double> launch_literals;
     /// size, global and local; and what `bind` says, by the argument's name.
     Settings settings;
     Settings bindings;

@@ -1,10 +1,11 @@
 #include "engine/usercode/reading/host_code.hpp"
 
 #include <algorithm>
+#include <optional>
 #include <set>
 #include <vector>
 
-#include "engine/usercode/reading/tokens.hpp"
+#include "engine/usercode/reading/preprocessor.hpp"
 
 namespace wavelens {
 namespace {
@@ -112,6 +113,25 @@ std::string without_main(const std::string& text, const Tokens& tokens) {
     return functions.contains("main") ? kept.text : text;
 }
 
+/// The bracket that opens the arguments, if the name at `index` starts a launch.
+std::optional<int> launch_bracket(const Tokens& tokens, int index) {
+    if (!tokens[index + 1].text.starts_with('<')) return std::nullopt;
+    std::string passed;
+    for (int at = index + 1; at < tokens.size() && tokens[at] != ";"; ++at) {
+        if (tokens[at] == "(" && passed.ends_with(">>>") && passed.find("<<<") != std::string::npos) return at;
+        passed += tokens[at].text;
+        if (tokens[at].opens()) at = tokens.closing(at);
+    }
+    return std::nullopt;
+}
+
+std::optional<double> signed_literal(const Tokens& tokens, TokenSpan span) {
+    const bool is_negative = tokens[span.first] == "-";
+    if (span.end - span.first != (is_negative ? 2 : 1) || !tokens[span.end - 1].is_number()) return std::nullopt;
+    const std::optional<double> value = literal_value(tokens[span.end - 1]);
+    return value && is_negative ? -*value : value;
+}
+
 }  // namespace
 
 std::string without_host_code(const std::string& text) {
@@ -122,6 +142,23 @@ std::string without_host_code(const std::string& text) {
     }
     // The translation of CUDA takes only what the kernel uses.
     return tokens.mentions({"__global__"}) || !tokens.mentions({"main"}) ? text : without_main(text, tokens);
+}
+
+std::map<int, double> launch_literals(const Tokens& tokens, const std::string& kernel) {
+    std::optional<std::map<int, double>> agreed;
+    for (int at = 0; at < tokens.size(); ++at) {
+        const std::optional<int> bracket = tokens[at] == kernel ? launch_bracket(tokens, at) : std::nullopt;
+        if (!bracket) continue;
+        std::map<int, double> literals;
+        const std::vector<TokenSpan> arguments = tokens.list(tokens.inside(*bracket));
+        for (int index = 0; index < std::ssize(arguments); ++index) {
+            const std::optional<double> value = signed_literal(tokens, arguments[index]);
+            if (value && (!agreed || (agreed->contains(index) && agreed->at(index) == *value)))
+                literals[index] = *value;
+        }
+        agreed = std::move(literals);
+    }
+    return agreed.value_or(std::map<int, double>());
 }
 
 }  // namespace wavelens
