@@ -78,7 +78,7 @@ Table timeline_table(const std::vector<LogRecord>& records, double copy_bandwidt
     made.add({"device_ms", "{:.4f}"}, &LogRecord::device_ms);
     made.add({"wall_ms", "{:.3f}"}, &LogRecord::wall_ms);
     made.add({"bytes"}, &LogRecord::bytes);
-    made.add({"gb_per_s", "{:.2f}"}, &LogRecord::gigabytes_per_second);
+    made.add({"gb_per_s", "{:.4g}"}, &LogRecord::gigabytes_per_second);
     made.add({"percent_of_copy", "{:.1f}"}, [copy_bandwidth](const LogRecord& record) {
         const double share = share_of_copy(record, copy_bandwidth);
         return share > 0 ? std::optional(share) : std::nullopt;

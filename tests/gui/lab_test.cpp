@@ -251,6 +251,18 @@ TEST_F(LabWindow, FlagsANeededFieldAndPointsToIt) {
     EXPECT_EQ(ground("gain"), ground("src"));
 }
 
+TEST_F(LabWindow, GivesASlowKernelsSpeedInSignificantDigits) {
+    open(float_picture({16, 16}, [](int x, int) { return x; }));
+    paste(kernel_writing("0; for (int k = 0; k < 2000; ++k) out[0] = sin(out[0] + a[1])"));
+    ASSERT_TRUE(status_becomes("ran in"));
+    EXPECT_GT(find<QLabel>("code status").text().section(' ', -2, -2).toDouble(), 0);
+    trigger("Compare");
+    auto& results = find<QTreeWidget>("comparison");
+    click_mouse(find("run comparison"), {5, 5});
+    ASSERT_TRUE(wait_until([&] { return results.topLevelItemCount() > 0; }));
+    EXPECT_GT(results.topLevelItem(0)->text(2).toDouble(), 0);
+}
+
 TEST_F(LabWindow, RunsADroppedRecipesCodeOnlyAfterAgreement) {
     const TemporaryFolder folder;
     put_file(folder / "r.json", R"({"wavelens": "recipe", "version": 1, "steps": ["expr:code=a+2"]})");

@@ -148,7 +148,7 @@ TEST(Timeline, KeepsTheLastRunAndExportsIt) {
     EXPECT_EQ(event["dur"], 2000);
     EXPECT_EQ(event["args"]["percent_of_copy"], 25);
     EXPECT_THAT(to_csv(timeline_table(run, 20)),
-                AllOf(HasSubstr(",8x4,,0.000,1.0000,2.000,5000000,5.00,25.0\n"), testing::Not(HasSubstr(",=k"))));
+                AllOf(HasSubstr(",8x4,,0.000,1.0000,2.000,5000000,5,25.0\n"), testing::Not(HasSubstr(",=k"))));
 }
 
 TEST(SelfTest, PassesAndLaunchesEveryFamilyOfKernels) {

@@ -245,7 +245,7 @@ private:
         return tr("%1: ran in %2 ms, %3 GB/s")
             .arg(name)
             .arg(trial->report.device_ms, 0, 'f', 2)
-            .arg(double(trial->report.bytes_moved) / trial->report.device_ms / 1e6, 0, 'f', 1);
+            .arg(speed_text(double(trial->report.bytes_moved) / trial->report.device_ms / 1e6));
     }
 
     void show_state() {

@@ -12,6 +12,7 @@
 #include "engine/lab/trials.hpp"
 #include "engine/usercode/code.hpp"
 #include "engine/usercode/templates.hpp"
+#include "gui/canvas/readout.hpp"
 #include "gui/features/lab/lab.hpp"
 #include "gui/model/engine_bridge.hpp"
 #include "gui/model/qt_text.hpp"
@@ -186,8 +187,8 @@ private:
             if (result.failure.empty()) {
                 if (first == nullptr) first = &result;
                 cells[1] = QString::number(result.device_ms, 'f', 3);
-                cells[2] = QString::number(double(result.bytes_moved) / result.device_ms / 1e6, 'f', 1);
-                cells[3] = QString("%1×").arg(first->device_ms / result.device_ms, 0, 'f', 2);
+                cells[2] = speed_text(double(result.bytes_moved) / result.device_ms / 1e6);
+                cells[3] = significant(first->device_ms / result.device_ms, 3) + "×";
                 cells[4] = first == &result ? QString() : to_qt(describe(result.difference));
             }
             auto* item = new QTreeWidgetItem(results_, cells);

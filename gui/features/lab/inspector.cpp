@@ -137,7 +137,7 @@ private:
         QStringList facts = {to_qt(record.file), to_qt(record.options)};
         if (record.device_ms > 0)
             facts
-                << tr("%1 ms, %2 GB/s").arg(record.device_ms, 0, 'f', 3).arg(record.gigabytes_per_second(), 0, 'f', 1);
+                << tr("%1 ms, %2 GB/s").arg(record.device_ms, 0, 'f', 3).arg(speed_text(record.gigabytes_per_second()));
         facts.removeAll("");
         summary_->setText(facts.join("   ·   "));
         const std::string source = source_of_record(record);

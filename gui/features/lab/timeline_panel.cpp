@@ -152,19 +152,20 @@ private:
         table_->clear();
         bars_->run = run_;
         bars_->lanes = lanes_of(run_);
-        const auto figure = [](double value, int places, const char* unit = "") {
-            return value > 0 ? QString::number(value, 'f', places) + unit : QString();
+        const auto speed = [](double value, const char* unit = "") {
+            return value > 0 ? speed_text(value) + unit : QString();
         };
         for (const auto& [records, sum] : bars_->lanes) {
             auto* item = new QTreeWidgetItem(
-                table_, {to_qt(sum.name), QString::number(records.size()), figure(sum.device_ms, 3),
-                         figure(sum.gigabytes_per_second(), 1), figure(share_of_copy(sum, bandwidth_), 0, " %")});
+                table_, {to_qt(sum.name), QString::number(records.size()),
+                         sum.device_ms > 0 ? QString::number(sum.device_ms, 'f', 3) : QString(),
+                         speed(sum.gigabytes_per_second()), speed(share_of_copy(sum, bandwidth_), " %")});
             for (int column = 1; column < kBars; ++column)
                 item->setTextAlignment(column, Qt::AlignRight | Qt::AlignVCenter);
         }
         table_->headerItem()->setText(kBars, tr("0 to %1 ms").arg(duration_of(run_), 0, 'f', 1));
         summary_->setText(
-            bandwidth_ > 0 ? tr("The last run. A plain copy moves %1 GB/s on this device.").arg(bandwidth_, 0, 'f', 1)
+            bandwidth_ > 0 ? tr("The last run. A plain copy moves %1 GB/s on this device.").arg(speed_text(bandwidth_))
                            : tr("The last run."));
     }
 

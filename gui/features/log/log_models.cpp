@@ -6,6 +6,7 @@
 #include <fmt/ranges.h>
 
 #include "engine/base/text.hpp"
+#include "gui/features/lab/lab.hpp"
 #include "gui/model/qt_text.hpp"
 #include "gui/shell/style.hpp"
 
@@ -17,6 +18,7 @@ constexpr auto kTextAlignment = (Qt::AlignLeft | Qt::AlignVCenter).toInt();
 
 /// Nothing for zero, which means "does not apply".
 QString decimal(double value, int places) { return value > 0 ? QString::number(value, 'f', places) : QString(); }
+QString speed_cell(double speed) { return speed > 0 ? speed_text(speed) : QString(); }
 QString byte_count(std::size_t bytes) { return bytes > 0 ? to_qt(format_bytes(bytes)) : QString(); }
 
 QString work_size(const std::vector<std::size_t>& sizes) { return to_qt(fmt::to_string(fmt::join(sizes, "×"))); }
@@ -32,7 +34,7 @@ QString cell_text(const LogRecord& record, int column) {
         case LogModel::DeviceMs: return decimal(record.device_ms, 3);
         case LogModel::WallMs: return decimal(record.wall_ms, 3);
         case LogModel::Bytes: return byte_count(record.bytes);
-        case LogModel::Speed: return decimal(record.gigabytes_per_second(), 1);
+        case LogModel::Speed: return speed_cell(record.gigabytes_per_second());
         default: return to_qt(std::string_view(record.text).substr(0, record.text.find('\n')));
     }
 }
@@ -200,7 +202,8 @@ QVariant LogTotals::data(const QModelIndex& index, int role) const {
     if (role != Qt::DisplayRole) return {};
     if (column <= Count) return value(total, column).toString();
     if (column == Bytes) return byte_count(total.sum.bytes);
-    return decimal(value(total, column).toDouble(), column == Share || column == Speed ? 1 : 3);
+    if (column == Speed) return speed_cell(total.sum.gigabytes_per_second());
+    return decimal(value(total, column).toDouble(), column == Share ? 1 : 3);
 }
 
 QVariant LogTotals::headerData(int section, Qt::Orientation orientation, int role) const {
