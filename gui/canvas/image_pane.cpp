@@ -210,6 +210,8 @@ void ImagePane::remove_tint(const std::string& name) {
     update();
 }
 
+bool ImagePane::takes_tints() const { return mode_ != ImageMode::Changes && !(legend_ && legend_->in_false_colour()); }
+
 double ImagePane::divider() const { return divider_->column(*this); }
 
 void ImagePane::set_picture_size(Size size) { set_content(QRectF(0, 0, size.width, size.height), 1); }
@@ -328,6 +330,7 @@ void ImagePane::paint_content(QPainter& painter) {
     }
     second_.paint(painter, *this);
     painter.restore();
+    if (!takes_tints()) return;
     for (const auto& [name, tint] : tints_) tint.layer.paint(painter, *this);
 }
 

@@ -44,6 +44,8 @@ public:
     /// Replaces any tint of that name.
     void set_tint(const std::string& name, Tint tint);
     void remove_tint(const std::string& name);
+    /// False while the picture's colours stand for values, which a tint would falsify. Tints are then not painted.
+    bool takes_tints() const;
 
     /// Of the picture on show.
     const Calibration& calibration() const { return calibration_; }

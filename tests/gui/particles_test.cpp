@@ -15,6 +15,7 @@
 #include "engine/queries/particle_listing.hpp"
 #include "gui/canvas/document_view.hpp"
 #include "gui/canvas/image_pane.hpp"
+#include "gui/canvas/view_settings.hpp"
 #include "gui/model/qt_text.hpp"
 #include "gui/model/table_model.hpp"
 #include "gui/shell/notices.hpp"
@@ -103,6 +104,18 @@ TEST_F(ParticlePanelTest, IsLinkedBothWaysToThePicture) {
     EXPECT_NEAR(pane().centre().x, 55, 0.1);
     EXPECT_NEAR(pane().centre().y, 35, 0.1);
     EXPECT_TRUE(is_orange({54, 34}));
+}
+
+TEST_F(ParticlePanelTest, OnlyOutlinesAColourMappedPicture) {
+    DocumentModel& document = open_squares();
+    set_image_mode_of(document, ImageMode::Original);
+    settle();
+    set_tone_choice(document, pane().legend().value().quantity, {.map = ColourMap::BlueRed});
+    settle();
+    const QColor unselected = colour_at({113, 63});
+    click_mouse(pane(), pane().to_widget({115, 65}));
+    EXPECT_EQ(selected_area(), 400);
+    EXPECT_EQ(colour_at({113, 63}), unselected);
 }
 
 TEST_F(ParticlePanelTest, FollowsADragAndKeepsItsSelection) {

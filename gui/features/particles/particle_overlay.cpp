@@ -64,6 +64,7 @@ void ParticleOverlay::draw_marks() {
             if (particle < 0) continue;
             const bool rim = above[x] != particle || below[x] != particle || here[std::max(x - 1, 0)] != particle ||
                              here[std::min(x + 1, width - 1)] != particle;
+            if (!rim && !filled_) continue;
             pixels[x] = particle == selected_ ? (rim ? kSelectedRim : kSelectedFill) : (rim ? kListedRim : kListedFill);
         }
         above = std::exchange(here, std::move(below));
@@ -81,8 +82,10 @@ std::vector<Caption> ParticleOverlay::captions(const Pane& pane) const {
 void ParticleOverlay::paint(QPainter& painter, const Pane& pane) {
     const Viewport visible = pane.viewport();
     if (!lines_up_with(pane) || visible.size.area() == 0) return;
+    const auto& image = dynamic_cast<const ImagePane&>(pane);
     // That mode's own colours lie on the very pixels that outlines would cover.
-    if (dynamic_cast<const ImagePane&>(pane).mode() == ImageMode::Changes) return;
+    if (image.mode() == ImageMode::Changes) return;
+    if (std::exchange(filled_, image.takes_tints()) != image.takes_tints()) marks_ = {};
     if (std::exchange(viewport_, visible) != visible || marks_.isNull()) draw_marks();
     const QSizeF size = QSizeF(marks_.size()) / pane.devicePixelRatioF();
     painter.drawImage(QRectF(pane.to_widget(visible.origin), size), marks_);

@@ -39,6 +39,7 @@ private:
     // Kept from one painting to the next. `marks_` is null when it is out of date.
     Viewport viewport_;
     QImage marks_;
+    bool filled_ = true;
 };
 
 }  // namespace wavelens

@@ -99,11 +99,17 @@ private:
         survey_.reset();
         list(nullptr, tr("Open an image to see its patterns."));
         if (document_) document_->disconnect(this);
-        if (view_) view_->spectrum_pane().remove_overlay(marks_.get());
+        if (view_) {
+            view_->image_pane().disconnect(this);
+            view_->spectrum_pane().remove_overlay(marks_.get());
+        }
         document_ = in_sight_ ? workbench_.current_document() : nullptr;
         view_ = document_ ? &DocumentView::of(workbench_, *document_) : nullptr;
         if (!document_) return;
         view_->spectrum_pane().add_underlay(marks_);
+        const auto offer_locating = [this] { locate_->setEnabled(view_->image_pane().takes_tints()); };
+        connect(&view_->image_pane(), &ImagePane::picture_changed, this, offer_locating);
+        offer_locating();
         connect(document_, &DocumentModel::changed, this, &PatternPanel::refresh);
         connect(document_, &DocumentModel::selection_changed, this, &PatternPanel::refresh);
         connect(document_, &DocumentModel::dragging_changed, this, &PatternPanel::refresh);

@@ -165,6 +165,24 @@ TEST_F(Crystal, HasItsStrainMappedAgainstADraggedReferenceByClickedReflections) 
     EXPECT_EQ(image().tool(), nullptr);
 }
 
+TEST_F(Crystal, IsNotTintedWhileItsColoursStandForStrain) {
+    open_crystal(0.02);
+    trigger("Patterns and peaks");
+    trigger("Strain map");
+    const QColor untinted = colour_at(image(), {60, 128});
+    auto& table = find<QTreeView>("pattern table");
+    table.setCurrentIndex(table.model()->index(0, 0));
+    settle();
+    const QAction& locate = action("Colour the picture where the selected pattern lives");
+    EXPECT_EQ(colour_at(image(), {60, 128}), untinted);
+    EXPECT_FALSE(locate.isEnabled());
+
+    view().set_image_mode(ImageMode::Original);
+    settle();
+    EXPECT_GT(colour_at(image(), {60, 128}).saturation(), 40);
+    EXPECT_TRUE(locate.isEnabled());
+}
+
 TEST_F(Crystal, MakesAnSvgFigureWhoseTextIsTextAndWhosePartsStayWhereTheyWerePut) {
     const TemporaryFolder folder;
     open_crystal();
