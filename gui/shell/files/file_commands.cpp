@@ -138,7 +138,7 @@ public:
         workbench.add_button(result, CommandRole::Export);
         result->setIconText(tr("Export"));
         result->setShortcut(tr("Ctrl+E"));
-        set_tool_tip_with_keys(result, tr("Write the result to a file, at full size"));
+        set_tool_tip_with_keys(result, tr("Write the result to a file, at full size. A book's PDF can be searchable"));
         workbench
             .add_command(Menu::Export, tr("Export this pa&ge alone…"), {},
                          [&](DocumentModel& model) { once_computed(workbench, model, export_result); })

@@ -18,13 +18,17 @@
 #include "gui/shell/icons.hpp"
 #include "gui/shell/keyboard.hpp"
 #include "gui/shell/style.hpp"
+#include "gui/shell/window/search_words.hpp"
 #include "gui/shell/workbench.hpp"
 
 namespace wavelens {
 namespace {
 
-/// In lower case and without hyphens, so that "lowpass" finds "Low-pass".
-QString folded(const QString& text) { return text.toCaseFolded().remove('-'); }
+/// In lower case and without hyphens or accents, so that "lowpass" finds "Low-pass", and "moire" finds "moiré".
+QString folded(const QString& text) {
+    static const QRegularExpression kIgnored(R"([-\p{Mn}])");
+    return text.normalized(QString::NormalizationForm_D).toCaseFolded().remove(kIgnored);
+}
 
 struct SearchEntry {
     explicit SearchEntry(const ListedCommand& command)
@@ -33,6 +37,9 @@ struct SearchEntry {
         const QString tip = action->toolTip();
         help = (Qt::mightBeRichText(tip) ? QTextDocumentFragment::fromHtml(tip).toPlainText() : tip).simplified();
         if (text_without_marks(help) == title) help.clear();
+        for (const SearchWords& known : search_words()) {
+            if (known.titles.contains(title)) other_words += ' ' + folded(known.words);
+        }
     }
 
     /// Lower is better. Nothing if one of the words is nowhere in it. A step's action is named after its name on the
@@ -43,9 +50,13 @@ struct SearchEntry {
             return std::ranges::all_of(words, [&](const QString& word) { return text.contains(word); });
         };
         const QString phrase = words.join(' ');
-        const std::array matches = {name == phrase || names.endsWith(' ' + phrase), name.startsWith(phrase),
-                                    has_all(names), has_all(names + ' ' + folded(place)),
-                                    has_all(names + ' ' + folded(place + ' ' + help))};
+        const std::array matches = {name == phrase || folded(action->objectName()).endsWith(' ' + phrase),
+                                    name.startsWith(phrase),
+                                    (other_words + ' ').contains(' ' + phrase + ' '),
+                                    has_all(names),
+                                    has_all(names + other_words),
+                                    has_all(names + other_words + ' ' + folded(place)),
+                                    has_all(names + other_words + ' ' + folded(place + ' ' + help))};
         const auto best = static_cast<int>(std::ranges::find(matches, true) - matches.begin());
         return best < std::ssize(matches) ? std::optional(words.empty() ? 0 : best) : std::nullopt;
     }
@@ -54,6 +65,7 @@ struct SearchEntry {
     QString title;
     QString place;
     QString help;
+    QString other_words;
 };
 
 class CommandSearch : public QDialog {

@@ -19,6 +19,7 @@
 #include "gui/features/recipe/recipe_list_model.hpp"
 #include "gui/model/qt_text.hpp"
 #include "gui/shell/job_kind.hpp"
+#include "gui/shell/window/search_words.hpp"
 #include "tests/gui/views/view_test.hpp"
 #include "tests/support/errors.hpp"
 
@@ -301,6 +302,21 @@ TEST_F(JobWindow, OneKeyFindsEveryCommandAndStep) {
     search("lowpass", true);
     ASSERT_EQ(model().recipe().size(), 1);
     EXPECT_TRUE(model().recipe()[0].is_a("lowpass"));
+}
+
+TEST_F(JobWindow, FindKnowsOtherWordsAndIgnoresAccents) {
+    using testing::IsSupersetOf;
+    open_small();
+    const QStringList all = search("");
+    for (const SearchWords& known : search_words()) EXPECT_THAT(all, IsSupersetOf(known.titles));
+    for (const char* word : {"moire", "MOIRÉ", "halftone"})
+        EXPECT_THAT(search(word), IsSupersetOf({"Remove pattern", "Printed photo"})) << word;
+    for (const char* word : {"ocr", "searchable pdf"})
+        EXPECT_THAT(search(word), IsSupersetOf({"Export the result", "Book"})) << word;
+    EXPECT_THAT(search("denoise"), IsSupersetOf({"Low-pass", "Despeckle"}));
+    EXPECT_THAT(search("fft").mid(0, 4), IsSupersetOf({"Show the spectrum", "Spectrum"})) << "before the back ends";
+    EXPECT_THAT(search("curtaining"), IsSupersetOf({"Remove stripes"})) << "a tip's word";
+    EXPECT_EQ(search("texture").value(0), "Textured photo") << "names come first";
 }
 
 TEST_F(JobWindow, APastedKernelRunsInTheKernelsLayout) {
