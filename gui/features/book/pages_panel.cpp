@@ -250,6 +250,7 @@ private:
         const int kept = model_->kept_count();
         const int dropped = model_->rowCount() - kept;
         QString status = kept == 1 ? tr("1 page") : tr("%1 pages").arg(kept);
+        if (model_->rowCount() > scans) status += scans == 1 ? tr(" from 1 scan") : tr(" from %1 scans").arg(scans);
         if (dropped > 0) status += tr(", %1 dropped").arg(dropped);
         if (current < scans) status = tr("Working on the scans: %1 of %2").arg(current).arg(scans);
         const std::optional<ExportProgress> exporting = exporter_->progress();

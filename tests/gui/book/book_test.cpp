@@ -2,6 +2,7 @@
 #include "engine/project/book.hpp"
 
 #include <QAbstractButton>
+#include <QAbstractSpinBox>
 #include <QComboBox>
 #include <QDialog>
 #include <QLabel>
@@ -144,6 +145,30 @@ TEST_F(BookWindow, AFolderIsOneDocumentWhosePagesAreArrangedSavedAndExported) {
     EXPECT_THAT(
         exported_widths("two.tif", [](QDialog& dialog) { dialog.findChild<QComboBox*>("pages")->setCurrentIndex(1); }),
         ElementsAre(251, 150));
+}
+
+TEST_F(BookWindow, ThePageBoxReachesEitherHalfOfAScan) {
+    open_scans(3, {"split:fold=150"});
+    auto& box = find<QAbstractSpinBox>("page");
+    const std::pair<QString, QString> turns[] = {{"2b", "2b"}, {"2a", "2a"}, {"2B", "2b"}, {"1", "1a"},
+                                                 {"0", "1a"},  {"b", "1a"},  {"99b", "3b"}};
+    for (const auto& [typed, shown] : turns) {
+        type_into(box, typed);
+        settle();
+        EXPECT_EQ(to_qt(to_text(model().source().page_id())), shown) << typed.toStdString();
+        EXPECT_EQ(box.text(), shown);
+    }
+    QTest::keyClick(&box, Qt::Key_Down);
+    settle();
+    EXPECT_EQ(box.text(), "3a");
+    EXPECT_EQ(find<QLabel>("page count").text(), "of 3 scans");
+    EXPECT_EQ(find<QLabel>("pages status").text(), "6 pages from 3 scans");
+
+    model().remove_step(0);
+    type_into(box, "2b");
+    wait_for_strip();
+    EXPECT_EQ(box.text(), "2");
+    EXPECT_EQ(find<QLabel>("page count").text(), "of 3");
 }
 
 TEST_F(BookWindow, ValuesOfOnePageGoToARangeAndBack) {
