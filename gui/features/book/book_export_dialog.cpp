@@ -6,8 +6,11 @@
 #include <QDialogButtonBox>
 #include <QFileDialog>
 #include <QFormLayout>
+#include <QLabel>
 #include <QLineEdit>
+#include <QLocale>
 #include <QPushButton>
+#include <QRegularExpression>
 #include <QSettings>
 #include <QSpinBox>
 
@@ -18,6 +21,7 @@
 #include "gui/model/qt_text.hpp"
 #include "gui/shell/files/file_dialogs.hpp"
 #include "gui/shell/notices.hpp"
+#include "gui/shell/style.hpp"
 
 namespace wavelens {
 namespace {
@@ -25,6 +29,19 @@ namespace {
 /// A format is a suffix, and one for a folder of files ends in this.
 constexpr char kFolderMark = '/';
 constexpr const char* kLanguageSetting = "book/language";
+
+/// "Chinese (chi_sim)". Whatever is not one of Tesseract's codes for a language that Qt knows stays as it is.
+QString language_title(const QString& code) {
+    static const QRegularExpression kCode("^[a-z]{3}(_[a-z_]+)?$");
+    const auto language = kCode.match(code).hasMatch() ? QLocale::codeToLanguage(code.left(3)) : QLocale::AnyLanguage;
+    return language == QLocale::AnyLanguage ? code : QString("%1 (%2)").arg(QLocale::languageToString(language), code);
+}
+
+/// "English (eng) + deu" gives "eng+deu".
+QString language_codes(QString titles) {
+    static const QRegularExpression kTitle(R"([^+(]*\(([^)]*)\))");
+    return titles.replace(kTitle, R"(\1)").remove(' ');
+}
 
 }  // namespace
 
@@ -38,6 +55,8 @@ BookExportDialog::BookExportDialog(QWidget* parent, DocumentModel& document, std
       folder_(new QLineEdit),
       quality_(new QSpinBox),
       language_(new QComboBox),
+      language_hint_(quietened(plain_label(tr("Makes the PDF searchable. To add a language, install\n"
+                                              "its package, such as tesseract-ocr-deu for German.")))),
       title_(new QLineEdit),
       author_(new QLineEdit),
       same_size_(new QCheckBox(tr("Give all pages one &size"))),
@@ -79,9 +98,13 @@ void BookExportDialog::add_choices(std::optional<int> pages, int selected) {
     language_->addItem(tr("No"));
     run_in_background(this, installed_languages, [this](const Outcome<std::vector<std::string>>& outcome) {
         const QString typed = language_->currentText();
+        QStringList titles;
         if (const auto* languages = std::get_if<0>(&outcome)) {
-            for (const std::string& language : *languages) language_->addItem(to_qt(language));
+            for (const std::string& language : *languages) titles << language_title(to_qt(language));
         }
+        titles.sort(Qt::CaseInsensitive);
+        language_->addItems(titles);
+        language_->setCurrentIndex(language_->findText(typed));
         language_->setCurrentText(typed);
     });
 }
@@ -117,7 +140,9 @@ void BookExportDialog::lay_out() {
     add_row(tr("Picture &quality"), quality_, "quality",
             tr("From 1 to 100, with no unit. More keeps more detail, in a larger file. A PDF's type stays exact"));
     add_row(tr("&Recognise text"), language_, "language",
-            tr("Makes the PDF searchable. Choose one of Tesseract's languages, or type several: eng+deu"));
+            tr("Choose one of Tesseract's languages, or type the codes of several: eng+deu"));
+    language_hint_->setObjectName("language hint");
+    form_->addRow(QString(), language_hint_);
     add_row(tr("&Title"), title_, "title", tr("What a PDF viewer shows for the book"));
     add_row(tr("&Author"), author_, "author", tr("What a PDF viewer shows as its author"));
     add_row({}, same_size_, "same size", tr("Pads the smaller pages with white, each where it lay on its sheet"));
@@ -143,7 +168,8 @@ void BookExportDialog::recall() {
     name_->setText(
         QFileInfo(recalled("name", suggested.fileName() + (writes_folder() ? "" : suffix())).toString()).fileName());
     quality_->setValue(recalled("quality", format().usual_quality).toInt());
-    language_->setCurrentText(recalled("language", QSettings().value(kLanguageSetting, tr("No"))).toString());
+    language_->setCurrentText(
+        language_title(recalled("language", QSettings().value(kLanguageSetting, tr("No"))).toString()));
     same_size_->setChecked(recalled("same-size", frames_pages(document_.recipe())).toBool());
     title_->setText(to_qt(document_.book()->title));
     author_->setText(to_qt(document_.book()->author));
@@ -156,9 +182,9 @@ void BookExportDialog::remember() const {
     document_.set_view_value("export-format", format_->currentData());
     document_.set_view_value("export-name", QFileInfo(path()).fileName());
     document_.set_view_value("export-quality", quality_->value());
-    document_.set_view_value("export-language", language_->currentText());
+    document_.set_view_value("export-language", language_codes(language_->currentText()));
     document_.set_view_value("export-same-size", same_size_->isChecked());
-    QSettings().setValue(kLanguageSetting, language_->currentText());
+    QSettings().setValue(kLanguageSetting, language_codes(language_->currentText()));
     document_.edit_book(tr("set the title and author"), [this](Book& book) {
         book.title = title_->text().toStdString();
         book.author = author_->text().toStdString();
@@ -172,7 +198,7 @@ void BookExportDialog::show_row(QWidget* field, bool shown) {
 
 void BookExportDialog::follow_format() {
     show_row(quality_, format().holds_text || names_jpeg(to_path("page" + suffix())));
-    for (QWidget* field : std::initializer_list<QWidget*>{language_, title_, author_})
+    for (QWidget* field : std::initializer_list<QWidget*>{language_, language_hint_, title_, author_})
         show_row(field, format().holds_text);
     follow_name();
 }
@@ -212,7 +238,7 @@ WriteOptions BookExportDialog::options() const {
     options.title = title_->text().toStdString();
     options.author = author_->text().toStdString();
     if (language_->currentText() != language_->itemText(0))
-        options.ocr = language_->currentText().trimmed().toStdString();
+        options.ocr = language_codes(language_->currentText()).toStdString();
     return options;
 }
 

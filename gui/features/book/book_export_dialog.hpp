@@ -8,6 +8,7 @@
 class QCheckBox;
 class QComboBox;
 class QFormLayout;
+class QLabel;
 class QLineEdit;
 class QSpinBox;
 
@@ -53,6 +54,7 @@ private:
     QLineEdit* folder_;
     QSpinBox* quality_;
     QComboBox* language_;
+    QLabel* language_hint_;
     QLineEdit* title_;
     QLineEdit* author_;
     QCheckBox* same_size_;

@@ -13,6 +13,7 @@
 
 #include "engine/formats/file_access.hpp"
 #include "engine/project/presets.hpp"
+#include "gui/features/book/book_export_dialog.hpp"
 #include "gui/features/book/strip_model.hpp"
 #include "gui/model/qt_text.hpp"
 #include "tests/gui/views/view_test.hpp"
@@ -169,6 +170,28 @@ TEST_F(BookWindow, ThePageBoxReachesEitherHalfOfAScan) {
     wait_for_strip();
     EXPECT_EQ(box.text(), "2");
     EXPECT_EQ(find<QLabel>("page count").text(), "of 3");
+}
+
+TEST_F(BookWindow, TheExportNamesLanguagesAndSaysWhatTheyAreFor) {
+    open_scans(2, {"split:fold=150"});
+    model().set_view_value("export-language", "rus");
+    BookExportDialog dialog(window.window(), model(), 4, 0);
+    dialog.show();
+    auto& language = *dialog.findChild<QComboBox*>("language");
+    const auto& hint = *dialog.findChild<QLabel*>("language hint");
+    EXPECT_TRUE(hint.isVisible());
+    EXPECT_THAT(hint.text().toStdString(), testing::AllOf(HasSubstr("searchable"), HasSubstr("tesseract-ocr-")));
+    ASSERT_TRUE(wait_until([&] { return language.findText("English (eng)") > 0; }));
+    EXPECT_EQ(language.currentText(), "Russian (rus)");
+    EXPECT_EQ(dialog.options().ocr, "rus");
+    for (const char* typed : {"eng+chi_sim", "English (eng) + chi_sim", "English (eng)+Chinese (chi_sim)"}) {
+        language.setCurrentText(typed);
+        EXPECT_EQ(dialog.options().ocr, "eng+chi_sim");
+    }
+    language.setCurrentIndex(0);
+    EXPECT_EQ(dialog.options().ocr, WriteOptions().ocr);
+    dialog.findChild<QComboBox*>("format")->setCurrentText("One TIFF");
+    EXPECT_FALSE(hint.isVisible());
 }
 
 TEST_F(BookWindow, ValuesOfOnePageGoToARangeAndBack) {
