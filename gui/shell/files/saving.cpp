@@ -31,6 +31,20 @@ bool save_project_at(Workbench& workbench, DocumentModel& document, const std::f
     return true;
 }
 
+/// `unsaved` counts this tab and those still to be asked about.
+int ask_to_save(Workbench& workbench, const DocumentModel& document, std::ptrdiff_t unsaved) {
+    QMessageBox box(QMessageBox::Question, QObject::tr("Unsaved work"),
+                    QObject::tr("Save your work on %1 as a project?\n\nA project keeps the steps, so that you can "
+                                "change them later. The image and anything you exported stay as they are.")
+                        .arg(document.origin().title),
+                    QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, workbench.window());
+    box.setTextFormat(Qt::PlainText);
+    box.button(QMessageBox::Discard)->setText(QObject::tr("&Don't save"));
+    if (unsaved > 1) box.addButton(QMessageBox::NoToAll)->setText(QObject::tr("Discard &all %1 tabs").arg(unsaved));
+    box.setDefaultButton(QMessageBox::Save);
+    return box.exec();
+}
+
 }  // namespace
 
 bool save_project(Workbench& workbench, DocumentModel& document) {
@@ -64,18 +78,17 @@ bool save_recipe(Workbench& workbench, const DocumentModel& document) {
     return path && write_and_wait(workbench, *path, [path, recipe] { write_recipe(*path, recipe, true); });
 }
 
-bool settle_unsaved_work(Workbench& workbench, DocumentModel& document) {
-    if (document.undo_stack().isClean()) return true;
-    QMessageBox box(QMessageBox::Question, QObject::tr("Unsaved work"),
-                    QObject::tr("Save your work on %1 as a project?\n\nA project keeps the steps, so that you can "
-                                "change them later. The image and anything you exported stay as they are.")
-                        .arg(document.origin().title),
-                    QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, workbench.window());
-    box.setTextFormat(Qt::PlainText);
-    box.button(QMessageBox::Discard)->setText(QObject::tr("&Don't save"));
-    box.setDefaultButton(QMessageBox::Save);
-    const int answer = box.exec();
-    return answer == QMessageBox::Discard || (answer == QMessageBox::Save && save_project(workbench, document));
+bool settle_unsaved_work(Workbench& workbench, std::vector<DocumentModel*> documents) {
+    std::erase_if(documents, [](DocumentModel* document) { return document->undo_stack().isClean(); });
+    auto left = std::ssize(documents);
+    for (DocumentModel* document : documents) {
+        workbench.show_document(*document);
+        const int answer = ask_to_save(workbench, *document, left--);
+        if (answer == QMessageBox::NoToAll) break;
+        if (answer != QMessageBox::Discard && !(answer == QMessageBox::Save && save_project(workbench, *document)))
+            return false;
+    }
+    return true;
 }
 
 }  // namespace wavelens

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 namespace wavelens {
 
 class DocumentModel;
@@ -10,7 +12,7 @@ bool save_project(Workbench& workbench, DocumentModel& document);
 bool save_project_as(Workbench& workbench, DocumentModel& document);
 bool save_recipe(Workbench& workbench, const DocumentModel& document);
 
-/// Before a tab closes: offers to save what is unsaved. False if the tab must stay.
-bool settle_unsaved_work(Workbench& workbench, DocumentModel& document);
+/// Before tabs close: shows each that has unsaved work, and offers to save it. False if they must stay.
+bool settle_unsaved_work(Workbench& workbench, std::vector<DocumentModel*> documents);
 
 }  // namespace wavelens

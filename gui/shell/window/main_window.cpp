@@ -249,8 +249,7 @@ void MainWindow::refresh_titles() {
 }
 
 bool MainWindow::close_document(DocumentModel& document) {
-    if (!document.undo_stack().isClean()) show_document(document);
-    if (!settle_unsaved_work(*this, document)) return false;
+    if (!settle_unsaved_work(*this, {&document})) return false;
     remove_tab(document);
     return true;
 }
@@ -279,11 +278,7 @@ bool MainWindow::may_quit() {
         if (box.exec() == QMessageBox::Cancel) return false;
     }
     // No tab closes until all may, so that Cancel leaves the window as it was.
-    for (DocumentModel* document : documents()) {
-        if (document->undo_stack().isClean()) continue;
-        show_document(*document);
-        if (!settle_unsaved_work(*this, *document)) return false;
-    }
+    if (!settle_unsaved_work(*this, documents())) return false;
     QSettings().setValue("window/geometry", frame_->saveGeometry());
     for (DocumentModel* document : documents()) remove_tab(*document);
     return true;

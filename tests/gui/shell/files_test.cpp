@@ -405,6 +405,18 @@ TEST_F(Files, ClosingAsksAboutUnsavedWork) {
     EXPECT_TRUE(wait_until([] { return autosaved_project().empty(); }));
 }
 
+TEST_F(Files, QuittingOffersToDiscardAllThatIsLeft) {
+    open(image);
+    for (int tab = 0; tab < 4; ++tab) open(image, {"transpose"});
+    answer_next_dialog("Save");
+    choose_next_file(folder / "kept.wavelens");
+    answer_next_dialog("Discard all 3 tabs");
+    EXPECT_TRUE(window.window()->close());
+    EXPECT_TRUE(window.documents().empty());
+    EXPECT_EQ(read_project(folder / "kept.wavelens").recipe.size(), 1);
+    EXPECT_TRUE(wait_until([] { return autosaved_project().empty(); }));
+}
+
 TEST_F(Files, WorkThatWasNeverClosedIsOfferedAgain) {
     {
         MainWindow doomed;
