@@ -336,7 +336,10 @@ void Pane::keyPressEvent(QKeyEvent* event) {
     }
     const auto pan = [this](int right, int down) { place(scale_, origin_ - QPointF(right, down) * kArrowKeyPixels); };
     switch (event->key()) {
-        case Qt::Key_Escape: return emit tool_dismissed();
+        case Qt::Key_Escape:
+            emit tool_dismissed();
+            // The window then puts away the other pane's tool.
+            return event->ignore();
         case Qt::Key_Plus:
         case Qt::Key_Equal: return set_zoom(zoom() * kZoomPerNotch);
         case Qt::Key_Minus: return set_zoom(zoom() / kZoomPerNotch);

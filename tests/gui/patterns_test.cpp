@@ -205,6 +205,24 @@ TEST_F(Patterns, AMissedPeakIsAddedByAClickNearIt) {
     EXPECT_THAT(model.report(0)->notes, testing::Contains(HasSubstr("Removed")));
 }
 
+TEST_F(Patterns, EscapePutsAToolAwayWhereverTheFocusIs) {
+    open(wavy_picture(30), {"descreen"});
+    const auto expect_escape_from = [&](QWidget& focused) {
+        for (const char* name : {"add tool", "protect tool"}) {
+            auto& button = find<QAbstractButton>(name);
+            button.click();
+            ASSERT_TRUE(button.isChecked());
+            QTest::keyClick(&focused, Qt::Key_Escape);
+            EXPECT_FALSE(button.isChecked()) << name;
+        }
+    };
+    expect_escape_from(find("add tool"));
+    expect_escape_from(view().image_pane());
+    expect_escape_from(view().spectrum_pane());
+    window.panel(PanelRole::Recipe).setFloating(true);
+    expect_escape_from(find("add tool"));
+}
+
 TEST_F(Patterns, APaintedAreaKeepsItsPixels) {
     const Image source = wavy_picture(30);
     DocumentModel& model = open(source, {"descreen"});
