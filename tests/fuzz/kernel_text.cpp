@@ -43,6 +43,7 @@ void read_kernel_text(std::string_view input) {
     const Tokens written(without_host_code(std::string(input)));
     SourceOutline outline(preprocess(written, kCudaDefines));
     if (const Definition* function = function_to_map(outline, "")) mapping_kernel(outline, *function, {"b"}, {}, false);
+    for (const std::string& kernel : outline.kernel_names()) launch_literals(written, kernel);
     if (is_cuda(written)) outline = SourceOutline(translate_cuda(outline, outline.kernel_names(), {}));
     for (const Definition& definition : outline.definitions()) {
         if (definition.is_kernel) return bind_without_a_device(outline, definition);

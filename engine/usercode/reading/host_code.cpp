@@ -117,7 +117,7 @@ std::string without_main(const std::string& text, const Tokens& tokens) {
 std::optional<int> launch_bracket(const Tokens& tokens, int index) {
     if (!tokens[index + 1].text.starts_with('<')) return std::nullopt;
     std::string passed;
-    for (int at = index + 1; at < tokens.size() && tokens[at] != ";"; ++at) {
+    for (int at = index + 1; at < tokens.size() && !tokens[at].is_one_of({";", tokens[index].text}); ++at) {
         if (tokens[at] == "(" && passed.ends_with(">>>") && passed.find("<<<") != std::string::npos) return at;
         passed += tokens[at].text;
         if (tokens[at].opens()) at = tokens.closing(at);
