@@ -85,8 +85,8 @@ bool settle_unsaved_work(Workbench& workbench, std::vector<DocumentModel*> docum
         workbench.show_document(*document);
         const int answer = ask_to_save(workbench, *document, left--);
         if (answer == QMessageBox::NoToAll) break;
-        if (answer != QMessageBox::Discard && !(answer == QMessageBox::Save && save_project(workbench, *document)))
-            return false;
+        if (answer == QMessageBox::Discard) continue;
+        if (answer != QMessageBox::Save || !save_project(workbench, *document)) return false;
     }
     return true;
 }
