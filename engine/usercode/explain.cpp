@@ -67,10 +67,9 @@ void explain_missing_function(const UserSource& source, const std::string& name,
     for (int index = tokens.size() - 1; index >= 0; --index) {
         if (tokens[index] == name) diagnosis.place = source.place(tokens[index]);
     }
-    diagnosis.advice = fmt::format(
-        "{} is called and never defined. Include the file that defines it, or add that file "
-        "to the step: file=main.cl;other.cl",
-        name);
+    diagnosis.advice =
+        fmt::format("{} is called and never defined. Include the file that defines it, or add that file to the step{}",
+                    name, worded(": file=main.cl;other.cl", "'s Files."));
 }
 
 /// The number that follows the `occurrence`th "0x", from 0.
@@ -90,7 +89,8 @@ std::string expression_advice(std::string_view text) {
                "is pow(a, 2).";
     }
     if (!mentions(text, "undeclared identifier")) return {};
-    if (name == "fx" || name == "fy") return "A formula over frequencies belongs in the step gain: gain:code=...";
+    if (name == "fx" || name == "fy")
+        return "A formula over frequencies belongs in the step " + worded("gain: gain:code=...", "Frequency gain.");
     if (name.size() == 1 && name >= "b" && name <= "w") {
         return worded(fmt::format("To use a further picture in expr, give it to the step: {}=FILE", name),
                       fmt::format("To use a further picture, choose it as Input {}.", name));
@@ -187,8 +187,8 @@ Diagnosis explain_missing_kernel(const UserSource& source, const std::string& wa
     } else {
         const std::string likely = closest_word(wanted, existing).value_or(existing.front());
         diagnosis.place = place_of_kernel(source, likely);
-        diagnosis.advice =
-            fmt::format("The name differs. Rename the kernel to {}, or give the step name={}.", wanted, likely);
+        diagnosis.advice = fmt::format("The name differs. Rename the kernel to {}, or {}{}.", wanted,
+                                       worded("give the step name=", "set the step's Name to "), likely);
     }
     return diagnosis;
 }

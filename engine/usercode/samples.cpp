@@ -8,6 +8,7 @@
 
 #include "engine/algorithms/bitmap/packed.hpp"
 #include "engine/compute/device.hpp"
+#include "engine/usercode/reading/wording.hpp"
 
 namespace wavelens {
 namespace {
@@ -158,7 +159,8 @@ void check_fit(const LaunchPlan& plan, const BoundArgument& argument, const Devi
             true, plan.place,
             fmt::format("{} holds {}, and the input {} is {}, with values such as {}", argument.shown.name,
                         name_of(argument.layout.scalar), argument.input->name, image.format.describe(), *misfit),
-            "Scale the picture in a step before this one, such as expr:code=a*255,depth=8 for floats up to 1."});
+            fmt::format("Scale the picture in a step before this one, such as {} for floats up to 1.",
+                        worded("expr:code=a*255,depth=8", "the Expression a*255 with a Depth of 8"))});
     }
 }
 

@@ -235,6 +235,20 @@ TEST_F(LabWindow, DoesNotBlameMemoryForABadArgument) {
     EXPECT_TRUE(status_becomes("no race in the top-left 12 × 12"));
 }
 
+TEST_F(LabWindow, AdviceOnAWorkGroupNamesAFieldThatIsThere) {
+    open(float_picture({12, 12}, [](int x, int) { return x; }));
+    paste(
+        "kernel void copy(global const float* src, global float* dst, int width, int height) {\n"
+        "local float tile[96][96]; int x = get_global_id(0), y = get_global_id(1);\n"
+        "tile[get_local_id(1)][get_local_id(0)] = src[y * width + x]; barrier(CLK_LOCAL_MEM_FENCE);\n"
+        "dst[y * width + x] = tile[get_local_id(1)][get_local_id(0)]; }");
+    const auto& findings = find<QListWidget>("code findings");
+    ASSERT_TRUE(wait_until([&] { return findings.count() > 0; }));
+    EXPECT_THAT(findings.item(0)->text().toStdString(),
+                testing::AllOf(HasSubstr("set the step's Local"), testing::Not(HasSubstr("local="))));
+    EXPECT_EQ(find("local").accessibleName(), "Local");
+}
+
 TEST_F(LabWindow, FlagsANeededFieldAndPointsToIt) {
     open(float_picture({12, 12}, [](int x, int) { return x; }));
     paste(kGainKernel);

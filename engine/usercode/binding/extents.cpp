@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "engine/usercode/binding/draft.hpp"
+#include "engine/usercode/reading/wording.hpp"
 
 namespace wavelens {
 namespace {
@@ -270,8 +271,9 @@ Size size_of_output(const LaunchDraft& draft, int argument) {
                             std::int64_t(std::clamp(sides.second, 0.0, kBeyondAnySide)));
     } catch (const Error& error) {
         if (given != nullptr) throw CodeError(Diagnosis{true, given->place, error.what()});
-        draft.refuse_argument(argument, fmt::format("has no possible size: {}", error.what()),
-                              "Check the values, or give the step size=WIDTH x HEIGHT.");
+        draft.refuse_argument(
+            argument, fmt::format("has no possible size: {}", error.what()),
+            "Check the values, or " + worded("give the step size=WIDTH x HEIGHT.", "set the step's Size."));
     }
 }
 

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "engine/usercode/binding/draft.hpp"
+#include "engine/usercode/reading/wording.hpp"
 
 namespace wavelens {
 namespace {
@@ -99,7 +100,10 @@ void check_fixed_end(LaunchDraft& draft, int index, const Walk& walk, const char
         if (noted.is_written) draft.plan.warnings.push_back({false, draft.plan.place, text, advice});
         return;
     }
-    if (end < extent && !reading.row) advice += fmt::format(" If no more are meant, give the step global={}.", end);
+    if (end < extent && !reading.row) {
+        advice += fmt::format(" If no more are meant, {}{}.",
+                              worded("give the step global=", "set the step's Global to "), end);
+    }
     draft.refuse(text, advice);
 }
 

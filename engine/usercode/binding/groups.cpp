@@ -7,6 +7,7 @@
 #include <fmt/ranges.h>
 
 #include "engine/usercode/binding/draft.hpp"
+#include "engine/usercode/reading/wording.hpp"
 
 namespace wavelens {
 namespace {
@@ -176,10 +177,12 @@ std::vector<std::size_t> suggested_group(const LaunchDraft& draft, const std::ve
     return sides;
 }
 
+std::string how_to_set_a_group() { return worded("give the step local=.", "set the step's Local."); }
+
 void check_group(LaunchDraft& draft) {
     LaunchPlan& plan = draft.plan;
     const Setting* local = draft.setting("local");
-    const auto refuse_group = [&](const std::string& why, const char* advice) {
+    const auto refuse_group = [&](const std::string& why, const std::string& advice) {
         throw CodeError(Diagnosis{
             true, local != nullptr ? local->place : plan.place,
             fmt::format("a work-group of {} {} (CL_INVALID_WORK_GROUP_SIZE)", fmt::join(plan.local, " x "), why),
@@ -199,7 +202,7 @@ void check_group(LaunchDraft& draft) {
         refuse_group(
             fmt::format("is {} work-items, and the device allows this kernel {}", items, draft.call.max_work_group),
             local != nullptr ? "Choose a smaller local size. The limit is on the product of its sides."
-                             : "That size follows from the code. Make its tile smaller, or give the step local=.");
+                             : "That size follows from the code. Make its tile smaller, or " + how_to_set_a_group());
     }
 }
 
@@ -247,8 +250,8 @@ void settle_range(LaunchDraft& draft) {
             plan.conventional && (find_tile(draft.usage).first != nullptr || draft.reader.spans()[0].fixed > 0);
         if (plan.lacks_group) {
             plan.likely_cause =
-                fmt::format("No work-group size is set, so the driver chose one. The code's tile suggests local={}.",
-                            fmt::join(suggested, "x"));
+                fmt::format("No work-group size is set, so the driver chose one. The code's tile suggests {}{}.",
+                            worded("local=", "setting the step's Local to "), fmt::join(suggested, "x"));
         }
         if (!plan.conventional) sides = suggested;
     }
@@ -258,10 +261,9 @@ void settle_range(LaunchDraft& draft) {
     check_group(draft);
     round_to_groups(draft, global == nullptr && !plan.conventional && !draft.usage.memories.empty());
     if (local == nullptr && !plan.conventional && plan.likely_cause.empty() && draft.usage.has_barrier) {
-        plan.likely_cause = fmt::format(
-            "No work-group size is set, and {} was read from the code. If it was written for another, give the step "
-            "local=.",
-            fmt::join(plan.local, " x "));
+        plan.likely_cause =
+            fmt::format("No work-group size is set, and {} was read from the code. If it was written for another, {}",
+                        fmt::join(plan.local, " x "), how_to_set_a_group());
     }
 }
 
