@@ -1,5 +1,6 @@
 #include "gui/shell/window_style.hpp"
 
+#include <QDockWidget>
 #include <QMainWindow>
 #include <QStyleOption>
 #include <QToolBar>
@@ -48,6 +49,8 @@ int WindowStyle::styleHint(StyleHint hint, const QStyleOption* option, const QWi
                            QStyleHintReturn* result) const {
     if (hint == SH_DialogButtonBox_ButtonsHaveIcons) return 0;
     if (hint == SH_Slider_AbsoluteSetButtons) return Qt::LeftButton;
+    // A dropped panel must land at once: the layout may be replaced at any moment, and Qt would still be gliding it in.
+    if (hint == SH_Widget_Animation_Duration && qobject_cast<const QDockWidget*>(widget) != nullptr) return 0;
     return QProxyStyle::styleHint(hint, option, widget, result);
 }
 

@@ -3,9 +3,11 @@
 #include <QAbstractButton>
 #include <QApplication>
 #include <QDeadlineTimer>
+#include <QDockWidget>
 #include <QDropEvent>
 #include <QFileDialog>
 #include <QLineEdit>
+#include <QMainWindow>
 #include <QMimeData>
 #include <QSettings>
 #include <QTemporaryDir>
@@ -92,6 +94,18 @@ bool wait_until(const std::function<bool()>& condition) {
         if (condition()) return true;
     }
     return false;
+}
+
+std::vector<std::string> misplaced_panels(MainWindow& window) {
+    const QByteArray state = static_cast<QMainWindow*>(window.window())->saveState();
+    std::vector<std::string> names;
+    for (const QDockWidget* panel : window.window()->findChildren<QDockWidget*>()) {
+        QByteArray name;
+        QDataStream stream(&name, QIODevice::WriteOnly);
+        stream << panel->objectName();
+        if (state.count(name) != 1) names.push_back(panel->objectName().toStdString());
+    }
+    return names;
 }
 
 void press_mouse(QWidget& widget, QPointF position, Qt::MouseButton button, Qt::KeyboardModifiers keys) {

@@ -21,6 +21,9 @@ void drop_platform_remarks();
 /// Runs the event loop until `condition` holds. False if it does not within two minutes, which allows for compiling.
 [[nodiscard]] bool wait_until(const std::function<bool()>& condition);
 
+/// The panels that the layout has lost or holds twice. Qt crashes on those later, at some change of job.
+std::vector<std::string> misplaced_panels(MainWindow& window);
+
 /// Real mouse events, in the widget's coordinates.
 void press_mouse(QWidget& widget, QPointF position, Qt::MouseButton button = Qt::LeftButton,
                  Qt::KeyboardModifiers keys = {});

@@ -1,11 +1,15 @@
 #include "gui/shell/window/layout_keeper.hpp"
 
 #include <QActionGroup>
+#include <QCoreApplication>
 #include <QDockWidget>
 #include <QLayout>
 #include <QMainWindow>
 #include <QMenu>
+#include <QMouseEvent>
 #include <QSettings>
+#include <QTabBar>
+#include <algorithm>
 
 #include "gui/canvas/document_view.hpp"
 #include "gui/model/document_model.hpp"
@@ -22,6 +26,19 @@ constexpr const char* kLayoutsGroup = "layouts";
 
 QString layout_key(const JobLayout& job, const char* part) {
     return QString("%1/%2/%3").arg(kLayoutsGroup, job.name, part);
+}
+
+/// Drops whichever divider, panel or panel's tab the mouse holds. During such a drag Qt has a second copy of the
+/// layout, which it would go on using after the first was replaced.
+void end_drags(QMainWindow& frame) {
+    const QPointF outside(-1, -1);
+    const auto release = [&](QWidget* widget) {
+        QMouseEvent event(QEvent::MouseButtonRelease, outside, QCursor::pos(), Qt::LeftButton, {}, {});
+        QCoreApplication::sendEvent(widget, &event);
+    };
+    release(&frame);
+    std::ranges::for_each(frame.findChildren<QDockWidget*>(Qt::FindDirectChildrenOnly), release);
+    std::ranges::for_each(frame.findChildren<QTabBar*>(Qt::FindDirectChildrenOnly), release);
 }
 
 /// Qt 6.4 shows the panels' tab bars in a loop over their set. If that lays the window out, the set is freed under it.
@@ -110,12 +127,14 @@ void LayoutKeeper::follow_job() {
 
 void LayoutKeeper::remember() const {
     if (job_ == nullptr || !view_) return;
+    end_drags(frame_);
     QSettings settings;
     settings.setValue(layout_key(*job_, "panels"), frame_.saveState());
     settings.setValue(layout_key(*job_, "spectrum"), view_->spectrum_share());
 }
 
 void LayoutKeeper::arrange_panels() {
+    end_drags(frame_);
     // A book's pages and a batch's queue are there for as long as the book and the batch are, whatever the job.
     QDockWidget& pages = workbench_.panel(PanelRole::Pages);
     QDockWidget& batch = workbench_.panel(PanelRole::Batch);

@@ -6,6 +6,7 @@
 #include <QLabel>
 #include <QLineEdit>
 #include <QListView>
+#include <QMainWindow>
 #include <QScrollBar>
 #include <QTabBar>
 #include <QTabWidget>
@@ -134,6 +135,67 @@ TEST_F(JobWindow, EachTabHasItsJobsLayoutAsTheUserLeftIt) {
     trigger("Reset the layout");
     EXPECT_THAT(open_panels(), ElementsAre("Recipe"));
     EXPECT_FALSE(spectrum().isVisible());
+}
+
+/// A file that finishes loading, or a key, can bring another job while the mouse is rearranging the panels.
+class LayoutInHand : public JobWindow {
+protected:
+    void SetUp() override {
+        open_small();
+        trigger("layout lattice");
+    }
+
+    QMainWindow& frame() { return *static_cast<QMainWindow*>(window.window()); }
+    QDockWidget& patterns() { return window.panel(PanelRole::Patterns); }
+
+    /// As a mouse does it, from place to place in the window, although the widget may move.
+    void move_over(QWidget& held, QPoint from, QPoint to) {
+        for (int step = 1; step <= 6; ++step) {
+            move_mouse(held, held.mapFromGlobal(frame().mapToGlobal(from + (to - from) * step / 6)));
+            QApplication::processEvents();
+        }
+    }
+
+    void expect_both_layouts_whole() {
+        EXPECT_TRUE(wait_until([&] { return open_panels() == QStringList{"Recipe"}; }));
+        for (const JobKind job : {JobKind::Lattice, JobKind::Photo}) {
+            set_job_of(model(), job);
+            EXPECT_TRUE(wait_until([&] { return patterns().isVisible() == (job == JobKind::Lattice); }));
+            EXPECT_THAT(misplaced_panels(window), ElementsAre());
+        }
+    }
+};
+
+TEST_F(LayoutInHand, APanelIsBeingDragged) {
+    const QPoint grip(30, 8), start = patterns().pos() + grip, edge(8, 300);
+    press_mouse(patterns(), grip);
+    move_over(patterns(), start, {500, 300});
+    set_job_of(model(), JobKind::Photo);
+    move_over(patterns(), {500, 300}, edge);
+    release_mouse(patterns(), grip);
+    expect_both_layouts_whole();
+}
+
+TEST_F(LayoutInHand, APanelHasJustBeenDropped) {
+    const QPoint grip(30, 8);
+    press_mouse(patterns(), grip);
+    move_over(patterns(), patterns().pos() + grip, {8, 300});
+    release_mouse(patterns(), grip);
+    set_job_of(model(), JobKind::Photo);
+    QTest::qWait(400);
+    expect_both_layouts_whole();
+}
+
+TEST_F(LayoutInHand, ADividerIsBeingDragged) {
+    const QPoint start = patterns().pos() + QPoint(200, -2), end = start - QPoint(0, 60);
+    const int height = patterns().height();
+    press_mouse(frame(), start);
+    move_over(frame(), start, end);
+    ASSERT_TRUE(wait_until([&] { return patterns().height() > height; }));
+    set_job_of(model(), JobKind::Photo);
+    move_over(frame(), end, start);
+    release_mouse(frame(), start);
+    expect_both_layouts_whole();
 }
 
 TEST_F(JobWindow, LayoutsWithTabbedPanelsCanBeSwitchedWithoutEnd) {
