@@ -42,10 +42,16 @@ void note_event_in(Argument argument) {
 }
 
 /// Some calls do their work though they report a failure. Counting references does, since nobody could make up for
-/// it; and so does waiting for a lost device, on which nothing goes on running.
+/// it. So do waiting and unmapping on a lost device, where nothing goes on running or stays mapped.
 bool works_regardless(std::string_view name, Verdict verdict) {
     return name.starts_with("clRetain") || name.starts_with("clRelease") ||
-           (verdict.device_lost && (name == "clFinish" || name == "clWaitForEvents"));
+           (verdict.device_lost &&
+            (name == "clFinish" || name == "clWaitForEvents" || name == "clEnqueueUnmapMemObject"));
+}
+
+/// A handle can be copied after its device is lost. Were that reported as a failure, nobody would release the copy.
+bool succeeds(std::string_view name, Verdict verdict) {
+    return verdict.error == CL_SUCCESS || (verdict.device_lost && name.starts_with("clRetain"));
 }
 
 template <auto kEntry, typename... Arguments>
@@ -53,7 +59,7 @@ auto intercept(const char* name, Arguments... arguments) {
     static const auto real = reinterpret_cast<decltype(kEntry)>(dlsym(RTLD_NEXT, name));
     using Result = decltype(real(arguments...));
     const Verdict verdict = judge_opencl_call(name, {object_in(arguments)...});
-    if (verdict.error == CL_SUCCESS) {
+    if (succeeds(name, verdict)) {
         const Result result = real(arguments...);
         if constexpr (kLivesInAContext<Result>) {
             if (result != nullptr) note_opencl_object(result);
