@@ -4,12 +4,21 @@
 #include <QImageReader>
 #include <clocale>
 
+#include <malloc.h>
+
 #include "engine/base/version.hpp"
 #include "gui/shell/appearance.hpp"
 #include "gui/shell/icons.hpp"
 #include "gui/shell/window_style.hpp"
 
 namespace wavelens {
+namespace {
+
+/// Threads come and go, and glibc would give them up to eight heaps a core. Each keeps what the driver's compiler has
+/// freed in it, which in time doubles the resident memory. Set on loading, since QApplication starts the first threads.
+const int kOneHeap = mallopt(M_ARENA_MAX, 1);
+
+}  // namespace
 
 void prepare_application() {
     // Qt has just adopted the user's locale, and clFFT prints the constants of its kernels with its decimal mark.
