@@ -1,5 +1,8 @@
+#include <QAction>
 #include <QApplication>
+#include <QClipboard>
 #include <QDesktopServices>
+#include <QPixmapCache>
 #include <QSettings>
 #include <QStandardPaths>
 #include <QTabWidget>
@@ -15,6 +18,7 @@
 #include "gui/shell/files/work.hpp"
 #include "tests/cli/cli_test.hpp"
 #include "tests/gui/harness.hpp"
+#include "tests/reliability/failing_opencl/faults.hpp"
 #include "tests/reliability/window/random_user.hpp"
 #include "tests/support/images.hpp"
 
@@ -170,17 +174,27 @@ protected:
             return static_cast<std::int64_t>(device.bytes_in_use());
         };
         const std::int64_t used = ask_the_engine(bytes_with_weights);
-        // A device opened afresh, because how many programs it has built is a matter of chance.
+        // A device opened afresh, because how many programs it has built is a matter of chance. A switch is not enough:
+        // PoCL keeps its compiler's state, 115 MB for each device, until a moment when there is no context at all.
         window->engine().switch_device({.device = 0, .fft = FftBackend::Fused});
         user.wait_for_rest();
+        lose_opencl_device();
         Holdings now{.device_bytes = used - ask_the_engine(bytes_with_weights)};
+        user.clear_the_desk();
+        // These are bounded, at about 10 MB each, but when they are full is a matter of chance too.
+        for (QAction* action : window->window()->findChildren<QAction*>()) {
+            if (action->toolTip().startsWith("Empty the log")) action->trigger();
+        }
+        QPixmapCache::clear();
+        QApplication::clipboard()->clear();
         malloc_trim(0);
         now.widgets = QApplication::allWidgets().size();
         now.descriptors = std::distance(std::filesystem::directory_iterator("/proc/self/fd"), {});
         now.heap_bytes = mallinfo2().uordblks + mallinfo2().hblkhd;
         std::size_t pages = 0;
-        std::ifstream("/proc/self/statm") >> pages >> pages;
-        now.resident_bytes = pages * getpagesize();
+        std::size_t pages_of_files = 0;
+        std::ifstream("/proc/self/statm") >> pages >> pages >> pages_of_files;
+        now.resident_bytes = (pages - pages_of_files) * getpagesize();
         return now;
     }
 
@@ -214,6 +228,7 @@ TEST_F(RandomDriver, NeitherCrashesNorHangsNorGrowsAndAgreesWithTheCommandLine) 
             // Kills a process whose GUI thread is stuck.
             alarm(kLongestActionSeconds);
             user.act();
+            ASSERT_EQ(misplaced_panels(*window), std::vector<std::string>()) << "after action " << done;
         }
         const int steps = expect_the_command_lines_picture(user);
         const Holdings& now = history.emplace_back(holdings(user));
@@ -223,7 +238,7 @@ TEST_F(RandomDriver, NeitherCrashesNorHangsNorGrowsAndAgreesWithTheCommandLine) 
     }
     for (const auto& [kind, count] : user.tally()) fmt::print("{:7} {}\n", count, kind);
 
-    // The first half fills what is bounded: the log, the compiler's libraries, Qt's caches of glyphs and icons.
+    // The first half fills what is bounded: the formats' libraries, and Qt's caches of glyphs and icons.
     const Holdings& half_way = history[rounds / 2 - 1];
     const Holdings& last = history.back();
     EXPECT_LE(last.device_bytes, 1 << 20) << "more than the transforms' tables";
