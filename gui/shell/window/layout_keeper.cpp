@@ -37,8 +37,8 @@ void end_drags(QMainWindow& frame) {
         QCoreApplication::sendEvent(widget, &event);
     };
     release(&frame);
-    std::ranges::for_each(frame.findChildren<QDockWidget*>(Qt::FindDirectChildrenOnly), release);
-    std::ranges::for_each(frame.findChildren<QTabBar*>(Qt::FindDirectChildrenOnly), release);
+    std::ranges::for_each(frame.findChildren<QDockWidget*>(QString(), Qt::FindDirectChildrenOnly), release);
+    std::ranges::for_each(frame.findChildren<QTabBar*>(QString(), Qt::FindDirectChildrenOnly), release);
 }
 
 /// Qt 6.4 shows the panels' tab bars in a loop over their set. If that lays the window out, the set is freed under it.
